@@ -1,8 +1,7 @@
 #include "linter/analysis/inference/inference.h"
 
-#include <unordered_set>
-
 #include "linter/analysis/inference/interpreter.h"
+#include "linter/analysis/inference/loading.h"
 #include "linter/analysis/progress.h"
 
 namespace onnxlint {
@@ -11,38 +10,20 @@ Inference::Inference(Analyses& analyses) : model_(analyses.model()) {
   const char* caller = progress.activity;
   progress.begin("inferring shapes");
   Interpreter(analyses, results_, Knowledge::full).run();
-  confirm_at_load(analyses);
+  check_loading(analyses, results_);
   progress.begin(caller);
 }
 
-// While loading, ONNX Runtime applies libonnx's inference to every node, also in branches that never run, and refuses
-// the model if it objects. So a doubtful fault is certain if that weaker inference finds it too.
-void Inference::confirm_at_load(Analyses& analyses) {
-  const auto is_doubtful = [](const Fault& fault) { return fault.site.node && !fault.is_certain; };
-  if (results_.dormant_faults.empty() && std::ranges::none_of(results_.faults, is_doubtful)) return;
-
-  InferenceResults at_load;
-  Interpreter loader(analyses, at_load, Knowledge::at_load);
-  for (const Fault& fault : results_.faults) {
-    if ((fault.is_certain || fault.is_settled) && fault.site.node) loader.avoid(*fault.site.node);
-  }
-  for (const Fault& fault : results_.dormant_faults) {
-    if (fault.is_settled && fault.site.node) loader.avoid(*fault.site.node);
-  }
-  loader.run();
-  std::unordered_set<const Node*> refused;
-  for (const Fault& fault : at_load.faults) {
-    if (fault.is_certain) refused.insert(fault.site.node);
-  }
-
-  for (Fault& fault : results_.dormant_faults) {
-    if (refused.contains(fault.site.node)) results_.faults.push_back(std::move(fault));
-  }
-  for (Fault& fault : results_.faults) {
-    if (!is_doubtful(fault) || !refused.contains(fault.site.node)) continue;
-    fault.is_certain = true;
-    if (!fault.notes.empty()) fault.notes.emplace_back("ONNX Runtime refuses to load the model all the same");
-  }
+Inference::Inference(Analyses& analyses, const Reshaping& edited) : model_(analyses.model()) {
+  Interpreter interpreter(analyses, results_, Knowledge::full);
+  interpreter.suppose([&](const Node& node) -> std::optional<Facts> {
+    const std::optional<std::vector<Expr>> dims = edited(node, *this);
+    if (!dims) return std::nullopt;
+    Facts facts = of(node.input(0));
+    facts.shape = results_.arena.copy(*dims);
+    return facts;
+  });
+  interpreter.run();
 }
 
 std::optional<std::vector<std::int64_t>> Inference::list(const Node& node, std::string_view name,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,7 +14,13 @@ namespace onnxlint {
 /// A fault makes the facts after it unknown, so that nothing cascades.
 class Inference {
  public:
+  /// Given what is known so far, the shape that a node would give its first input if it were edited. Absent for a node
+  /// that stays as it is.
+  using Reshaping = std::function<std::optional<std::vector<Expr>>(const Node&, const Inference&)>;
+
   explicit Inference(Analyses& analyses);
+  /// What would hold after those edits. One pass covers a chain of them, in which each shows only after the last.
+  Inference(Analyses& analyses, const Reshaping& edited);
 
   /// In a function's body: what holds for every call.
   [[nodiscard]] const Facts& of(const Value& value) const { return results_.facts[value.id]; }
@@ -40,8 +47,6 @@ class Inference {
   [[nodiscard]] const InputSymbol& origin_of(const Expr& symbol) const { return results_.origin_of(symbol); }
 
  private:
-  void confirm_at_load(Analyses& analyses);
-
   const Model& model_;
   InferenceResults results_;
   Facts nothing_;

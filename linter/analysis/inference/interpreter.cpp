@@ -105,7 +105,11 @@ void Interpreter::run_node(const Node& node) {
   const std::size_t first_output = outputs_.size();
   outputs_.resize(first_output + node.outputs.size() + 1);  // One more takes what a rule says of absent outputs.
   Call call(*this, node, first_output);
-  infer(call);
+  if (const std::optional<Facts> supposed = supposition_ ? supposition_(node) : std::nullopt) {
+    call.out(0) = *supposed;
+  } else {
+    infer(call);
+  }
   node.for_each_subgraph([&](const Graph& subgraph) {
     if (std::ranges::find(call.subgraphs_run_, &subgraph) == call.subgraphs_run_.end()) {
       run_graph(subgraph, {}, Reach::sometimes);
@@ -143,9 +147,12 @@ void Interpreter::infer(Call& call) {
   if (definition.schema) {
     std::vector<Fault> faults = check_signature(node, call.attributes_, *definition.schema);
     const bool is_fit = std::ranges::none_of(faults, &Fault::is_certain);
+    const bool is_of_other_opset = !is_fit && faults.front().kind == FaultKind::opset;
     if (!definition.may_be_outdated) {
       for (Fault& fault : faults) record(std::move(fault));
     }
+    // A node in another opset's form yields the same types, and the fix of the next such node needs them.
+    if (is_of_other_opset) bind_types(call);
     if (!is_fit || avoided_.contains(&node)) return;
     if (std::optional<Fault> fault = check_omitted_arguments(call, *definition.schema)) {
       if (!definition.may_be_outdated) record(std::move(*fault).tolerated(reach_ != Reach::always));

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "linter/analysis/definitions.h"
@@ -30,10 +32,14 @@ enum class Reach : std::uint8_t {
 /// Evaluates a model on facts in place of tensors, node by node, into subgraphs and through function calls.
 class Interpreter {
  public:
+  /// The facts of a node's first output, to be taken in place of evaluating it. Absent for most nodes.
+  using Supposition = std::function<std::optional<Facts>(const Node&)>;
+
   Interpreter(Analyses& analyses, InferenceResults& results, Knowledge knowledge);
 
   /// Keeps a node that is known to be faulty away from libonnx, which might crash on it.
   void avoid(const Node& node) { avoided_.insert(&node); }
+  void suppose(Supposition supposition) { supposition_ = std::move(supposition); }
   void run();
 
  private:
@@ -69,6 +75,7 @@ class Interpreter {
   Declarations declarations_;
   std::vector<const OperatorRule*> rules_;  // By operator id.
   std::unordered_set<const Node*> avoided_;
+  Supposition supposition_;
 
   std::vector<Facts> outputs_;  // A stack: each node being evaluated owns a stretch of it.
   std::vector<Frame> frames_;

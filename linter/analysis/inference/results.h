@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -51,9 +52,7 @@ struct InferenceResults {
   std::vector<Contradiction> contradictions;
 
   /// `symbol` must be one of `input_symbols`.
-  [[nodiscard]] const InputSymbol& origin_of(const Expr& symbol) const {
-    return *std::ranges::find_if(input_symbols, [&](const InputSymbol& known) { return known.symbol.is(symbol); });
-  }
+  [[nodiscard]] const InputSymbol& origin_of(const Expr& symbol) const;
 };
 
 }  // namespace onnxlint
