@@ -60,8 +60,8 @@ class Claims {
 
 }  // namespace
 
-Passes::Passes(const FilePlan& plan, const Catalogue& catalogue, bool with_unsafe)
-    : plan_(plan), thorough_(plan.settings) {
+Passes::Passes(const FilePlan& plan, const Catalogue& catalogue, bool with_unsafe, DropAccepted drop_accepted)
+    : plan_(plan), drop_accepted_(std::move(drop_accepted)), thorough_(plan.settings) {
   thorough_.draws = false;
   thorough_.with_unsafe_fixes = with_unsafe;
   quick_ = thorough_;
@@ -90,6 +90,7 @@ bool Passes::is_wanted(const Finding& finding) const {
 }
 
 bool Passes::apply_first_rule(Linted linted, Draft& draft) {
+  if (drop_accepted_) drop_accepted_(linted.findings);
   std::erase_if(linted.findings, [&](const Finding& finding) { return !is_wanted(finding); });
   if (linted.findings.empty()) return false;
   // Safe fixes go first, and of each kind those for errors, since an error keeps the analyses from seeing further.

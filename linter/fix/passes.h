@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,10 @@ namespace onnxlint {
 /// Applies the fixes of one rule, lints again, and goes on until none is left, so that no fix need know of another.
 class Passes {
  public:
-  Passes(const FilePlan& plan, const Catalogue& catalogue, bool with_unsafe);
+  /// Takes out of a model's sealed findings those that the user has accepted.
+  using DropAccepted = std::function<void(std::vector<Finding>&)>;
+
+  Passes(const FilePlan& plan, const Catalogue& catalogue, bool with_unsafe, DropAccepted drop_accepted = {});
 
   /// Throws `FixRefused` if the result has an error that the original had not, or `IoError`.
   std::vector<AppliedFix> run(Draft& draft);
@@ -30,6 +34,7 @@ class Passes {
   void refuse_new_errors(const std::vector<Finding>& findings) const;
 
   const FilePlan& plan_;
+  DropAccepted drop_accepted_;
   Settings thorough_;  // The user's rules, and those that say whether a model runs.
   Settings quick_;     // The user's rules that have fixes and read no weights.
   std::vector<std::pair<std::string, std::string>> first_errors_;  // Rule and subject, sorted.
