@@ -31,7 +31,7 @@ add_library(onnxlint_core STATIC ${core_sources})
 target_include_directories(onnxlint_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(onnxlint_core PUBLIC
   onnxlint_options fmt::fmt ONNX::onnx protobuf::libprotobuf tomlplusplus::tomlplusplus CLI11::CLI11
-  nlohmann_json::nlohmann_json)
+  nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 target_compile_definitions(onnxlint_core PUBLIC ONNXLINT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(onnxlint_core PRIVATE ${onnxlint_common_headers})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

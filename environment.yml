@@ -9,7 +9,8 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
-  - libonnx=1.22
+  - python=3.11  # fetches and builds libonnx, whose release is in tools/environments/libonnx.txt
+  - pip
   - libprotobuf=7.35
   - fmt=12.2
   - tomlplusplus=3.3
@@ -17,4 +18,5 @@ dependencies:
   - nlohmann_json=3.12
   - catch2=3.16
   - xxhash=0.8
+  - yaml-cpp=0.8
   - libopenssl-static=3.6

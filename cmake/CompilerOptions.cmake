@@ -20,5 +20,6 @@ endif()
 target_link_options(onnxlint_options INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 
 set(onnxlint_common_headers
-  <algorithm> <array> <deque> <functional> <map> <memory> <memory_resource> <optional> <ranges> <span> <string>
-  <unordered_map> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+  <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <memory_resource>
+  <numeric> <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
+  <fmt/ranges.h>)

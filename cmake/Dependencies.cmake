@@ -1,4 +1,4 @@
-set(oldest_libonnx 1.22)
+set(oldest_libonnx 1.24)
 set(setup_hint "`./dev build` fetches all that the build needs.")
 
 # Old ONNX packages use protobuf's targets without looking for them.
@@ -20,3 +20,4 @@ find_package(fmt 10 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CLI11 2.4 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(yaml-cpp 0.8 REQUIRED)

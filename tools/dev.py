@@ -94,8 +94,6 @@ def full_size(arguments: Sequence[str]) -> None:
     variables = tools.variables(
         ONNXLINT=str(RELEASE.program("onnxlint")), ONNXLINT_FULL_SIZE=str(ROOT / "build" / "full-size")
     )
-    # conda-forge's onnxscript is too old for this PyTorch.
-    run([python, "-m", "pip", "install", "--quiet", "onnxscript==0.7.2"], variables)
     run([python, "-m", "pytest", "tests/full_size", *arguments], variables, stdout=sys.stdout)
 
 
@@ -103,8 +101,6 @@ def bench(arguments: Sequence[str]) -> None:
     build()
     tools = environments.BENCH.ensure()
     python = tools.program("python")
-    peers = ROOT / "bench" / "requirements.txt"
-    run([python, "-m", "pip", "install", "--quiet", "-r", peers], tools.variables(PIP_ROOT_USER_ACTION="ignore"))
     is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost")
     script, *options = arguments if is_named else ["speed", *arguments]
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())

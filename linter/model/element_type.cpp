@@ -43,6 +43,8 @@ constexpr auto traits_by_number = std::to_array<Traits>({
     {"float8e8m0", 8, floating, 12},
     {"uint2", 2, integer, 13},
     {"int2", 2, integer, 13},
+    {"float6e2m3", 6, floating, 14},
+    {"float6e3m2", 6, floating, 14},
 });
 
 const Traits& traits(ElementType type) { return traits_by_number[is_known(type) ? static_cast<std::size_t>(type) : 0]; }

@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtool import environments
+from devtool import environments, libonnx
 from devtool.environments import Environment
 from devtool.locking import locked
 from devtool.processes import ROOT, Command, DevError, output, require_success, run, say
@@ -70,11 +70,12 @@ class BuildTree:
         return {(self.folder / name).resolve() for name in names}
 
     def _configure(self, toolchain: Environment, lock: int) -> None:
+        onnx = libonnx.ensure(toolchain)
         options = [
             f"-S{ROOT}",
             f"-B{self.folder}",
             "-GNinja",
-            f"-DCMAKE_PREFIX_PATH={toolchain.prefix}",
+            f"-DCMAKE_PREFIX_PATH={onnx.prefix};{toolchain.prefix}",
             f"-DCMAKE_CXX_COMPILER={toolchain.program('g++')}",
             f"-DCMAKE_CXX_COMPILER_LAUNCHER={toolchain.program('ccache')}",
             # Scanning for modules costs a pass a file, and adds flags that ccache and clang-tidy refuse.
@@ -84,7 +85,7 @@ class BuildTree:
             f"-DONNXLINT_WERROR={'ON' if os.environ.get('CI') else 'OFF'}",
             *self.options,
         ]
-        stamp = Stamp(self.folder / "dev.stamp", "\n".join([*options, toolchain.stamp.text]))
+        stamp = Stamp(self.folder / "dev.stamp", "\n".join([*options, onnx.stamp.text]))
         if stamp.is_current() and all((self.folder / name).is_file() for name in ("build.ninja", "CMakeCache.txt")):
             return
         say(f"configuring {self.folder.relative_to(ROOT)}")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from devtool import installers
 from devtool.locking import locked
-from devtool.processes import ROOT, DevError, say
+from devtool.processes import ROOT, Command, DevError, run, say
 from devtool.stamps import Stamp
 
 # These would mix another toolchain, or another Python's packages, into the pinned ones.
@@ -52,22 +52,30 @@ def environments_folder() -> Path:
     return folder
 
 
-def read_dependencies(file: Path) -> list[str]:
-    """The `dependencies` of an environment file. A stock Python has no YAML, so it must be a plain list."""
-    dependencies = []
+def read_dependencies(file: Path) -> tuple[list[str], list[str]]:
+    """The conda packages and the pip requirements of an environment file.
+
+    A stock Python has no YAML, so `dependencies` must be a plain list, with its `pip:` list last.
+    """
+    packages: list[str] = []
+    requirements: list[str] = []
     section = ""
-    for number, raw_line in enumerate(file.read_text(encoding="utf-8").splitlines(), start=1):
-        line = raw_line.partition("#")[0].rstrip()
-        if line[:1].isalpha():
-            section = line
-        elif line and section == "dependencies:":
-            entry = re.fullmatch(r"\s*-\s+(\w[\w.*=<>!,|+ -]*)", line)
+    for number, line in enumerate(_lines(file), start=1):
+        if line[:1].isalpha() or line.strip() == "- pip:":
+            section = line.strip("- ")
+        elif line and section in ("dependencies:", "pip:"):
+            entry = re.fullmatch(r"\s*-\s+(?:-r (\S+)|(\w[\w.*=<>!,|+ -]*))", line)
             if entry is None:
                 raise DevError(f"{file}:{number}: expected a package, as in `- name=1.2`")
-            dependencies.append(entry[1])
-    if not dependencies:
+            names = [entry[2]] if entry[2] else filter(None, _lines(file.parent / entry[1]))
+            (requirements if section == "pip:" else packages).extend(names)
+    if not packages:
         raise DevError(f"{file}: expected `dependencies:` and then one package a line")
-    return dependencies
+    return packages, requirements
+
+
+def _lines(file: Path) -> list[str]:
+    return [line.partition("#")[0].rstrip() for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,10 @@ class Environment:
         path = os.pathsep.join([str(self.prefix / "bin"), *os.get_exec_path()])
         return {**inherited, "PATH": path, "PYTHONNOUSERSITE": "1", **extra}
 
+    def pip(self, arguments: Command, lock: int) -> None:
+        command: Command = [self.program("python"), "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments]
+        run(command, self.variables(PIP_ROOT_USER_ACTION="ignore"), lock=lock)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -97,20 +109,23 @@ class Recipe:
     def ensure(self) -> Environment:
         """Install the environment, unless it is already complete and up to date."""
         prefix = environments_folder() / self.name
-        packages = read_dependencies(self.file)
+        packages, requirements = read_dependencies(self.file)
         # Installed packages hold their own path, so an environment that has moved is out of date.
-        stamp = Stamp(prefix / "onnxlint.stamp", "\n".join([str(prefix), *sorted(packages), ""]))
+        stamp = Stamp(prefix / "onnxlint.stamp", "\n".join([str(prefix), *sorted(packages + requirements), ""]))
+        environment = Environment(prefix, stamp)
         if not stamp.is_current():
             with locked(prefix.with_suffix(".lock")) as lock:
                 if not stamp.is_current():
                     say(f"installing {self.file.relative_to(ROOT)} into {prefix}")
-                    _clear(prefix, stamp)
+                    clear(prefix, stamp)
                     installers.install(prefix, packages, lock)
+                    if requirements:
+                        environment.pip(["install", *requirements], lock)
                     stamp.write()
-        return Environment(prefix, stamp)
+        return environment
 
 
-def _clear(prefix: Path, stamp: Stamp) -> None:
+def clear(prefix: Path, stamp: Stamp) -> None:
     # ONNXLINT_ENV_DIR may name any folder: delete only what an installation of ours has left there.
     claim = prefix.with_suffix(".owned")
     if prefix.exists():

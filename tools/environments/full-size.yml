@@ -5,11 +5,12 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - onnx=1.22
-  - onnxruntime=1.26.0=*cpu
-  - pip
   - pytorch-cpu=2.13
   - transformers=5.17
   - huggingface_hub=1.32
   - sympy=1.14
   - pytest=9.1
+  - pip
+  - pip:
+      - -r oracles.txt
+      - onnxscript==0.7.2  # conda-forge's is too old for this PyTorch

@@ -5,8 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - onnx=1.22
-  - onnxruntime=1.26.0=*cpu
   - numpy=2.4
   - pytest=9.1
   - sarif-om=1.0.4
@@ -23,3 +21,6 @@ dependencies:
   - vim
   - pyyaml
   - types-pyyaml
+  - pip
+  - pip:
+      - -r oracles.txt
