@@ -8,6 +8,7 @@ import onnx
 import onnx.parser
 import onnxruntime
 import pytest
+from conformance_data import conformance_folder
 from targets.ort import models
 from text_models import parse
 
@@ -138,7 +139,7 @@ def test_each_known_limit_is_reported_exactly_if_its_witness_fails(project):
 @pytest.mark.unsanitized
 def test_verdicts_on_the_conformance_models_agree_with_loading_them(project):
     false_errors, missed, total = [], [], 0
-    for model in matrix(project, "--target", INSTALLED, str(models.CONFORMANCE / "node")):
+    for model in matrix(project, "--target", INSTALLED, str(conformance_folder() / "node")):
         path, (verdict,) = Path(model["path"]), model["targets"]
         if "expanded" in path.parent.name:
             continue  # They take long to load, and add little.

@@ -2,12 +2,10 @@
 
 import functools
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import onnx
+from conformance_data import conformance_folder
 from onnx import numpy_helper
-
-DATA = Path(onnx.__file__).parent / "backend" / "test" / "data"
 
 
 @dataclass
@@ -52,7 +50,7 @@ def read_values(folder, prefix, values):
 @functools.cache
 def conformance_cases():
     cases = []
-    for path in sorted(DATA.glob("*/*/model.onnx")):
+    for path in sorted(conformance_folder().glob("*/*/model.onnx")):
         model = onnx.load(path)
         inputs = read_values(path.parent, "input", runtime_inputs(model))
         outputs = read_values(path.parent, "output", model.graph.output)

@@ -9,10 +9,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance_data import conformance_folder
 from targets.backends import probes
 from targets.backends.verdicts import Verdicts
 from targets.ort.compare import Tally, verdicts
-from targets.ort.models import CONFORMANCE
 
 LEAST_AGREEMENT = {"openvino": 0.95}
 
@@ -38,7 +38,7 @@ def tallies(binary: Path, real: Verdicts, corpus: Path | None, every: int) -> It
     with tempfile.TemporaryDirectory() as scratch:
         probes.save_all(Path(scratch))
         yield "probes", compare(binary, real, Path(scratch))
-    yield "conformance", compare(binary, real, CONFORMANCE, every)
+    yield "conformance", compare(binary, real, conformance_folder(), every)
     if corpus:
         yield "corpus", compare(binary, real, corpus)
 

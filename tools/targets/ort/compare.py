@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from targets.ort import models, probes
+from conformance_data import conformance_folder
+from targets.ort import probes
 from targets.ort.releases import DEFAULT_CACHE, ROOT, VERSIONS, Release, minor
 
 LEAST_AGREEMENT = 0.99
@@ -97,21 +98,21 @@ def compare(binary: Path, release: Release, folder: Path, originals: Path) -> Ta
 def write_restamped(release: Release, folder: Path) -> None:
     """The conformance models with their versions lowered to the release's, which would refuse many at a glance."""
     newest = {domain: probes.newest_accepted(release, domain) for domain in (None, *probes.LIMITED_DOMAINS)}
-    for path in models.CONFORMANCE.rglob("*.onnx"):
+    for path in conformance_folder().rglob("*.onnx"):
         model = onnx.load(path)
         model.ir_version = min(model.ir_version, newest[None])
         for opset in model.opset_import:
             opset.version = min(opset.version, newest.get(opset.domain, opset.version))
-        copy = folder / path.relative_to(models.CONFORMANCE)
+        copy = folder / path.relative_to(conformance_folder())
         copy.parent.mkdir(parents=True, exist_ok=True)
         onnx.save(model, copy)
 
 
 def tallies(binary: Path, release: Release, corpus: Path | None) -> Iterator[tuple[str, Tally]]:
-    yield "conformance", compare(binary, release, models.CONFORMANCE, models.CONFORMANCE)
+    yield "conformance", compare(binary, release, conformance_folder(), conformance_folder())
     with tempfile.TemporaryDirectory() as scratch:
         write_restamped(release, Path(scratch))
-        yield "restamped", compare(binary, release, Path(scratch), models.CONFORMANCE)
+        yield "restamped", compare(binary, release, Path(scratch), conformance_folder())
     if corpus:
         yield "corpus", compare(binary, release, corpus, corpus)
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnx.parser
+from conformance_data import conformance_folder
 from onnx import helper, numpy_helper
 from targets.ort.registry import Operator
 
-CONFORMANCE = Path(onnx.__file__).parent / "backend" / "test" / "data"
 OLDEST_IR = 8  # Every release takes it, and none holds a model's types against it.
 LARGEST_TEMPLATE = 20_000
 NEWEST_OPSET = onnx.defs.onnx_opset_version()
@@ -78,7 +78,7 @@ def templates() -> dict[Operator, list[onnx.ModelProto]]:
     groups = """(float[1,2,2] x, float[2] s, float[2] b) => (float[1,2,2] y)
         { y = GroupNormalization<num_groups = 2>(x, s, b) }"""
     models.append(with_defaults(parse(groups, 21)))
-    for path in sorted(CONFORMANCE.glob("node/*/model.onnx")):
+    for path in sorted(conformance_folder().glob("node/*/model.onnx")):
         model = onnx.load(path)
         if len(model.graph.node) == 1 and "expanded" not in path.parent.name:
             models.append(with_defaults(model, path.parent / "test_data_set_0"))
