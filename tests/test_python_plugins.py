@@ -132,7 +132,7 @@ def every_kind_of_tensor():
         if name in ("UNDEFINED", "STRING"):
             continue
         dtype = helper.tensor_dtype_to_np_dtype(number)
-        bits = 2 if name.endswith("INT2") else 4 if re.search("INT4|FLOAT4", name) else 8
+        bits = 2 if name.endswith("INT2") else 4 if re.search("INT4|FLOAT4", name) else 6 if "FLOAT6" in name else 8
         if name == "BOOL":
             array = np.array([True, False, True])
         elif dtype.itemsize == 1:

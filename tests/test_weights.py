@@ -9,6 +9,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 NUMERIC = [kind for kind in TensorProto.DataType.values() if kind not in (TensorProto.UNDEFINED, TensorProto.STRING)]
 NARROW = {
+    TensorProto.FLOAT6E2M3: 6,
+    TensorProto.FLOAT6E3M2: 6,
     TensorProto.INT4: 4,
     TensorProto.UINT4: 4,
     TensorProto.FLOAT4E2M1: 4,
@@ -35,6 +37,8 @@ def typed(raw, name):
         # By way of the encoding, since Python would change some NaNs.
         encoded = TensorProto(raw_data=raw.raw_data).SerializeToString()
         tensor.MergeFromString((b"\x22" if field == "float_data" else b"\x52") + encoded[1:])
+    elif bits_of(raw.data_type) == 6:
+        tensor.int32_data.extend(numpy_helper.to_array(raw).view("u1").ravel().tolist())
     else:
         sign = "i" if TensorProto.DataType.Name(raw.data_type) in ("INT8", "INT16", "INT32", "INT64") else "u"
         getattr(tensor, field).extend(

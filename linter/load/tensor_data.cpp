@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "linter/load/external_data.h"
+#include "linter/load/packed_elements.h"
 #include "linter/load/tensor_stream.h"
 
 namespace onnxlint {
@@ -18,9 +19,11 @@ using Words = std::vector<std::uint64_t>;
 Words unpack(std::string_view bytes, std::size_t count, int bits) {
   Words words(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t bit = i * bits;
-    std::memcpy(&words[i], &bytes[bit / 8], (bits + 7) / 8);
-    words[i] >>= bit % 8;
+    if (bits < 8) {
+      words[i] = narrow_element(bytes.data(), i, bits);
+    } else {
+      std::memcpy(&words[i], &bytes[i * bits / 8], bits / 8);
+    }
   }
   return words;
 }
@@ -113,6 +116,10 @@ double real_value(std::uint64_t word, ElementType type) {
       return from_narrow_float(word, 4, 3, Specials::all_ones_is_nan);
     case float8e4m3fnuz:
       return from_narrow_float(word, 4, 3, Specials::negative_zero_is_nan);
+    case float6e2m3:
+      return from_narrow_float(word, 2, 3, Specials::none);
+    case float6e3m2:
+      return from_narrow_float(word, 3, 2, Specials::none);
     case float4e2m1:
       return from_narrow_float(word, 2, 1, Specials::none);
     case float8e8m0:

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "linter/load/lfs_pointer.h"
+#include "linter/load/packed_elements.h"
 #include "linter/load/wire.h"
 
 namespace onnxlint {
@@ -84,7 +85,7 @@ class Chunker {
 // A number may straddle two reads, so the decoder keeps its state between them.
 class VarintDecoder {
  public:
-  VarintDecoder(Chunker& chunker, std::size_t width) : chunker_(chunker), width_(width) {}
+  VarintDecoder(Chunker& chunker, unsigned entry_bits) : chunker_(chunker), entry_bits_(entry_bits) {}
 
   bool add(std::string_view bytes) {
     for (const char next : bytes) {
@@ -93,7 +94,7 @@ class VarintDecoder {
       number_ |= std::uint64_t{byte & 0x7FU} << shift_;
       shift_ += 7;
       if (byte >= 0x80) continue;
-      chunker_.add_entry(number_, width_);
+      add_entry();
       number_ = shift_ = 0;
     }
     return true;
@@ -101,9 +102,28 @@ class VarintDecoder {
 
   [[nodiscard]] bool is_inside_number() const { return shift_ != 0; }
 
+  void finish() {
+    if (spare_bits_ > 0) chunker_.add_entry(spare_, 1);
+  }
+
  private:
+  void add_entry() {
+    if (entry_bits_ >= 8) {
+      chunker_.add_entry(number_, entry_bits_ / 8);
+      return;
+    }
+    spare_ |= (number_ & ((1U << entry_bits_) - 1)) << spare_bits_;
+    spare_bits_ += entry_bits_;
+    if (spare_bits_ < 8) return;
+    chunker_.add_entry(spare_, 1);
+    spare_ >>= 8U;
+    spare_bits_ -= 8;
+  }
+
   Chunker& chunker_;
-  std::size_t width_;
+  unsigned entry_bits_;
+  std::uint64_t spare_ = 0;  // Bits of entries that do not fill a byte yet.
+  unsigned spare_bits_ = 0;
   std::uint64_t number_ = 0;
   unsigned shift_ = 0;
 };
@@ -163,8 +183,7 @@ bool TensorStream::decode(const Extent& extent, const Take& take) {
   const Tensor& tensor = *extent.encoded;
   const DataField field = tensor.payloads.front().field;
   Chunker chunker(extent.size, take);
-  // Elements narrower than a byte are packed into one byte an entry.
-  VarintDecoder varints(chunker, (bits_of(tensor.type) + 7) / 8);
+  VarintDecoder varints(chunker, bits_of(tensor.type) * elements_per_entry(tensor.type));
   for (WireMessage message(*model_bytes_, tensor.place, 1); message.next();) {
     if (!is_part_of(message, field)) continue;
     const Place run = message.content();
@@ -178,6 +197,7 @@ bool TensorStream::decode(const Extent& extent, const Take& take) {
     }
     if (varints.is_inside_number()) return false;
   }
+  varints.finish();
   return chunker.finish();
 }
 

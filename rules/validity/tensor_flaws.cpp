@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linter/load/external_data.h"
+#include "linter/load/packed_elements.h"
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
 
@@ -26,11 +27,11 @@ const Payload* payload_in(const Tensor& tensor, DataField field) {
   return found == tensor.payloads.end() ? nullptr : &*found;
 }
 
-// A complex number takes two entries, and elements narrower than a byte share one.
+// A complex number takes two entries, and the narrowest elements share one.
 std::uint64_t entries_needed(const Tensor& tensor) {
   const auto count = static_cast<std::uint64_t>(tensor.element_count().value_or(0));
   if (tensor.type == ElementType::complex64 || tensor.type == ElementType::complex128) return 2 * count;
-  return tensor.type != ElementType::string && bits_of(tensor.type) < 8 ? tensor.raw_size().value_or(0) : count;
+  return (count + elements_per_entry(tensor.type) - 1) / elements_per_entry(tensor.type);
 }
 
 Flaw description_flaw(const Tensor& tensor) {

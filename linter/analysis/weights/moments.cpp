@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "linter/analysis/weights/simd.h"
+#include "linter/load/packed_elements.h"
 #include "linter/load/tensor_data.h"
 
 namespace onnxlint {
@@ -159,7 +160,7 @@ void widen(const char* bytes, std::size_t count, float* into) {
   }
 }
 
-// For the types of a byte or less: a table of the values in each possible byte.
+// For the types that fill a byte evenly: a table of the values in each possible byte.
 template <ElementType Type, std::size_t PerByte>
 void look_up(const char* bytes, std::size_t count, float* into) {
   static const auto table = [] {
@@ -174,6 +175,16 @@ void look_up(const char* bytes, std::size_t count, float* into) {
   for (std::size_t i = 0; i * PerByte < count; ++i) {
     std::memcpy(into + (i * PerByte), table[load<std::uint8_t>(bytes, i)].data(), PerByte * sizeof(float));
   }
+}
+
+template <ElementType Type>
+void look_up_six_bits(const char* bytes, std::size_t count, float* into) {
+  static const auto table = [] {
+    std::array<float, 64> values{};
+    for (std::size_t code = 0; code < values.size(); ++code) values[code] = static_cast<float>(real_value(code, Type));
+    return values;
+  }();
+  for (std::size_t i = 0; i < count; ++i) into[i] = table[narrow_element(bytes, i, 6)];
 }
 
 using ToFloats = void (*)(const char* bytes, std::size_t count, float* into);
@@ -194,6 +205,8 @@ ToFloats converter_of(ElementType type) {
       {float8e5m2, look_up<float8e5m2, 1>},
       {float8e5m2fnuz, look_up<float8e5m2fnuz, 1>},
       {float8e8m0, look_up<float8e8m0, 1>},
+      {float6e2m3, look_up_six_bits<float6e2m3>},
+      {float6e3m2, look_up_six_bits<float6e3m2>},
       {uint4, look_up<uint4, 2>},
       {int4, look_up<int4, 2>},
       {float4e2m1, look_up<float4e2m1, 2>},

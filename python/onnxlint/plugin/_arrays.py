@@ -15,6 +15,8 @@ _SMALL_FLOATS = {
     "float8e4m3fnuz": (4, 3, 8),
     "float8e5m2": (5, 2, 15),
     "float8e5m2fnuz": (5, 2, 16),
+    "float6e2m3": (2, 3, 1),
+    "float6e3m2": (3, 2, 3),
     "float4e2m1": (2, 1, 1),
 }
 _PACKED_BITS = {"int4": 4, "uint4": 4, "float4e2m1": 4, "int2": 2, "uint2": 2}
@@ -58,6 +60,9 @@ def _decode(data: bytearray, element_type: str) -> NDArray[Any]:
         # Each code goes to the top of a byte, so that shifting it down extends its sign.
         raised = (codes[:, None] << np.arange(8 - bits, -1, -bits, dtype=np.uint8)).ravel()
         codes = raised.view(np.int8 if element_type.startswith("int") else np.uint8) >> (8 - bits)
+    if element_type.startswith("float6"):  # These straddle bytes.
+        stream = np.unpackbits(codes, bitorder="little")
+        codes = np.packbits(stream[: stream.size // 6 * 6].reshape(-1, 6), axis=1, bitorder="little").ravel()
     if element_type in _SMALL_FLOATS or element_type == "float8e8m0":
         return np.array([_small_float(code, element_type) for code in range(256)], np.float32).take(codes)
     return codes if bits else np.frombuffer(data, dtype_of(element_type).newbyteorder("<"))

@@ -36,6 +36,8 @@ enum class ElementType : std::int32_t {
   float8e8m0,
   uint2,
   int2,
+  float6e2m3,
+  float6e3m2,
 };
 
 inline std::string format_as(ElementType type) {
