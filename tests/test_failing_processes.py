@@ -137,3 +137,30 @@ def test_the_fixture_runner_names_a_plugin_that_fails(project):
     result = project.run("test", "--plugin", "rules.py", "acme")
     assert result.code == 2
     assert "plugin `rules.py` failed while checking `acme/rule`: ZeroDivisionError" in result.out
+
+
+HOG = "data = b'x' * (300 << 20)"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        RULE.format(f"{HOG}; del data"),
+        RULE.format(f"{HOG}; time.sleep(600)"),
+        RULE.format(f'subprocess.run([sys.executable, "-c", "import time; {HOG}; time.sleep(600)"])'),
+        f"{HOG}\n{RULE.format('pass')}",
+    ],
+    ids=["briefly", "for good", "in a child", "on load"],
+)
+def test_a_plugin_is_held_to_the_memory_limit(project, source):
+    project.write("rules.py", source)
+    assert "went over the memory limit of 200 MiB" in complaint_of(project, "rules.py", "--memory-limit", "200")
+
+
+def test_the_memory_limit_leaves_room_for_numpy_and_follows_the_file(project):
+    project.model("roomy.onnx")
+    project.write(".onnxlint.toml", 'memory-limit = 128\n[[model]]\npath = "roomy.onnx"\nmemory-limit = 0')
+    project.write("rules.py", "import numpy\n" + RULE.format("numpy.ones((200, 200)) @ numpy.ones((200, 200))"))
+    assert [file["complete"] for file in project.check(".", "--plugin", "rules.py").files] == [True, True]
+    project.write("rules.py", RULE.format(HOG))
+    assert [file["complete"] for file in project.check(".", "--plugin", "rules.py").files] == [False, True]

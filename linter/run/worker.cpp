@@ -26,6 +26,8 @@ namespace {
 // A job goes out as its number. Its result comes back as a length and that many bytes.
 using Length = std::uint64_t;
 
+std::uint64_t own_limit = 0;
+
 // Limits the address space, over and above what the libraries and the parent's data already take.
 void limit_memory(std::uint64_t mebibytes) {
   constexpr std::uint64_t beyond_any_machine = std::uint64_t{1} << 40U;
@@ -51,6 +53,7 @@ void tie_to_parent(pid_t parent) {
   record_death_in(last_words);
   try {
     dup2(STDERR_FILENO, STDOUT_FILENO);  // Whatever a library prints must not get into a report.
+    own_limit = mebibytes;
     limit_memory(mebibytes);
     use_huge_pages_for_arenas();
     for (std::size_t job = 0; recv(channel, &job, sizeof job, MSG_WAITALL) == sizeof job;) {
@@ -66,6 +69,8 @@ void tie_to_parent(pid_t parent) {
 }
 
 }  // namespace
+
+std::uint64_t memory_limit_of_this_worker() { return own_limit; }
 
 void Worker::Unmap::operator()(Shared* shared) const { munmap(shared, sizeof(Shared)); }
 

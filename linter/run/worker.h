@@ -17,6 +17,9 @@ namespace onnxlint {
 /// Does the job of the given number, inside a worker.
 using Work = std::function<std::string(std::size_t)>;
 
+/// Inside a worker, the MiB that it may take; 0 for any amount.
+std::uint64_t memory_limit_of_this_worker();
+
 /// How a worker ended in the middle of a job.
 struct Death {
   CauseOfDeath cause = CauseOfDeath::unknown;

@@ -18,6 +18,7 @@
 
 #include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
+#include "plugins/process/resident_memory.h"
 
 namespace onnxlint::plugins {
 namespace {
@@ -25,7 +26,7 @@ namespace {
 constexpr int channel_number = 3;
 constexpr int lifeline_number = 4;
 constexpr int most_descriptors = 1024;  // Enough for the largest pool of workers.
-constexpr int tick_milliseconds = 50;
+constexpr int tick_milliseconds = 20;
 constexpr std::size_t longest_line = std::size_t{16} << 20U;
 
 struct Ends {
@@ -75,7 +76,8 @@ void become(const Launch& launch, const Descriptor& channel) {
   for (int number = lifeline_number + 1; number < most_descriptors; ++number) fcntl(number, F_SETFD, FD_CLOEXEC);
   std::signal(SIGTTOU, SIG_IGN);  // Its group is not the terminal's.
 
-  // A worker limits its address space, of which interpreters and BLAS reserve far more than they use.
+  // A worker limits its address space, of which interpreters and BLAS reserve far more than they use. So
+  // `Child` watches what is resident instead.
   rlimit memory{};
   getrlimit(RLIMIT_AS, &memory);
   memory.rlim_cur = memory.rlim_max;
@@ -90,7 +92,7 @@ void become(const Launch& launch, const Descriptor& channel) {
 
 }  // namespace
 
-Child::Child(const Launch& launch, double seconds) : seconds_(seconds) {
+Child::Child(const Launch& launch, const Limits& limits) : limits_(limits) {
   try {
     start(launch);
   } catch (const IoError& error) {
@@ -159,14 +161,30 @@ std::string Child::read_line() {
 // A process that it started may keep the channel open after it has died.
 bool Child::await(short event) {
   for (bool has_ended = false;; has_ended = fate().has_value()) {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_;
-    if (seconds_ > 0 && spent.count() > seconds_) {
-      throw ChildError(fmt::format("it did not answer within the time limit of {} s", seconds_));
-    }
+    enforce_limits();
     pollfd waiting{.fd = channel_.get(), .events = event};
     if (poll(&waiting, 1, has_ended ? 0 : tick_milliseconds) > 0) return true;
     if (has_ended) return false;
   }
+}
+
+void Child::enforce_limits() {
+  const auto now = std::chrono::steady_clock::now();
+  if (limits_.seconds > 0 && std::chrono::duration<double>(now - started_).count() > limits_.seconds) {
+    throw ChildError(fmt::format("it did not answer within the time limit of {} s", limits_.seconds));
+  }
+  if (limits_.mebibytes == 0 || now - last_measured_ < std::chrono::milliseconds(tick_milliseconds)) return;
+  last_measured_ = now;
+  require_within_limit(peak_mebibytes_in_group(process_));
+  check_peak_memory();  // It may have left its group.
+}
+
+void Child::check_peak_memory() const { require_within_limit(peak_mebibytes(process_)); }
+
+void Child::require_within_limit(std::uint64_t mebibytes) const {
+  if (limits_.mebibytes == 0 || mebibytes <= limits_.mebibytes) return;
+  throw ChildError(
+      fmt::format("its process went over the memory limit of {} MiB, which `--memory-limit` sets", limits_.mebibytes));
 }
 
 std::optional<std::string> Child::fate() const {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "linter/config/config.h"
 #include "linter/load/descriptor.h"
 
 namespace onnxlint::plugins {
@@ -31,8 +32,8 @@ class ChildError : public std::runtime_error {
 /// starts outlives this object or this process. All of it throws `ChildError`.
 class Child {
  public:
-  /// It must be done within `seconds`, unless that is zero.
-  Child(const Launch& launch, double seconds);
+  /// The time limit is for its whole life. The memory limit is for it, and for each process that it starts.
+  Child(const Launch& launch, const Limits& limits);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
@@ -40,17 +41,22 @@ class Child {
   /// If the process has gone, `read_line` says so.
   void write(std::string_view bytes);
   std::string read_line();
+  /// For the end of an answer: its memory may have peaked since the last look.
+  void check_peak_memory() const;
 
  private:
   void start(const Launch& launch);
   /// False if the process has ended instead.
   bool await(short event);
+  void enforce_limits();
+  void require_within_limit(std::uint64_t mebibytes) const;
   /// How it ended, if it has.
   [[nodiscard]] std::optional<std::string> fate() const;
   [[noreturn]] void fail_for_silence() const;
 
-  double seconds_;
+  Limits limits_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_measured_ = started_;
   Descriptor channel_;
   Descriptor lifeline_;
   pid_t process_ = 0;

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "linter/engine/context.h"
+#include "linter/run/worker.h"
 #include "linter/user/user_error.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/process/model_message.h"
@@ -32,6 +33,7 @@ std::vector<RuleDescription> greet(Child& child, const Launch& launch) {
                 json.key("onnxlint").string(ONNXLINT_VERSION);
               }));
   protocol::Reply reply = protocol::parse_reply(child.read_line());
+  child.check_peak_memory();
   if (const auto* const failed = std::get_if<protocol::Failed>(&reply)) throw AdmittedFailure(*failed, "; ");
   auto* const rules = std::get_if<protocol::Rules>(&reply);
   if (!rules) throw Violation("it broke the protocol: `hello` must be answered with `rules`");
@@ -96,9 +98,10 @@ class Session {
     try {
       if (!child_) {
         model_sent_ = 0;
-        greet(child_.emplace(launch_, 0), launch_);
+        greet(child_.emplace(launch_, Limits{.seconds = 0, .mebibytes = memory_limit_of_this_worker()}), launch_);
       }
       failed = converse(context);
+      child_->check_peak_memory();
     } catch (...) {
       child_.reset();
       throw;
@@ -160,7 +163,7 @@ void check(const Model& model, Context& context) {
 std::unique_ptr<Plugin> load_process_plugin(const std::string& name, Launch launch, const Limits& limits) {
   std::vector<RuleDescription> descriptions;
   try {
-    Child child(launch, limits.seconds);
+    Child child(launch, limits);
     descriptions = greet(child, launch);
   } catch (const std::runtime_error& error) {
     throw UserError(error.what());
