@@ -13,7 +13,6 @@
 #include "linter/load/sha256.h"
 #include "linter/model/wording.h"
 #include "linter/run/inventory_packing.h"
-#include "reporters/tally.h"
 #include "views/take_inventory.h"
 
 namespace onnxlint::cli {
@@ -87,20 +86,18 @@ void hash_files(CheckResult& result, unsigned workers) {
 }
 
 // What the worker could not know.
-std::vector<std::string> omissions(const FileReport& file, const Settings& settings, const Catalogue& catalogue) {
+std::vector<std::string> omissions(const FileReport& file) {
   if (!file.inventory->contents) {
     return {file.complete ? "its content, which is no readable model" : "its content: the analysis did not finish"};
   }
   std::vector<std::string> texts;
-  if (!file.complete) texts.emplace_back("what a plugin that failed would have found");
-  for (const std::string& check : file.skipped) texts.push_back(reporters::omitted_check(check));
-  std::vector<std::string> turned_off;
-  for (const Rule* rule : catalogue.rules) {
-    const bool is_expected = rule->on_by_default && !(rule->reads_weights && settings.skip_weights);
-    if (is_expected && std::ranges::count(settings.rules, rule, &RuleSettings::rule) == 0) {
-      turned_off.push_back(quote(rule->id));
-    }
+  if (!file.complete) texts.emplace_back("what the `incomplete-analysis` errors name");
+  for (const Omission& omission : file.skipped) {
+    // The inventory has its own count of the tensors that could not be read.
+    if (omission.is_chosen || omission.check != "weights") texts.push_back(omission.words);
   }
+  std::vector<std::string> turned_off;
+  for (const std::string& rule : file.rules_off) turned_off.push_back(quote(rule));
   if (!turned_off.empty()) texts.push_back("the rules that were turned off: " + listed(turned_off));
   return texts;
 }
@@ -123,7 +120,7 @@ void attach_inventories(CheckResult& result, const RunSetup& run) {
     file.inventory = std::make_shared<Inventory>(bytes.empty() ? Inventory() : packing::unpack<Inventory>(bytes));
     Inventory& inventory = *file.inventory;
     inventory.files.insert(inventory.files.begin(), Inventory::File{.path = file.path});
-    const std::vector<std::string> omitted = omissions(file, result.plans[index].settings, run.catalogue);
+    const std::vector<std::string> omitted = omissions(file);
     inventory.unchecked.insert(inventory.unchecked.begin(), omitted.begin(), omitted.end());
   }
   hash_files(result, run.pool.workers);

@@ -29,6 +29,7 @@ std::string render_concise(const Run& run) {
   }
   // These have no position and no rule, so an editor's pattern passes over them.
   const Tally total = tally(run);
+  if (!total.config.empty()) out += fmt::format("onnxlint: {}.\n", total.config_remark());
   if (total.baselined > 0) out += fmt::format("onnxlint: {}.\n", baseline_remark(total.baselined));
   for (const std::string& omission : total.omissions()) out += fmt::format("onnxlint: {}.\n", omission);
   return out;

@@ -55,6 +55,7 @@ std::string render_github(const Run& run) {
                          full_message(*finding, file->path)));
   }
   for (const std::string& omission : total.omissions()) annotate(out, Severity::note, "title=onnxlint", omission);
+  if (!total.config.empty()) out += fmt::format("Configuration: {}\n", total.config);
   if (!total.lacks_models()) out += total.summary() + ".\n";
   return out;
 }

@@ -47,9 +47,9 @@ std::vector<Finding> remarks_on_run(const Run& run) {
 std::vector<Finding> remarks_on_file(const FileReport& file) {
   std::vector<Finding> remarks;
   remarks.reserve(file.skipped.size());
-  for (const std::string& check : file.skipped) {
+  for (const Omission& omission : file.skipped) {
     remarks.push_back(
-        {.rule = "not-checked", .severity = Severity::note, .message = omitted_check(check), .subject = check});
+        {.rule = "not-checked", .severity = Severity::note, .message = omission.words, .subject = omission.check});
   }
   if (file.baselined > 0) {
     remarks.push_back({.rule = "baseline", .severity = Severity::note, .message = baseline_remark(file.baselined)});
@@ -65,6 +65,9 @@ std::string render_gitlab(const Run& run) {
     write_remarks(json, remarks_on_run(run), ".");
     for (const Positioned& at : worst_first(run)) write_issue(json, *at.finding, at.file->path, at.path, at.line);
     for (const FileReport& file : run.files) write_remarks(json, remarks_on_file(file), file.path);
+    if (run.config.empty()) return;
+    write_remarks(json, {{.rule = "configuration", .severity = Severity::note, .message = tally(run).config_remark()}},
+                  run.config);
   });
   return std::move(json).finish();
 }

@@ -46,14 +46,21 @@ void write_fixed(JsonWriter& json, const std::vector<AppliedFix>& fixed) {
   });
 }
 
+void write_omissions(JsonWriter& json, const FileReport& file) {
+  json.array([&] {
+    for (const Omission& omission : file.skipped) json.string(printable(omission.words));
+  });
+}
+
 void write_file(JsonWriter& json, const FileReport& file, bool with_inventory) {
   json.object([&] {
     json.key("path").literal(path_literal(file.path));
     json.key("complete").boolean(file.complete);
     if (!file.skipped.empty()) {
       json.key("skipped").array([&] {
-        for (const std::string& check : file.skipped) json.string(printable(check));
+        for (const std::string& check : skipped_checks(file)) json.string(printable(check));
       });
+      write_omissions(json.key("not_checked"), file);
     }
     if (file.baselined > 0) json.key("baselined").number(file.baselined);
     if (!file.fixed.empty()) write_fixed(json.key("fixed"), file.fixed);
@@ -64,8 +71,7 @@ void write_file(JsonWriter& json, const FileReport& file, bool with_inventory) {
   });
 }
 
-void write_summary(JsonWriter& json, const Run& run) {
-  const Tally total = tally(run);
+void write_summary(JsonWriter& json, const Tally& total) {
   json.object([&] {
     json.key("files").number(total.files);
     json.key("errors").number(total.errors);
@@ -122,9 +128,16 @@ void write_finding(JsonWriter& json, const Finding& finding) {
 }
 
 std::string render_json(const Run& run) {
+  const Tally total = tally(run);
   JsonWriter json;
   json.object(Layout::lines, [&] {
     json.key("version").number(1);
+    if (!run.config.empty()) json.key("config").literal(path_literal(std::string(run.config)));
+    if (!total.rules_off.empty()) {
+      json.key("rules_off").array([&] {
+        for (const std::string& rule : total.rules_off) json.string(printable(rule));
+      });
+    }
     json.key("files").array(Layout::lines, [&] {
       for (const FileReport& file : run.files) write_file(json, file, run.is_audit);
     });
@@ -133,7 +146,7 @@ std::string render_json(const Run& run) {
         for (const std::string& failure : run.failures) json.string(printable(failure));
       });
     }
-    write_summary(json.key("summary"), run);
+    write_summary(json.key("summary"), total);
   });
   return std::move(json).finish();
 }

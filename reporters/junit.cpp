@@ -1,10 +1,13 @@
-// JUnit XML: a suite for each model, and a case for each finding.
+// JUnit XML: a suite for each model, and a case for each finding. Cases fail exactly when the run does.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <iterator>
 #include <map>
 
+#include "linter/engine/plugin_failure.h"
 #include "linter/finding/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
@@ -48,10 +51,22 @@ Case case_of(const Finding& finding, const FileReport& file) {
             .details = full_message(finding, file.path),
             .type = format_as(finding.severity)};
   if (!finding.subject.empty()) test.name += ": " + shortened(finding.subject, longest_subject);
-  if (finding.severity != Severity::note) test.outcome = file.complete ? Outcome::failure : Outcome::error;
+  if (file.is_failed_by(finding) || marks_incomplete(finding)) {
+    test.outcome = file.complete ? Outcome::failure : Outcome::error;
+  } else if (finding.severity != Severity::note) {
+    test.details = fmt::format("{}: {}", finding.severity, test.details);
+  }
   if (points_at_source(finding)) {
     test.source = &*finding.source;
     test.details = source_position(*finding.source) + ": " + test.details;
+  }
+  return test;
+}
+
+Case case_of_omissions(const FileReport& file, const std::string& check) {
+  Case test{"not checked: " + printable(check), Outcome::skipped};
+  for (const Omission& omission : file.skipped) {
+    if (omission.check == check) test.message += (test.message.empty() ? "" : "; ") + printable(omission.words);
   }
   return test;
 }
@@ -64,10 +79,11 @@ std::vector<Case> cases_of(const FileReport& file) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (uses_of_name[cases[i].name] > 1) cases[i].name += fmt::format(" ({})", file.findings[i].fingerprint);
   }
-  if (cases.empty()) cases.push_back({"lint", file.complete ? Outcome::passed : Outcome::error, tally(file).gaps()});
-  for (const std::string& check : file.skipped) {
-    cases.push_back({"not checked: " + printable(check), Outcome::skipped, omitted_check(check)});
+  if (!file.complete && std::ranges::count(cases, Outcome::error, &Case::outcome) == 0) {
+    cases.push_back({"lint", Outcome::error, tally(file).gaps()});
   }
+  if (cases.empty() && std::ranges::all_of(file.skipped, &Omission::is_chosen)) cases.push_back({"lint"});
+  for (const std::string& check : skipped_checks(file)) cases.push_back(case_of_omissions(file, check));
   if (file.baselined > 0) cases.push_back({"baseline", Outcome::skipped, baseline_remark(file.baselined)});
   return cases;
 }
@@ -89,8 +105,18 @@ std::string content_of(const Case& test) {
                      test.type.empty() ? "error" : test.type, markup_text(test.message), details);
 }
 
-void write_suite(std::string& out, std::string_view name, const std::vector<Case>& cases, Counts& total) {
-  if (cases.empty()) return;
+std::string properties_of(const Run& run, std::span<const std::string> rules_off) {
+  std::string out;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    if (!value.empty()) out += fmt::format(R"(<property name="{}" value="{}"/>)", name, markup_text(printable(value)));
+  };
+  add("config", run.config);
+  add("rules_off", fmt::to_string(fmt::join(rules_off, ",")));
+  return out.empty() ? out : fmt::format("    <properties>{}</properties>\n", out);
+}
+
+void write_suite(std::string& out, std::string_view name, const std::vector<Case>& cases, std::string_view properties,
+                 Counts& total) {
   Counts counts;
   for (const Case& test : cases) {
     counts.add(test);
@@ -98,7 +124,7 @@ void write_suite(std::string& out, std::string_view name, const std::vector<Case
   }
   const std::string suite = markup_text(printable(name));
   const auto to = std::back_inserter(out);
-  fmt::format_to(to, "  <testsuite name=\"{}\" {}>\n", suite, counts.attributes());
+  fmt::format_to(to, "  <testsuite name=\"{}\" {}>\n{}", suite, counts.attributes(), properties);
   for (const Case& test : cases) {
     fmt::format_to(to, R"(    <testcase classname="{}" name="{}")", suite, markup_text(test.name));
     if (test.source) {
@@ -114,8 +140,13 @@ void write_suite(std::string& out, std::string_view name, const std::vector<Case
 std::string render_junit(const Run& run) {
   Counts total;
   std::string suites;
-  write_suite(suites, "onnxlint", cases_of_failures(run), total);
-  for (const FileReport& file : run.files) write_suite(suites, file.path, cases_of(file), total);
+  // Without a file, only this suite can name the configuration.
+  if (const std::vector<Case> cases = cases_of_failures(run);
+      !cases.empty() || (run.files.empty() && !run.config.empty())) {
+    write_suite(suites, "onnxlint", cases, properties_of(run, {}), total);
+  }
+  for (const FileReport& file : run.files)
+    write_suite(suites, file.path, cases_of(file), properties_of(run, file.rules_off), total);
   return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"onnxlint\" {}>\n{}</testsuites>\n",
                      total.attributes(), suites);
 }

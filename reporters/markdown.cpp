@@ -72,6 +72,9 @@ std::vector<std::string> fixes(const Run& run) {
 std::string opening(const Run& run, const Tally& total) {
   std::string out = "## onnxlint\n\n";
   if (!total.lacks_models()) out += fmt::format("**{}.**\n\n", total.summary());
+  if (const std::string remark = total.threshold_remark(); !remark.empty()) out += remark + "\n\n";
+  if (!run.config.empty())
+    out += fmt::format("Configuration: {}\n\n", markdown_code(shortened(total.config, longest_line)));
   for (const std::string& remark : total.fix_remarks()) out += remark + "\n\n";
   if (!total.complete) out += fmt::format("🔴 **error**: {}\n\n", total.gaps());
   return out + remarks(run.failures, "Error") + remarks(total.omissions(), "Note") + remarks(fixes(run), "Fixed");

@@ -20,6 +20,7 @@ struct Run {
   bool fold = true;  ///< Whether reports for people may shorten a long series of findings of one rule.
   std::optional<std::size_t> unchanged;  ///< Under `--changed-since`: the models left out, which may be all.
   bool is_audit = false;                 ///< Whether every report that can lists the inventories.
+  std::string_view config;               ///< The configuration that was read, if any. Not yet printable.
 };
 
 struct Reporter {

@@ -238,6 +238,7 @@ void write_notifications(JsonWriter& json, const Run& run, const Tally& total, s
       if (!file.complete) notify(Severity::error, quote(file.path) + " was not fully checked", &file);
     }
     for (const std::string& omission : total.omissions()) notify(Severity::note, omission);
+    if (!total.config.empty()) notify(Severity::note, total.config_remark());
     if (total.baselined > 0) notify(Severity::note, baseline_remark(total.baselined));
     if (left_out > 0) {
       notify(Severity::warning, fmt::format("GitHub accepts {} results, so this report leaves out the least severe {}; "
@@ -250,7 +251,7 @@ void write_notifications(JsonWriter& json, const Run& run, const Tally& total, s
 void write_invocation(JsonWriter& json, const Run& run, const Tally& total, std::uint64_t left_out) {
   json.object([&] {
     json.key("executionSuccessful").boolean(total.complete);
-    if (!total.complete || !total.skipped.empty() || total.baselined > 0 || left_out > 0) {
+    if (!total.complete || !total.skipped.empty() || total.baselined > 0 || left_out > 0 || !total.config.empty()) {
       write_notifications(json.key("toolExecutionNotifications"), run, total, left_out);
     }
   });
@@ -258,6 +259,7 @@ void write_invocation(JsonWriter& json, const Run& run, const Tally& total, std:
 
 void write_artifacts(JsonWriter& json, const Run& run) {
   std::map<std::string, std::string_view> roles;  // The schema forbids repeats.
+  if (!run.config.empty()) roles.emplace(sarif_uri(run.config), "userSpecifiedConfiguration");
   for (const FileReport& file : run.files) {
     roles.emplace(sarif_uri(file.path), file.is_model ? "analysisTarget" : "userSpecifiedConfiguration");
     for (const Finding& finding : file.findings) {

@@ -87,6 +87,7 @@ const Finding* first_of_the_worst(const Run& run) {
 
 void write_closing(std::string& out, const Run& run, Painter painter) {
   const Tally total = tally(run);
+  if (!total.config.empty()) out += fmt::format("Configuration: {}\n", total.config);
   if (!total.lacks_models()) out += total.summary(painter) + ".\n";
   for (const std::string& remark : total.fix_remarks()) out += painter.prose(remark) + '\n';
   for (const std::string& omission : total.omissions()) {

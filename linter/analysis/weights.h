@@ -49,7 +49,8 @@ class Weights {
  public:
   explicit Weights(Analyses& analyses);
 
-  /// For any tensor that `for_each_tensor` visits. Null if its data is malformed, missing or unsafe to open.
+  /// For any tensor that `for_each_tensor` visits. Null if its data is malformed, missing or unsafe to open, which
+  /// goes into `Shortfalls`.
   [[nodiscard]] const TensorStats* of(const Tensor& tensor) const;
 
   /// The size as `raw_data` of the tensors that have statistics.
@@ -60,6 +61,7 @@ class Weights {
  private:
   using Entry = std::pair<const Tensor*, const TensorStats*>;
 
+  Analyses& analyses_;
   std::deque<TensorStats> stats_;
   std::vector<Entry> index_;  // Sorted.
   std::uint64_t bytes_read_ = 0;

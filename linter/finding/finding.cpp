@@ -73,6 +73,7 @@ void make_printable(Finding& finding) {
     make_printable(*text);
   }
   for (std::string& note : finding.notes) make_printable(note);
+  for (std::string& line : finding.gist) make_printable(line);
   if (finding.source) {
     make_printable(finding.source->function);
     make_printable(finding.source->code);

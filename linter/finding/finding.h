@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -70,6 +71,14 @@ struct AppliedFix {
   Fix fix;
 };
 
+/// Which of the values or nodes a subject is whose names differ only in a counter. Renumbering them leaves it as it is.
+struct Ordinal {
+  std::uint32_t position = 0;  ///< From 1; 0 if the name has no counter.
+  std::uint32_t count = 0;
+
+  auto operator<=>(const Ordinal&) const = default;
+};
+
 struct Finding {
   std::string rule;
   std::string category;
@@ -84,6 +93,18 @@ struct Finding {
   std::optional<Source> source;
   Picture picture;
   std::optional<Fix> fix;
+  Ordinal ordinal;
+  std::vector<std::string> gist;  ///< What a baseline compares. If it is empty, the message and the notes are.
+};
+
+/// Something that was not checked in a file.
+struct Omission {
+  std::string check;  ///< One word for scripts, such as `weights`.
+  /// What follows "not checked: ". It holds no text of the model's, so that files with one cause share one remark.
+  std::string words;
+  bool is_chosen = false;  ///< The user asked to leave it out.
+
+  auto operator<=>(const Omission&) const = default;
 };
 
 struct Inventory;
@@ -92,12 +113,16 @@ struct FileReport {
   std::string path;      ///< As the user gave it, and so not yet printable.
   bool complete = true;  ///< False if the analysis did not finish.
   std::vector<Finding> findings;
-  std::uint32_t allowed = 0;             ///< Findings dropped by `[[allow]]`.
-  std::uint32_t baselined = 0;           ///< Findings dropped by the baseline.
-  std::vector<std::string> skipped;      ///< What was left unchecked on purpose, such as `weights`.
+  std::uint32_t allowed = 0;    ///< Findings dropped by `[[allow]]`.
+  std::uint32_t baselined = 0;  ///< Findings dropped by the baseline.
+  std::vector<Omission> skipped;
   bool is_model = true;                  ///< False for the configuration or the baseline, which can have findings too.
   std::shared_ptr<Inventory> inventory;  ///< Only if a report shows it.
   std::vector<AppliedFix> fixed;         ///< What `--fix` did before the file was linted.
+  std::vector<std::string> rules_off;    ///< The rules that are on by default, but not for this file.
+  std::optional<Severity> fail_on = Severity::warning;  ///< The least severity that fails the run, if any does.
+
+  [[nodiscard]] bool is_failed_by(const Finding& finding) const { return fail_on && finding.severity >= *fail_on; }
 };
 
 /// Readies a file's findings for any reporter: sorts them by place, gives each its fingerprint, and makes all their

@@ -55,15 +55,21 @@ inline auto fields(AppliedFix& applied) {
 }
 
 inline auto fields(Finding& finding) {
-  auto& [rule, category, severity, message, notes, help, location, excerpt, subject, fingerprint, source, picture,
-         fix] = finding;
+  auto& [rule, category, severity, message, notes, help, location, excerpt, subject, fingerprint, source, picture, fix,
+         ordinal, gist] = finding;
   return std::tie(rule, category, severity, message, notes, help, location, excerpt, subject, fingerprint, source,
-                  picture, fix);
+                  picture, fix, ordinal, gist);
+}
+
+inline auto fields(Omission& omission) {
+  auto& [check, words, is_chosen] = omission;
+  return std::tie(check, words, is_chosen);
 }
 
 inline auto fields(FileReport& report) {
-  auto& [path, complete, findings, allowed, baselined, skipped, is_model, inventory, fixed] = report;
-  return std::tie(path, complete, findings, allowed, baselined, skipped, is_model, fixed);
+  auto& [path, complete, findings, allowed, baselined, skipped, is_model, inventory, fixed, rules_off, fail_on] =
+      report;
+  return std::tie(path, complete, findings, allowed, baselined, skipped, is_model, fixed, rules_off, fail_on);
 }
 
 inline auto fields(Unreadable& unreadable) {

@@ -12,10 +12,6 @@
 namespace onnxlint {
 namespace {
 
-Finding blank_finding(const Rule& rule) {
-  return {.rule = std::string(rule.id), .category = std::string(format_as(rule.category)), .severity = rule.severity};
-}
-
 bool was_killed(const Death& death) {
   constexpr std::array from_outside{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU};
   return death.cause == CauseOfDeath::signal && std::ranges::count(from_outside, death.code) > 0;
@@ -64,6 +60,10 @@ Finding incomplete_finding(const Stopped& stopped, const Catalogue& catalogue) {
 }
 
 }  // namespace
+
+Finding blank_finding(const Rule& rule) {
+  return {.rule = std::string(rule.id), .category = std::string(format_as(rule.category)), .severity = rule.severity};
+}
 
 std::string what_happened(const Death& death, const Limits& limits) {
   switch (death.cause) {

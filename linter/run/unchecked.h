@@ -8,6 +8,9 @@
 
 namespace onnxlint {
 
+/// A finding of a rule that the run itself reports, still without its words.
+Finding blank_finding(const Rule& rule);
+
 /// "crashed (signal 11: Segmentation fault)", "reached the time limit of 60 s".
 std::string what_happened(const Death& death, const Limits& limits);
 

@@ -1,5 +1,6 @@
 // The functions of the table through which a reporter reads the run and writes its report.
 
+#include <algorithm>
 #include <array>
 
 #include "linter/finding/printable.h"
@@ -36,7 +37,9 @@ void add_reporter_functions(OnnxlintApi& table) {
   table.file_path = [](OnnxlintContext* context, const OnnxlintFile* file) {
     return guarded(context, [&] { return keep(context, printable(or_blank(file).path)); });
   };
-  table.file_is_complete = [](const OnnxlintFile* file) { return file && from(file)->complete; };
+  table.file_is_complete = [](const OnnxlintFile* file) {
+    return file && from(file)->complete && std::ranges::all_of(from(file)->skipped, &Omission::is_chosen);
+  };
   table.file_finding = [](const OnnxlintFile* file, std::size_t index) {
     return handle_of(address_at(or_blank(file).findings, index));
   };

@@ -180,4 +180,6 @@ def _read_report(
     diff = done.stdout.decode(errors="replace") if has_diff else ""
     # Plugins may have written to standard error before the tables.
     _, heading, tables = stderr.rpartition("Timings, in milliseconds\n")
-    return Report(files, failures, done.returncode, text, diff, heading + tables if heading else "")
+    timings = heading + tables if heading else ""
+    rules_off = tuple(document.get("rules_off", ()))
+    return Report(files, failures, done.returncode, text, diff, timings, document.get("config"), rules_off)

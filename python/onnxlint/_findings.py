@@ -73,7 +73,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class FileReport:
-    """The findings of one model. It is not `complete` if the analysis crashed or reached a limit."""
+    """The findings of one model. It is not `complete` if the analysis crashed, reached a limit or lacked the weights."""
 
     path: str
     complete: bool
@@ -81,13 +81,16 @@ class FileReport:
     fixed: tuple[AppliedFix, ...] = ()
     """What was mended before the model was linted."""
     skipped: tuple[str, ...] = ()
-    """What was left unchecked on purpose, such as `weights`."""
+    """The checks that were left out, wholly or in part, such as `weights`."""
+    not_checked: tuple[str, ...] = ()
+    """The same in words, with the cause."""
 
 
 def read_file_report(entry: Mapping[str, Any]) -> FileReport:
     findings = tuple(_read_finding(finding, entry["path"]) for finding in entry["findings"])
     fixed = tuple(AppliedFix(**_known(fix, AppliedFix)) for fix in entry.get("fixed", ()))
-    return FileReport(entry["path"], entry["complete"], findings, fixed, tuple(entry.get("skipped", ())))
+    skipped, not_checked = tuple(entry.get("skipped", ())), tuple(entry.get("not_checked", ()))
+    return FileReport(entry["path"], entry["complete"], findings, fixed, skipped, not_checked)
 
 
 def _read_finding(entry: Mapping[str, Any], path: str) -> Finding:

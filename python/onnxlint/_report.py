@@ -31,6 +31,10 @@ class Report:
     """Under `diff=True`, what `fix` would change. The exit code is then 1 if that is anything."""
     timings: str = ""
     """Under `timings=True`, the tables of `--timings`."""
+    config: str | None = None
+    """The path of the configuration that was read."""
+    rules_off: tuple[str, ...] = ()
+    """The default rules that were off for any file."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -79,7 +83,9 @@ class Report:
     def _tally(self) -> str:
         counts = Counter[str](finding.severity for finding in self.findings)
         found = ", ".join(_count(counts[severity], severity) for severity in _COLOURS if counts[severity])
-        return (found or "no findings") + ("" if self.complete else ", incomplete")
+        skipped = sorted({check for file in self.files for check in file.skipped})
+        unchecked = f", not checked: {', '.join(skipped)}" if skipped else ""
+        return (found or "no findings") + ("" if self.complete else ", incomplete") + unchecked
 
 
 def _count(number: int, noun: str) -> str:

@@ -47,12 +47,20 @@ std::string badge(std::string_view kind, std::string_view text) {
 std::string verdict(const Run& run, const Tally& total) {
   using Verdict = std::pair<std::string_view, std::string_view>;
   Verdict words{"clean", total.skipped.empty() ? "No error or warning" : "No error or warning in what was checked"};
-  if (total.warnings > 0) words = {"warning", "Warnings to review"};
-  if (total.errors > 0) words = {"error", "Errors found"};
+  if (total.falls_short) words.first = "note";
+  if (total.failing > 0) {
+    words = {"warning", total.warnings > 0 ? "Warnings to review" : "Notes to review"};
+    if (total.errors > 0) words = {"error", "Errors found"};
+  } else if (total.errors + total.warnings > 0) {
+    words = {"note", total.errors > 0 ? "Passed, with errors" : "Passed, with warnings"};
+  }
   if (!total.complete) words = {"error", "The check is incomplete"};
   std::string out = fmt::format(R"(<header class="{}"><p class="tool">onnxlint {} {}</p><h1>{}</h1>)", words.first,
                                 ONNXLINT_VERSION, run.is_audit ? "audit" : "report", words.second);
   if (!total.lacks_models()) out += fmt::format("<p>{}.</p>", total.summary());
+  if (const std::string remark = total.threshold_remark(); !remark.empty())
+    out += fmt::format("<p>{}</p>", prose(remark));
+  if (!total.config.empty()) out += fmt::format("<p>Configuration: {}</p>", code(total.config));
   for (const std::string& remark : total.fix_remarks()) out += fmt::format("<p>{}</p>", prose(remark));
   std::vector<std::string> remarks = total.omissions();
   if (!total.complete) remarks.insert(remarks.begin(), total.gaps());
@@ -133,10 +141,11 @@ std::string model_badges(const FileReport& file, const Tally& total) {
   if (total.errors > 0) out += badge("error", count_of(total.errors, "error"));
   if (total.warnings > 0) out += badge("warning", count_of(total.warnings, "warning"));
   if (total.notes > 0) out += badge("note", count_of(total.notes, "note"));
-  if (out.empty()) out = badge("clean", file.baselined > 0 ? "no new findings" : "no findings");
+  if (out.empty() && !total.falls_short) out = badge("clean", file.baselined > 0 ? "no new findings" : "no findings");
   if (file.allowed > 0) out += badge("plain", fmt::format("{} allowed", file.allowed));
   if (file.baselined > 0) out += badge("plain", fmt::format("{} in the baseline", file.baselined));
-  for (const std::string& check : file.skipped) out += badge("plain", markup_text(printable(check)) + " not checked");
+  for (const std::string& check : skipped_checks(file))
+    out += badge("plain", markup_text(printable(check)) + " not checked");
   return out;
 }
 

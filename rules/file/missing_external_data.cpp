@@ -1,4 +1,6 @@
 #include "linter/analysis/data_files.h"
+#include "linter/analysis/shortfalls.h"
+#include "linter/analysis/weights/unread.h"
 #include "linter/engine/context.h"
 #include "linter/load/lfs_pointer.h"
 
@@ -83,6 +85,10 @@ void check(const Model& model, Context& context) {
             "`--data-dir`");
   }
   if (unchecked.empty()) return;
+  if (!context.settings().skip_weights) {
+    context.get<Shortfalls>().add("weights", std::string(format_as(Unread::no_folder)));
+    return;
+  }
   context.report(model, "the external data in {} was not checked: the model has no folder", listed(unchecked))
       .subject("unchecked")
       .help("pass `--data-dir` with the folder that holds it")
@@ -100,7 +106,8 @@ extern const Rule missing_external_data{
             .summary = "A file of external weights is absent, too short, unreadable, or a Git LFS pointer.",
             .why = "The model cannot load without its weights. Each file gets one finding. It is a warning if no"
                    " node uses the tensors concerned, since ONNX Runtime then skips them. A model from standard "
-                   "input has no folder, so without `--data-dir` it gets a note that its data was not checked.",
+                   "input has no folder, so without `--data-dir` its check is incomplete; under `--skip-weights` it "
+                   "gets a note.",
             .remedy = "Ship the data file with the model, under the name that it was saved with. To rename it, load"
                       " the model and save it again with another `location`.",
             .quiet = "A file that is longer than its tensors need. A location that `unsafe-external-path` reports "

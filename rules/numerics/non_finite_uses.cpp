@@ -2,6 +2,7 @@
 
 #include "linter/analysis/definitions.h"
 #include "linter/analysis/dependence.h"
+#include "linter/analysis/shortfalls.h"
 #include "rules/numerics/operands.h"
 
 namespace onnxlint::rules {
@@ -51,18 +52,21 @@ bool averages(const Node& node) {
 }
 
 bool keeps_nan(const Node& node) {
-  return is_any(node, {"Tanh",       "Sigmoid",
-                       "Softmax",    "LogSoftmax",
-                       "Softplus",   "Relu",
-                       "LeakyRelu",  "Elu",
-                       "Selu",       "Gelu",
-                       "HardSwish",  "Mish",
-                       "Erf",        "Neg",
-                       "Abs",        "Log",
-                       "Reciprocal", "Sin",
-                       "Cos",        "ReduceL1",
-                       "ReduceL2",   "ReduceSumSquare",
-                       "ReduceProd", "ReduceLogSumExp"});
+  return is_any(node, {"Tanh",         "Sigmoid",
+                       "Softmax",      "LogSoftmax",
+                       "Softplus",     "Relu",
+                       "LeakyRelu",    "Elu",
+                       "Selu",         "Gelu",
+                       "HardSwish",    "Mish",
+                       "Erf",          "Neg",
+                       "Abs",          "Log",
+                       "Reciprocal",   "Sin",
+                       "Cos",          "ReduceL1",
+                       "ReduceL2",     "ReduceSumSquare",
+                       "ReduceProd",   "ReduceLogSumExp",
+                       "LogCumSumExp", "Swish",
+                       "Expm1",        "Log1p",
+                       "SwiGLU",       "GeGLU"});
 }
 
 Effect effect_of_factor(const Step& step, Context& context) {
@@ -88,7 +92,7 @@ Effect effect_on_infinity(const Step& step, Context& context) {
   if (node.is("LeakyRelu")) return Effect::passes;
   if (is_any(node, {"Relu", "Exp"})) return is_positive ? Effect::passes : Effect::deliberate;
   const bool bounds = is_any(node, {"Clip", "Min", "Max", "ReduceMin", "ReduceMax", "ArgMin", "ArgMax", "TopK",
-                                    "MaxPool", "Sigmoid", "Tanh", "ReduceLogSumExp"});
+                                    "MaxPool", "Sigmoid", "Tanh", "ReduceLogSumExp", "LogCumSumExp"});
   return bounds || node.op->type.ends_with("Attention") ? Effect::deliberate : Effect::unknown;
 }
 
@@ -130,6 +134,10 @@ class Follower {
   Fate run(const Value& constant, const Step& first) && {
     follow(&constant, first);
     for (std::size_t at = 0; at < steps_.size() && fate_.harm.empty(); ++at) take_step(at);
+    if (is_cut_short_ && fate_.harm.empty()) {
+      context_.get<Shortfalls>().add("numerics",
+                                     fmt::format("where a NaN or infinity leads after {} uses", most_steps));
+    }
     return std::move(fate_);
   }
 
@@ -158,6 +166,7 @@ class Follower {
   void follow(const Value* value, Step step) {
     while (value && fate_.harm.empty()) {
       if (value->is_output || value->uses.empty()) fate_.is_deliberate = false;
+      is_cut_short_ = is_cut_short_ || steps_.size() + value->uses.size() > most_steps;
       for (const Use& use : value->uses.first(std::min(value->uses.size(), most_steps - steps_.size()))) {
         step.use = use;
         steps_.push_back(step);
@@ -194,6 +203,7 @@ class Follower {
   Context& context_;
   std::vector<Step> steps_;
   Fate fate_;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace

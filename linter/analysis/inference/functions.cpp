@@ -39,6 +39,7 @@ std::optional<std::span<const Attribute>> Interpreter::resolve_attributes(const 
 void Interpreter::call_function(Call& call, const Function& function) {
   const Graph& body = *function.body;
   const bool is_recursive = std::ranges::find(frames_, &function, &Frame::function) != frames_.end();
+  if (!is_recursive && depth_ >= budget::nesting) budget::note_exhausted(budget::Kind::deep_calls, analyses_);
   if (is_recursive || depth_ >= budget::nesting || !may_expand() || call.input_count() > body.inputs.size()) {
     skipped_a_call_ = true;
     return;

@@ -134,6 +134,7 @@ Expr operator*(const Expr& a, const Expr& b) {
   product.owner = Polynomial::owner_of(a, b);
   for (const Term& x : left.terms) {
     for (const Term& y : right.terms) {
+      if (x.degree + y.degree > Term::highest_degree) product.owner->note_outgrown();
       const std::optional<Term> term = multiply(x, y);
       if (!term) return {};
       product.terms.push_back(*term);

@@ -135,7 +135,10 @@ Expr Symbols::intern(std::vector<Term> terms, std::int64_t constant) {
     }
     sum.traits.bounds = {sum.traits.bounds[0] + bounds[0], sum.traits.bounds[1] + bounds[1]};
   }
-  if (sum.traits.length > longest_expression) return {};
+  if (sum.traits.length > longest_expression) {
+    note_outgrown();
+    return {};
+  }
   return {&*sums_.insert(at, std::move(sum)), constant};
 }
 

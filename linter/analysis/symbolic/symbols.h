@@ -100,12 +100,17 @@ class Symbols {
   Expr intern(std::vector<Term> terms, std::int64_t constant);
   [[nodiscard]] const Atom& atom(std::uint32_t number) const { return atoms_[number]; }
 
+  /// Whether an expression became unknown because it had too many symbols, or too high a degree.
+  [[nodiscard]] bool was_outgrown() const { return was_outgrown_; }
+  void note_outgrown() { was_outgrown_ = true; }
+
  private:
   Expr add_atom(Atom atom);
 
   std::deque<Atom> atoms_;
   std::set<Sum> sums_;
   std::map<std::tuple<Atom::Kind, const Sum*, std::int64_t, const Sum*, std::int64_t>, Expr> compounds_;
+  bool was_outgrown_ = false;
 };
 
 }  // namespace onnxlint

@@ -11,9 +11,11 @@
 
 #include "linter/analysis/data_files.h"
 #include "linter/analysis/progress.h"
+#include "linter/analysis/shortfalls.h"
 #include "linter/analysis/weights/avx2_hash.h"
 #include "linter/analysis/weights/moments.h"
 #include "linter/analysis/weights/reading.h"
+#include "linter/analysis/weights/unread.h"
 #include "linter/load/wire.h"
 
 namespace onnxlint {
@@ -164,7 +166,7 @@ class LargeTensors {
 
 std::string format_as(const TensorHash& hash) { return fmt::format("{:016x}{:016x}", hash.high, hash.low); }
 
-Weights::Weights(Analyses& analyses) {
+Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   const Model& model = analyses.model();
   const auto& files = analyses.get<DataFiles>();
   const char* const interrupted = progress.activity.exchange("reading the weights");
@@ -202,7 +204,9 @@ Weights::Weights(Analyses& analyses) {
 
 const TensorStats* Weights::of(const Tensor& tensor) const {
   const auto found = std::ranges::lower_bound(index_, &tensor, {}, &Entry::first);
-  return found != index_.end() && found->first == &tensor ? found->second : nullptr;
+  if (found != index_.end() && found->first == &tensor) return found->second;
+  analyses_.get<Shortfalls>().add("weights", std::string(format_as(why_unread(tensor, analyses_))));
+  return nullptr;
 }
 
 }  // namespace onnxlint

@@ -8,6 +8,7 @@
 #include "linter/analysis/dependence.h"
 #include "linter/analysis/inference/budgets.h"
 #include "linter/analysis/schedule.h"
+#include "linter/analysis/shortfalls.h"
 #include "rules/security/gates/probing.h"
 
 namespace onnxlint::rules::gates {
@@ -112,7 +113,11 @@ class Tracer {
     for (const Node* node : context_.get<Schedule>().order(graph)) {
       const Function* callee = definitions_.callee(*node);
       const auto holds_graphs = [](const Attribute& attribute) { return !attribute.graphs().empty(); };
-      if (callee && nodes_left_ > 0 && depth_ < budget::nesting) {
+      const bool may_follow = nodes_left_ > 0 && depth_ < budget::nesting;
+      if (callee && !may_follow) {
+        context_.get<Shortfalls>().add("gates", "the hidden triggers in calls that nest too deep or expand too far");
+      }
+      if (callee && may_follow) {
         call(*node, *callee->body);
       } else if (std::ranges::any_of(node->attributes, holds_graphs)) {
         trace_subgraphs(*node);

@@ -40,7 +40,7 @@ class File : public detail::Handle<OnnxlintFile> {
   using Handle::Handle;
 
   [[nodiscard]] std::string_view path() const { return detail::view(detail::api->file_path(detail::current, raw())); }
-  /// False if the analysis did not finish.
+  /// False if the analysis did not finish, or left something unchecked that the user had not turned off.
   [[nodiscard]] bool is_complete() const { return detail::api->file_is_complete(raw()); }
   [[nodiscard]] std::vector<Finding> findings() const {
     return detail::until_null<Finding>([&](std::size_t index) { return detail::api->file_finding(raw(), index); });
