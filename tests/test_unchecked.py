@@ -19,7 +19,7 @@ def external_model(location="w.data"):
 
 
 def wide_model():
-    return parse(f"g (float[{','.join('1' * 65)}] x) => (int64 y) {{ a = Relu(x) y = Size(a) }}").SerializeToString()
+    return parse(f"g (float[N{',1' * 64}] x) => (int64 y) {{ a = Relu(x) y = Size(a) }}").SerializeToString()
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -67,6 +67,13 @@ def test_weights_out_of_reach_fail_once_whichever_rules_are_on(project, location
         assert (result.code, result.rules, result.files[0]["skipped"]) == (code, [rule], ["weights"])
         [remark] = result.files[0]["not_checked"]
         assert words in remark
+
+
+def test_data_that_dvc_tracks_is_to_be_pulled(project):
+    project.write("models/m.onnx", external_model())
+    assert "dvc" not in project.check("models/m.onnx").findings[0]["help"]
+    project.write("models/w.data.dvc", "outs:\n- md5: 0\n  size: 8\n  path: w.data\n")
+    assert "`dvc pull`" in project.check("models/m.onnx").findings[0]["help"]
 
 
 def test_rules_that_need_no_weights_pass_with_a_remark(project):

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "linter/analysis/data_files.h"
 #include "linter/analysis/shortfalls.h"
 #include "linter/analysis/weights/unread.h"
@@ -73,6 +75,12 @@ void check_content(const DataFile& data, Context& context) {
   }
 }
 
+bool is_tracked_by_dvc(const Model& model, std::string_view location) {
+  std::error_code ignored;
+  return exists(std::filesystem::symlink_status(
+      std::filesystem::path(model.data_folder.value_or("")) / fmt::format("{}.dvc", location), ignored));
+}
+
 void check(const Model& model, Context& context) {
   std::vector<std::string> unchecked;
   for (const DataFile& data : context.get<DataFiles>().all()) {
@@ -80,9 +88,11 @@ void check(const Model& model, Context& context) {
     if (data.file.status == ExternalFile::Status::present) check_content(data, context);
     if (data.file.status != ExternalFile::Status::missing) continue;
     report_whole_file(data, data.file.reason, context)
-        .help(
-            "put it in the model's folder under that name, which the model stores; if it is elsewhere, pass "
-            "`--data-dir`");
+        .help("{}",
+              is_tracked_by_dvc(model, data.location)
+                  ? "DVC tracks it: run `dvc pull`"
+                  : "put it in the model's folder under that name, which the model stores; if it is elsewhere, pass "
+                    "`--data-dir`");
   }
   if (unchecked.empty()) return;
   if (!context.settings().skip_weights) {

@@ -1,5 +1,9 @@
+#include <utility>
+
+#include "linter/analysis/shortfalls.h"
 #include "linter/analysis/stored_tensors.h"
 #include "linter/engine/context.h"
+#include "linter/load/tensor_data.h"
 #include "rules/validity/newer_model.h"
 #include "rules/validity/tensor_flaws.h"
 
@@ -31,6 +35,11 @@ void check(const Model& model, Context& context) {
   const bool may_be_new = is_newer_than_build(model);
   for (const StoredTensor& stored : context.get<StoredTensors>().all()) {
     const std::optional<TensorFlaw> flaw = flaw_of(stored, may_be_new, model);
+    const Tensor* const indices = stored.sparse ? stored.sparse->indices : nullptr;
+    if (indices && std::cmp_greater(indices->element_count().value_or(0), most_elements_read)) {
+      context.get<Shortfalls>().add(
+          "indices", fmt::format("the indices of sparse tensors that have more than {}", most_elements_read));
+    }
     if (!flaw) continue;
     Report report = context.report(stored.site(), "{} {}", stored, flaw->text);
     report.help("{}", flaw->advice);

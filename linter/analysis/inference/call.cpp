@@ -3,15 +3,23 @@
 #include "linter/analysis/inference/call.h"
 
 #include <cmath>
+#include <utility>
 
 #include "linter/analysis/dependence.h"
 #include "linter/analysis/inference/budgets.h"
 #include "linter/analysis/inference/interpreter.h"
+#include "linter/load/tensor_data.h"
 
 namespace onnxlint {
 namespace {
 
 constexpr Facts nothing;
+
+bool may_read(const Tensor& constant, Analyses& analyses) {
+  const bool fits = std::cmp_less_equal(constant.element_count().value_or(0), budget::elements);
+  if (!fits) budget::note_exhausted(budget::Kind::large_constant, analyses);
+  return fits;
+}
 
 }  // namespace
 
@@ -90,10 +98,19 @@ Expr Call::scalar(std::size_t input) const {
 }
 
 std::optional<std::vector<std::int64_t>> Call::integers(std::size_t input) const {
-  return known_integers(model(), in(input));
+  const Facts& facts = in(input);
+  if (!facts.constant || facts.values || is_float(facts.element)) return known_integers(model(), facts);
+  if (!may_read(*facts.constant, interpreter_.analyses_)) return std::nullopt;
+  return read_integers(model(), *facts.constant, budget::elements);
 }
 
-std::optional<std::vector<double>> Call::reals(std::size_t input) const { return known_reals(model(), in(input)); }
+// The scales of blocks are as many as a good part of the weights, so only a vector gets the larger budget.
+std::optional<std::vector<double>> Call::reals(std::size_t input) const {
+  const Facts& facts = in(input);
+  if (!facts.constant || facts.constant->dims.size() > 1) return known_reals(model(), facts);
+  if (!may_read(*facts.constant, interpreter_.analyses_)) return std::nullopt;
+  return read_reals(model(), *facts.constant, budget::elements);
+}
 
 List Call::list(std::string_view attribute_name, std::size_t input) const {
   const auto of_numbers = [&](std::span<const std::int64_t> numbers) {
@@ -107,6 +124,9 @@ List Call::list(std::string_view attribute_name, std::size_t input) const {
   if (const std::optional<Dims> known = values(input)) return {true, known};
   if (const auto numbers = integers(input)) return of_numbers(*numbers);
   const Expr length = in(input).count();
+  if (length.number() && !is_small(length) && !in(input).constant && !varies_with_data(input)) {
+    budget::note_exhausted(budget::Kind::long_list, interpreter_.analyses_);
+  }
   return is_small(length) ? List{true, arena().array<Expr>(*length.number())} : List{true};
 }
 
@@ -145,7 +165,11 @@ void Call::set_type(std::size_t output, ElementType element) {
 
 void Call::set_shape(std::size_t output, const std::vector<Expr>& dims) {
   out(output).kind = TypeKind::tensor;
-  if (dims.size() <= budget::rank) out(output).shape = arena().copy(dims);
+  if (dims.size() <= budget::rank) {
+    out(output).shape = arena().copy(dims);
+  } else {
+    budget::note_exhausted(budget::Kind::high_rank, interpreter_.analyses_);
+  }
 }
 
 void Call::copy_shape(std::size_t output, std::size_t input) {

@@ -65,6 +65,8 @@ void Interpreter::run() {
     if (graph->role == GraphRole::training) run_graph(*graph, {}, Reach::sometimes);
   }
   if (knowledge_ == Knowledge::full) finish_functions();
+  if (!may_expand()) budget::note_exhausted(budget::Kind::many_calls, analyses_);
+  if (results_.symbols.was_outgrown()) budget::note_exhausted(budget::Kind::long_expression, analyses_);
   faults_.move_into(results_);
   results_.contradictions = declarations_.contradictions();
 }
@@ -195,7 +197,10 @@ void Interpreter::apply_rules(Call& call) {
 
 void Interpreter::store(const Value& value, Facts facts) {
   if (value.is_redefined || value.redefines) facts = {};
-  if (facts.shape && facts.shape->size() > budget::rank) facts.shape.reset();
+  if (facts.shape && facts.shape->size() > budget::rank) {
+    budget::note_exhausted(budget::Kind::high_rank, analyses_);
+    facts.shape.reset();
+  }
   // An unknown size still equals itself, which lets it cancel out later.
   const auto is_unknown = [](const Expr& dim) { return !dim.is_known() || dim.number().value_or(0) < 0; };
   if (facts.shape && std::ranges::any_of(*facts.shape, is_unknown)) {
