@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from devtool import environments, lint
+from devtool import environments, libonnx, lint
 from devtool.build_trees import RELEASE, SANITIZE, BuildTree
 from devtool.distribution.packages import DIST, make_packages
 from devtool.editor import check_editor
@@ -32,10 +32,11 @@ usage: ./dev COMMAND [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
   editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
 Each command first installs what it needs from conda-forge, with micromamba, mamba or conda
-if one is on PATH, and otherwise with py-rattler.
+if one is on PATH, and otherwise with py-rattler. ONNX and ONNX Runtime come from PyPI.
 
   ONNXLINT_ENV_DIR            where the environments go (default: .env in the checkout)
   CMAKE_BUILD_PARALLEL_LEVEL  how many compilers or clang-tidy processes run at once
@@ -106,6 +107,13 @@ def bench(arguments: Sequence[str]) -> None:
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
 
 
+def use_onnx(arguments: Sequence[str]) -> None:
+    if len(arguments) != 1:
+        raise DevError("`./dev use-onnx` takes one version, as in `./dev use-onnx 1.24.0`")
+    libonnx.pin(arguments[0], environments.BUILD.ensure())
+    run_tests(RELEASE, [f"tests/test_{name}.py" for name in ("onnx_release", "conformance", "mutants", "weights")])
+
+
 def show_help() -> None:
     print(USAGE, end="")
 
@@ -128,6 +136,7 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "bench": bench,
     "fuzz": fuzz,
     "editor": check_editor,
+    "use-onnx": use_onnx,
 }
 
 

@@ -94,7 +94,7 @@ class Environment:
         path = os.pathsep.join([str(self.prefix / "bin"), *os.get_exec_path()])
         return {**inherited, "PATH": path, "PYTHONNOUSERSITE": "1", **extra}
 
-    def pip(self, arguments: Command, lock: int) -> None:
+    def pip(self, arguments: Command, lock: int | None = None) -> None:
         command: Command = [self.program("python"), "-m", "pip", "--quiet", "--disable-pip-version-check", *arguments]
         run(command, self.variables(PIP_ROOT_USER_ACTION="ignore"), lock=lock)
 

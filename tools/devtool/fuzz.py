@@ -58,10 +58,10 @@ def _further_seeds(name: str) -> list[Path]:
         return fixtures
     if name not in ("wire", "lint"):
         return []
-    conformance = environments.TEST.ensure().prefix.glob(
-        "lib/python3.*/site-packages/onnx/backend/test/data/*/*/*.onnx"
-    )
-    return [*fixtures, *sorted({path.resolve() for path in conformance})[::3]]
+    test = environments.TEST.ensure()
+    script = "from tools.conformance_data import conformance_folder; print(conformance_folder())"
+    conformance = Path(output([test.program("python"), "-c", script], test.variables()).splitlines()[-1])
+    return [*fixtures, *sorted(conformance.glob("*/*/*.onnx"))[::3]]
 
 
 def _run(tree: BuildTree, clang: Environment, name: str, seconds: int) -> list[Path]:

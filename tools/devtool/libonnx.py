@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +14,7 @@ from devtool.processes import ROOT, output, say
 from devtool.stamps import Stamp
 
 PIN = ROOT / "tools" / "environments" / "libonnx.txt"
+ORACLES = PIN.with_name("oracles.txt")
 LICENCE = "LICENSE"
 OPTIONS = (
     "-DCMAKE_BUILD_TYPE=Release",
@@ -30,19 +33,33 @@ def ensure(toolchain: Environment) -> Environment:
     prefix = environments_folder() / "libonnx"
     stamp = Stamp(prefix / "onnxlint.stamp", "\n".join([PIN.read_text("utf-8"), *OPTIONS, toolchain.stamp.text]))
     if not stamp.is_current():
-        with locked(prefix.with_suffix(".lock")) as lock, tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
+        with locked(prefix.with_suffix(".lock")), tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
             if not stamp.is_current():
                 say(f"building {PIN.relative_to(ROOT)} into {prefix}, which takes a few minutes")
                 clear(prefix, stamp)
-                archive = download(["--requirement", str(PIN)], Path(scratch), toolchain, lock)
+                archive = _download(["--requirement", str(PIN)], Path(scratch), toolchain)
                 _build(archive, prefix, toolchain)
                 stamp.write()
     return Environment(prefix, stamp)
 
 
-def download(requirement: list[str], folder: Path, toolchain: Environment, lock: int) -> Path:
+def pinned_version() -> str:
+    return str(re.findall(r"^onnx==(\S+)", PIN.read_text("utf-8"), re.MULTILINE)[0])
+
+
+def pin(version: str, toolchain: Environment) -> None:
+    """Make the build and the tests use another release. Nothing changes unless it can be fetched."""
+    with tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
+        archive = _download([f"onnx=={version}"], Path(scratch), toolchain)
+        digest = hashlib.sha256(archive.read_bytes()).hexdigest()
+    requirement = "onnx==" + archive.name.removeprefix("onnx-").removesuffix(".tar.gz")
+    for file, line in ((PIN, f"{requirement} --hash=sha256:{digest}"), (ORACLES, requirement)):
+        file.write_text(re.sub(r"^onnx==.*", line, file.read_text("utf-8"), flags=re.MULTILINE), "utf-8")
+
+
+def _download(requirement: list[str], folder: Path, toolchain: Environment) -> Path:
     """Fetch a source release into the empty `folder`. pip checks the hash that a requirements file gives."""
-    toolchain.pip(["download", "--no-deps", "--no-binary", "onnx", "--dest", folder, *requirement], lock)
+    toolchain.pip(["download", "--no-deps", "--no-binary", "onnx", "--dest", folder, *requirement])
     return next(folder.glob("onnx-*.tar.gz"))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from devtool import libonnx
 from devtool.distribution.conda_packages import Package, installed_packages, owners
 from devtool.environments import Environment
 from devtool.processes import DevError
@@ -12,9 +13,10 @@ from devtool.processes import DevError
 PREAMBLE = """\
 Third-party notices for onnxlint
 
-onnxlint is bundled with, or was compiled with the headers of, the conda-forge packages below. The bundled libraries
-are conda-forge's builds, stripped and edited only so that they find each other. Each package's `info/recipe`
-folder names its exact sources and says how they were built. The GNU C library is not bundled.
+onnxlint contains libonnx, built from its unchanged source release. It is bundled with, or was compiled with the
+headers of, the conda-forge packages that follow. The bundled libraries are conda-forge's builds, stripped and edited
+only so that they find each other. Each package's `info/recipe` folder names its exact sources and says how they were
+built. The GNU C library is not bundled.
 """
 GCC_LICENCE = "GPL-3.0-only WITH GCC-exception-3.1"
 # GCC's packages carry only the exception. The licence that it amends comes with the linker.
@@ -29,9 +31,11 @@ def third_party_notices(files: Iterable[Path], toolchain: Environment) -> str:
     installed = installed_packages(toolchain)
     used = owners(files, installed)
     gcc = [package for package in used if package.licence == GCC_LICENCE]
-    sections = [_section([package], _licences(package, installed)) for package in used if package not in gcc]
+    onnx_licence = (libonnx.ensure(toolchain).prefix / libonnx.LICENCE).read_text(encoding="utf-8").strip("\n")
+    sections = [_section([f"libonnx {libonnx.pinned_version()}"], "Apache-2.0", {libonnx.LICENCE: onnx_licence})]
+    sections += [_section([each.title], each.licence, _licences(each, installed)) for each in used if each not in gcc]
     if gcc:
-        sections.append(_section(gcc, _gcc_licences(gcc, installed)))
+        sections.append(_section([each.title for each in gcc], GCC_LICENCE, _gcc_licences(gcc, installed)))
     return "\n".join([PREAMBLE, *sections])
 
 
@@ -61,9 +65,9 @@ def _gcc_licences(gcc: Sequence[Package], installed: Sequence[Package]) -> dict[
     return {**exception, GPL_FILE: linker[GPL_FILE]} if exception and GPL_FILE in linker else {}
 
 
-def _section(packages: Sequence[Package], texts: dict[str, str]) -> str:
+def _section(titles: Sequence[str], licence: str, texts: dict[str, str]) -> str:
     if not texts:
-        raise DevError(f"found no licence text for {packages[0].title}, so nothing is packaged")
+        raise DevError(f"found no licence text for {titles[0]}, so nothing is packaged")
     rule = "=" * 80
-    heading = [rule, *(package.title for package in packages), f"Licence: {packages[0].licence}", rule]
+    heading = [rule, *titles, f"Licence: {licence}", rule]
     return "\n".join([*heading, *(f"\n--- {name} ---\n\n{text}" for name, text in texts.items()), ""])
