@@ -6,12 +6,12 @@ import numpy as np
 import onnx
 import pytest
 from oracle.cases import conformance_cases
-from oracle.trials import lint, runnable_conformance_cases
+from oracle.trials import lint
 
 
-def test_models_that_run_get_no_error_and_no_validity_warning(binary):
-    cases = runnable_conformance_cases()
-    assert len(cases) > 1000
+def test_no_model_gets_an_error_or_a_validity_warning(binary):
+    cases = conformance_cases()
+    assert len(cases) > 2000
     objections = []
     for case, report in zip(cases, lint(binary, cases), strict=True):
         assert report["complete"], case.name

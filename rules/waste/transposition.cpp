@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "linter/analysis/weights/reading.h"
+#include "linter/load/packed_elements.h"
 
 namespace onnxlint::rules {
 namespace {
@@ -37,14 +38,13 @@ std::uint64_t element_at(std::string_view bytes, std::uint64_t index, std::uint6
     case 128:
       return mix(word_at<std::uint64_t>(bytes, 2 * index), word_at<std::uint64_t>(bytes, (2 * index) + 1));
     default:
-      return word_at<std::uint8_t>(bytes, index * bits / 8) >> (index * bits % 8) & ((1U << bits) - 1);
+      return narrow_element(bytes.data(), index, bits);
   }
 }
 
 std::uint64_t hash_chunk(const Chunk& chunk, std::uint64_t bits, std::span<const std::int64_t> dims,
                          const Strides& strides) {
-  const std::uint64_t first = chunk.offset * 8 / bits;
-  const std::uint64_t count = std::min(chunk.bytes.size() * 8 / bits, *element_count(dims) - first);
+  const auto [first, count, bytes] = elements_of(chunk, bits, *element_count(dims));
   const auto row = static_cast<std::uint64_t>(dims.back());
   const std::uint64_t step = strides.back();
   std::uint64_t hash = 0;
@@ -53,7 +53,7 @@ std::uint64_t hash_chunk(const Chunk& chunk, std::uint64_t bits, std::span<const
     std::uint64_t rest = first + i;
     for (std::size_t axis = dims.size(); axis-- > 0; rest /= dims[axis]) place += rest % dims[axis] * strides[axis];
     for (const std::uint64_t end = std::min(count, i + row - ((first + i) % row)); i < end; ++i, place += step) {
-      hash += mix(element_at(chunk.bytes, i, bits), place);
+      hash += mix(element_at(bytes, i, bits), place);
     }
   }
   return hash;

@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "linter/analysis/inference/operator_table.h"
 #include "linter/ops/definition.h"
 
 namespace onnxlint {
@@ -21,6 +22,13 @@ TEST_CASE("schemas built on demand are those of libonnx's registry") {
     for (std::size_t i = 0; i < ours->inputs.list.size(); ++i) {
       CHECK(ours->inputs.list[i].types.names().size() == theirs.inputs()[i].GetTypes().size());
     }
+  }
+}
+
+TEST_CASE("every standard operator has a shape rule") {
+  for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas()) {
+    INFO(schema.domain() << " " << schema.Name());
+    CHECK(find_operator_rule({.domain = schema.domain(), .type = schema.Name()}));
   }
 }
 

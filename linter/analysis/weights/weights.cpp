@@ -16,6 +16,7 @@
 #include "linter/analysis/weights/moments.h"
 #include "linter/analysis/weights/reading.h"
 #include "linter/analysis/weights/unread.h"
+#include "linter/load/packed_elements.h"
 #include "linter/load/wire.h"
 
 namespace onnxlint {
@@ -52,10 +53,8 @@ struct Summary {
   bool is_valid = true;
 
   void add(const Chunk& chunk, ElementType type, std::uint64_t value_count) {
-    const std::uint64_t bits = bits_of(type);
-    // The last byte may be partly padding.
-    const std::uint64_t count = std::min(chunk.bytes.size() * 8 / bits, value_count - (chunk.offset * 8 / bits));
-    const Moments measured = measure(type, chunk.bytes, count);
+    const Elements elements = elements_of(chunk, bits_of(type), value_count);
+    const Moments measured = measure(type, elements.bytes, elements.count);
     moments.merge(measured);
     add_to(hash, hash_of(chunk.bytes, chunk.offset / chunk_size));
 

@@ -65,11 +65,14 @@ void match_heads(Call& call, Heads& query, Heads& key, Heads& value) {
   query.batch = agree(call, "batch size", 0, query.batch, 2, value.batch);
 
   key.count = agree(call, "number of key and value heads", 1, key.count, 2, value.count);
-  // ONNX Runtime compares these only if the heads have their own axis.
-  check_strictly_if(!call.is("Attention") || call.in(0).rank() == 4U, call, [&] {
+  // With packed heads, ONNX Runtime never compares the head sizes, and the lengths only before opset 25.
+  const bool is_packed = call.is("Attention") && call.in(0).rank() != 4U;
+  check_strictly_if(!is_packed || call.version() < 25, call, [&] {
+    key.length = agree(call, "sequence length of keys and values", 1, key.length, 2, value.length);
+  });
+  check_strictly_if(!is_packed, call, [&] {
     const Expr own_size = std::exchange(key.size, query.size);
     key.size = agree(call, "head size", 0, query.size, 1, own_size);
-    key.length = agree(call, "sequence length of keys and values", 1, key.length, 2, value.length);
   });
   const std::optional<std::int64_t> queries = query.count.number();
   const std::optional<std::int64_t> keys = key.count.number();
@@ -108,6 +111,8 @@ void attend(Call& call) {
                     .tolerated(static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3));
   }
   check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
+  call.require_at_least("left_window_size", -1);
+  call.require_at_least("right_window_size", -1);
   std::optional<std::size_t> rank;
   for (std::size_t input = 0; input < 3; ++input) {
     require_rank_3_or_4(call, input);
@@ -153,26 +158,39 @@ void check_gate_input(const Call& call, std::size_t input, bool is_used) {
       .help("`decay` goes with the gated rules, and `beta` with the delta rules");
 }
 
+// With `v_num_heads`, the value heads share the query and key heads, and not the other way round.
+void check_value_heads(const Call& call, std::int64_t queries, std::int64_t keys, std::int64_t values) {
+  if (queries == keys && values % keys == 0) return;
+  throw call
+      .fault(FaultKind::attribute, "{} cannot share {} query heads and {} key heads among {} value heads", call.node(),
+             queries, keys, values)
+      .help("make `q_num_heads` and `kv_num_heads` equal, and `v_num_heads` a multiple of them");
+}
+
 void attend_linearly(Call& call) {
   const std::string_view rule = call.require_one_of("update_rule", {"gated_delta", "linear", "gated", "delta"});
   check_gate_input(call, 4, rule.starts_with("gated"));
   check_gate_input(call, 5, rule.ends_with("delta"));
-  call.set_type(1, call.in(call.has(3) ? 3 : 0).element);
+  for (const std::size_t output : {1, 2}) call.set_type(output, call.in(call.has(3) ? 3 : 0).element);
   Heads query = packed_heads(call, 0, "q_num_heads");
   Heads key = packed_heads(call, 1, "kv_num_heads");
-  Heads value = packed_heads(call, 2, "kv_num_heads");
+  const std::int64_t own_value_heads = call.require_at_least("v_num_heads", 0);
+  Heads value = packed_heads(call, 2, own_value_heads > 0 ? "v_num_heads" : "kv_num_heads");
+  const Expr state_heads = std::exchange(value.count, key.count);
+  if (own_value_heads > 0) check_value_heads(call, *query.count.number(), *key.count.number(), own_value_heads);
   match_heads(call, query, key, value);
   const Expr length = agree(call, "sequence length", 0, query.length, 1, key.length);
-  const std::vector<Expr> state{query.batch, key.count, key.size, value.size};
-  call.require_shape(3, state, "[batch,key heads,key size,value size]");
+  const std::vector<Expr> state{query.batch, state_heads, key.size, value.size};
+  call.require_shape(3, state, "[batch,value heads,key size,value size]");
   const auto require_gate = [&](std::size_t input, const Expr& other_width, std::string_view axes) {
     const Expr width = call.dim(input, 2);
-    call.require_shape(input, {query.batch, length, differ(width, other_width) ? key.count : width}, axes);
+    call.require_shape(input, {query.batch, length, differ(width, other_width) ? state_heads : width}, axes);
   };
-  require_gate(4, key.count * key.size, "[batch,sequence,key heads or key heads * key size]");
-  require_gate(5, 1, "[batch,sequence,key heads or 1]");
-  call.set_shape(0, {query.batch, length, query.count * value.size});
+  require_gate(4, state_heads * key.size, "[batch,sequence,value heads or value heads * key size]");
+  require_gate(5, 1, "[batch,sequence,value heads or 1]");
+  call.set_shape(0, {query.batch, length, max(query.count, state_heads) * value.size});
   call.set_shape(1, state);
+  call.set_shape(2, {query.batch, length, state_heads, key.size, value.size});
 }
 
 void run_modifier(Call& call, std::string_view attribute, const Facts& scores) {

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "linter/analysis/inference/call.h"
-#include "linter/analysis/inference/operators/attribute_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -45,7 +44,7 @@ void cast_to(Call& call, ElementType to) {
 }
 
 void cast(Call& call) {
-  if (call.version() >= 24) check_choice(call, "round_mode", {"up", "down", "nearest"});
+  if (call.version() >= 24) call.require_one_of("round_mode", {"up", "down", "nearest"});
   cast_to(call, call.version() < 6 ? ElementType::undefined : call.require_element_type("to", ElementType::undefined));
 }
 

@@ -113,7 +113,8 @@ Expr range_length(Call& call) {
   const auto delta = call.reals(2);
   if (delta && delta->size() == 1 && delta->front() == 0) {
     throw call.fault(FaultKind::index, "{} has a step of 0, and so would never end", call.node())
-        .help("use a step other than 0");
+        .help("use a step other than 0")
+        .settled();
   }
   if (!is_float(call.in(0).element) || !start || !limit || !delta) return {};
   if (start->size() != 1 || limit->size() != 1 || delta->size() != 1) return {};

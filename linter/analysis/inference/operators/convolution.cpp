@@ -8,13 +8,13 @@ namespace {
 
 // The image and the weight have one rank, so either tells it.
 std::optional<std::size_t> spatial_axes(Call& call, std::size_t weight) {
-  // ONNX Runtime convolves two matrices over no axes.
+  // ONNX Runtime's kernel convolves two matrices over no axes.
   const bool may_be_matrices = call.in(0).rank().value_or(2) == 2 && call.in(weight).rank().value_or(2) == 2;
   try {
     call.require_rank_at_least(0, 3);
     call.require_rank_at_least(weight, 3);
   } catch (Fault& fault) {
-    throw std::move(fault).tolerated(may_be_matrices).settled(may_be_matrices || call.is("ConvTranspose"));
+    throw std::move(fault).tolerated(may_be_matrices);
   }
   const Shape image = call.shape(0);
   const Shape filters = call.shape(weight);
@@ -24,8 +24,7 @@ std::optional<std::size_t> spatial_axes(Call& call, std::size_t weight) {
                "{} needs its input and its weight to have one rank, but {} has shape {} and {} has {}", call.node(),
                call.name(0), shape_text(*image), call.name(weight), shape_text(*filters))
         .help("the input needs a batch axis, a channel axis and {}",
-              count_of(filters->size() - 2, "spatial axis", "spatial axes"))
-        .settled(call.is("ConvTranspose"));
+              count_of(filters->size() - 2, "spatial axis", "spatial axes"));
   }
   if (image || filters) return (image ? image : filters)->size() - 2;
   const std::size_t kernel_axes = call.items<std::int64_t>("kernel_shape").size();
@@ -104,7 +103,7 @@ void convolve_transposed(Call& call) {
   if (!axes) return;
   const std::span<const std::int64_t> extra = spatial_attribute(call, "output_padding", axes, 0);
   const std::span<const std::int64_t> requested = spatial_attribute(call, "output_shape", axes, 1);
-  check_leniently(call, [&] { check_output_padding(call, window, extra); });
+  check_output_padding(call, window, extra);
 
   const Image image{call.require_rank(0, *axes + 2)};
   require_channels(call, image, 1, call.dim(1, 0));
@@ -152,8 +151,10 @@ void convolve_causally(Call& call) {
   const Expr kernel = call.require_rank(1, 3)[2];
   call.require_shape(1, {dims[1], 1, kernel}, "[channels,1,kernel]");
   call.require_shape(2, {dims[1]}, "[channels]");
-  const std::vector<Expr> state{dims[0], dims[1], kernel_size(call, Window(call, 1), 1, 0) - 1};
-  call.require_shape(3, state, "[batch,channels,kernel - 1]");
+  const std::int64_t dilation = call.require_at_least("dilation", 1, 1);
+  const std::vector<Expr> state{dims[0], dims[1], (kernel_size(call, Window(call, 1), 1, 0) - 1) * dilation};
+  call.require_shape(3, state,
+                     dilation == 1 ? "[batch,channels,kernel - 1]" : "[batch,channels,(kernel - 1) * dilation]");
   call.set_shape(0, to_vector(dims));
   call.set_shape(1, state);
 }

@@ -62,10 +62,10 @@ void mod(Call& call) {
     throw call.fault(FaultKind::attribute, "`fmod` of {} is {}, but must be 0 or 1", call.node(), fmod)
         .help("set `fmod = 1` for C's remainder, or 0 for Python's");
   }
-  if (fmod == 0 && is_float(call.in(0).element)) {
+  if (fmod == 0 && call.version() < 28 && is_float(call.in(0).element)) {
     throw call
-        .fault(FaultKind::attribute, "{} has `fmod = 0`, which is for integers, but its inputs are {}", call.node(),
-               call.in(0).element)
+        .fault(FaultKind::attribute, "{} has `fmod = 0`, which is for integers before opset 28, but its inputs are {}",
+               call.node(), call.in(0).element)
         .help("set `fmod = 1`; the result then has the sign of the dividend");
   }
   broadcasting(call);
@@ -79,6 +79,13 @@ void bit_shift(Call& call) {
 void gelu(Call& call) {
   call.require_one_of("approximate", {"none", "tanh"});
   call.copy_shape(0, 0);
+}
+
+void gate(Call& call) {
+  if (call.is("GeGLU")) call.require_one_of("approximate", {"none", "tanh"});
+  if (call.shape(0))
+    call.require_shape(1, to_vector(*call.shape(0)), "[the same as the gate's; they do not broadcast]");
+  call.copy_shape(0, call.shape(0) ? 0 : 1);
 }
 
 void clip(Call& call) {
@@ -136,6 +143,7 @@ void add_elementwise_operators(OperatorTable& table) {
              "Elu",
              "Erf",
              "Exp",
+             "Expm1",
              "Floor",
              "HardSigmoid",
              "HardSwish",
@@ -143,6 +151,7 @@ void add_elementwise_operators(OperatorTable& table) {
              "IsNaN",
              "LeakyRelu",
              "Log",
+             "Log1p",
              "Mish",
              "Neg",
              "Not",
@@ -172,6 +181,7 @@ void add_elementwise_operators(OperatorTable& table) {
   table.add({"Mod"}, mod, Method::alone);
   table.add({"BitShift"}, bit_shift, Method::alone);
   table.add({"Gelu"}, gelu, Method::alone);
+  table.add({"GeGLU", "SwiGLU"}, gate, Method::alone);
   table.add({"Clip"}, clip, Method::alone);
   table.add({"PRelu"}, prelu, Method::alone);
   table.add({"Dropout"}, dropout);

@@ -84,14 +84,26 @@ void gather_elements(Call& call) {
   call.copy_shape(0, 1);
 }
 
+void check_mean(const Call& call) {
+  const ElementType element = call.in(0).element;
+  if (call.string("reduction") != "mean" || !is_known(element) || is_float(element) || is_integer(element)) return;
+  throw call.fault(FaultKind::type, "{} cannot take the mean of {} elements", call.node(), element)
+      .help("cast them to an integer or floating-point type");
+}
+
 // ONNX Runtime reads a name that it does not know as "none".
 void check_reduction(const Call& call) {
-  check_choice(call, "reduction", {"none", "add", "mul", "max", "min"});
+  check_choice(call, "reduction", {"none", "add", "mul", "max", "min", "mean"});
   const std::string_view reduction = call.string("reduction");
-  if (call.version() >= 18 || (reduction != "max" && reduction != "min")) return;
-  call.report(call.fault(FaultKind::opset, "{} has `reduction = \"{}\"`, which needs opset 18", call.node(), reduction)
-                  .help("export again at opset 18 or later")
-                  .tolerated());
+  const int since = reduction == "mean" ? 29 : 18;
+  if (call.version() >= since || (reduction != "max" && reduction != "min" && reduction != "mean")) {
+    check_mean(call);
+    return;
+  }
+  call.report(
+      call.fault(FaultKind::opset, "{} has `reduction = \"{}\"`, which needs opset {}", call.node(), reduction, since)
+          .help("export again at opset {} or later", since)
+          .tolerated());
 }
 
 void scatter_elements(Call& call) {
@@ -161,12 +173,18 @@ void one_hot(Call& call) {
 void top_k(Call& call) {
   call.require_shape(1, {1}, "[one count]");
   const Expr k = call.version() < 10 ? call.require_at_least("k", 1) : call.scalar(1);
+  if (k.is(0)) {
+    throw call.fault(FaultKind::index, "{} is asked for no elements, but `k` must be at least 1", call.node())
+        .help("pass the number of elements to keep")
+        .tolerated()
+        .settled();
+  }
   if (!call.shape(0)) return;
   std::vector<Expr> dims = to_vector(*call.shape(0));
   Expr& size = dims[call.require_axis(call.integer("axis"), dims.size())];
   if (k.number() && (k.number() < 0 || is_at_most(size, k - 1))) {
     throw call.fault(FaultKind::index, "{} is asked for the top {} of {} elements", call.node(), k, size)
-        .help("keep `k` between 0 and the size of the axis");
+        .help("keep `k` between 1 and the size of the axis");
   }
   size = k;
   call.set_shape(0, dims);

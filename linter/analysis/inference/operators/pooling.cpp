@@ -1,5 +1,6 @@
 // Pools, and MaxUnpool.
 
+#include "linter/analysis/inference/operators/attribute_checks.h"
 #include "linter/analysis/inference/operators/tolerance.h"
 #include "linter/analysis/inference/operators/window.h"
 
@@ -47,6 +48,7 @@ void check_norm_order(const Call& call) {
 
 void pool(Call& call) {
   check_norm_order(call);
+  check_range(call, "storage_order", 0, 1);
   infer_pool(call);
   call.out(1).shape = call.out(0).shape;
 }
@@ -89,7 +91,7 @@ void unpool(Call& call) {
   };
   std::vector<Expr> dims = image.resized(image.channels(), size_of);
   if (call.has(2)) {
-    tolerating_if(call.in(2).rank() == 1U, [&] { call.require_shape(2, {std::ssize(dims)}, "[rank of the input]"); });
+    call.require_shape(2, {std::ssize(dims)}, "[rank of the input]");
     const std::optional<Dims> requested = call.shape(2) ? call.values(2) : std::nullopt;
     if (requested) check_unpooled_shape(call, *requested, dims);
     dims = requested ? to_vector(*requested) : unknown_dims(dims.size());

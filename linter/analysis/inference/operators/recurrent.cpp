@@ -89,11 +89,8 @@ void recur(Call& call) {
   const auto axes = [&](std::int64_t multiple, std::string_view last) {
     return fmt::format("[directions,{}hidden_size{}]", multiple == 1 ? "" : fmt::format("{}*", multiple), last);
   };
-  // ONNX Runtime's LSTM does not look at the shapes of its weights.
-  check_strictly_if(!call.is("LSTM"), call, [&] {
-    call.require_shape(weights, {directions, rows, input[2]}, axes(cell.gates, ",input size"));
-    call.require_shape(recurrence, {directions, rows, hidden}, axes(cell.gates, ",hidden_size"));
-  });
+  call.require_shape(weights, {directions, rows, input[2]}, axes(cell.gates, ",input size"));
+  call.require_shape(recurrence, {directions, rows, hidden}, axes(cell.gates, ",hidden_size"));
   call.require_shape(bias, {directions, rows * 2}, axes(cell.gates * 2, ""));
   call.require_shape(peepholes, {directions, hidden * 3}, axes(3, ""));
   call.require_shape(lengths, {batch}, "[batch]");

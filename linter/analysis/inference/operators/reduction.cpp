@@ -83,13 +83,17 @@ void softmax(Call& call) {
 }
 
 void accumulate(Call& call) {
-  for (const char* flag : {"exclusive", "reverse"}) {
-    check_range(call, flag, 0, 1, call.is("CumProd") ? Runtime::refuses : Runtime::tolerates);
-  }
+  for (const char* flag : {"exclusive", "reverse"}) check_range(call, flag, 0, 1);
   call.require_rank_at_least(0, 1);
   call.require_scalar(1);
   if (const auto axis = call.scalar(1).number(); axis && call.shape(0))
     call.require_axis(*axis, call.shape(0)->size(), "the axis");
+  call.copy_shape(0, 0);
+}
+
+void accumulate_logarithms(Call& call) {
+  call.require_rank_at_least(0, 1);
+  if (const Shape dims = call.shape(0)) call.require_axis(call.integer("axis"), dims->size());
   call.copy_shape(0, 0);
 }
 
@@ -102,6 +106,7 @@ void add_reduction_operators(OperatorTable& table) {
   table.add({"ArgMax", "ArgMin"}, arg_extreme, Method::alone);
   table.add({"Hardmax", "LogSoftmax", "Softmax"}, softmax, Method::alone);
   table.add({"CumProd", "CumSum"}, accumulate, Method::alone);
+  table.add({"LogCumSumExp"}, accumulate_logarithms, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "linter/analysis/inference/call.h"
+#include "linter/analysis/inference/operators/attribute_checks.h"
 #include "linter/analysis/inference/operators/tolerance.h"
 
 namespace onnxlint {
@@ -39,8 +40,7 @@ std::size_t transformed_axis(const Call& call, std::int64_t axis, std::size_t ra
   if (const std::size_t index = call.require_axis(axis, rank, "the axis"); index + 1 < rank) return index;
   throw call
       .fault(FaultKind::index, "the axis of {} is {}, which holds the real and imaginary parts", call.node(), axis)
-      .help("name the axis of the signal, such as -2")
-      .tolerated();
+      .help("name the axis of the signal, such as -2");
 }
 
 void fourier(Call& call) {
@@ -79,20 +79,33 @@ void fourier(Call& call) {
 }
 
 void short_time_fourier(Call& call) {
-  // PyTorch leaves out the last axis of a real signal, and every tool accepts that.
-  if (call.in(0).rank() != 2U) {
+  if (call.in(0).rank() == 2U) {
+    call.report(call.fault(FaultKind::shape, "{} needs its signal {} to have rank 3, but it has shape {}", call.node(),
+                           call.name(0), shape_text(*call.shape(0)))
+                    .note("`onnx.checker` refuses this from onnx 1.24 on")
+                    .help("give the signal a last axis of size 1, with an `Unsqueeze` before the node")
+                    .tolerated()
+                    .settled());
+  } else {
     call.require_rank(0, 3);
     check_components(call);
   }
-  if (!call.has(2) && !call.has(3)) {
-    throw call.fault(FaultKind::shape, "{} has neither a window nor a frame length", call.node())
-        .help("pass at least one of them");
+  check_range(call, "onesided", 0, 1, Runtime::tolerates);
+  if (call.integer("onesided") != 0 && call.in(0).rank() == 3U && call.dim(0, -1).is(2)) {
+    call.report(call.fault(FaultKind::shape, "{} is one-sided, so its input must be real, but {} has shape {}",
+                           call.node(), call.name(0), shape_text(*call.shape(0)))
+                    .help("set `onesided = 0`, or give the last axis size 1")
+                    .tolerated()
+                    .settled());
   }
+  // ONNX Runtime refuses a vector of one element only if it can read it from the file.
+  settling_if(true, [&] { check_strictly_if(call.in(3).constant != nullptr, call, [&] { call.require_rank(3, 0); }); });
   const Expr step = read_count(call, 1, 1, "frame step");
   Expr frame = read_count(call, 3, 1, "frame length");
   call.require_rank(2, 1);
   frame = call.require_dim(2, 0, frame, "the frame length");
   const Expr samples = call.dim(0, 1);
+  if (!call.has(2) && !call.has(3)) frame = samples;
   if (is_at_most(samples + 1, frame)) {
     throw call
         .fault(FaultKind::shape, "a frame of {} has {} samples, but {} has only {}", call.node(), frame, call.name(0),
@@ -105,7 +118,13 @@ void short_time_fourier(Call& call) {
 
 void window(Call& call) {
   call.set_type(0, call.require_element_type("output_datatype", ElementType::float32));
-  call.set_shape(0, {read_count(call, 0, 0, "size")});
+  const Expr size = read_count(call, 0, 0, "size");
+  if (size.is(0)) {
+    throw call.fault(FaultKind::shape, "the size of {} is 0, but must be at least 1", call.node())
+        .help("pass the length of a frame as {}", call.name(0))
+        .tolerated();
+  }
+  call.set_shape(0, {size});
 }
 
 void check_edge(Call& call, std::size_t input, const Expr& length, const Expr& rate) {
@@ -137,7 +156,7 @@ void mel_weights(Call& call) {
 
 void add_signal_operators(OperatorTable& table) {
   table.add({"DFT"}, fourier);
-  table.add({"STFT"}, short_time_fourier);
+  table.add({"STFT"}, short_time_fourier, Method::alone);
   table.add({"BlackmanWindow", "HammingWindow", "HannWindow"}, window);
   table.add({"MelWeightMatrix"}, mel_weights);
 }

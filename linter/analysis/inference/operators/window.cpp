@@ -5,9 +5,8 @@ namespace {
 
 // Whether ONNX Runtime's kernel reads as many values as it needs, and leaves the rest.
 bool ignores_surplus(const Call& call, std::string_view name) {
-  if (call.is("DeformConv") || call.is("Col2Im")) return false;
-  const bool convolves = call.node().op->type.find("Conv") != std::string_view::npos;
-  return name == "pads" || (convolves && name != "kernel_shape");
+  if (call.is("DeformConv") || name == "kernel_shape" || (call.is("ConvTranspose") && name == "pads")) return false;
+  return call.node().op->type.find("Conv") != std::string_view::npos;
 }
 
 // ONNX Runtime's kernels take an empty list for the default, and that of `ConvTranspose` counts only some lists.
@@ -20,14 +19,13 @@ void report_length(const Call& call, std::string_view name, std::size_t axes, st
                     .help("give {} for each axis after the batch and the channels",
                           per_axis == 1 ? "one value" : "all the starts and then all the ends, one of each");
   if (!values.empty() && !is_overlooked) {
-    throw std::move(fault)
-        .tolerated(values.size() > axes * per_axis && ignores_surplus(call, name))
-        .settled(call.is("ConvTranspose") && name == "kernel_shape");
+    throw std::move(fault).tolerated(values.size() > axes * per_axis && ignores_surplus(call, name));
   }
-  call.report(std::move(fault).tolerated().settled(is_overlooked));
+  call.report(std::move(fault).tolerated());
 }
 
-// ONNX Runtime crops where padding is negative, and works out an `output_shape` of -1 itself.
+// ONNX Runtime's kernels crop where padding is negative, if loading let it pass, and work out an `output_shape` of -1
+// itself.
 void report_low_value(const Call& call, std::string_view name, std::int64_t least) {
   const std::span<const std::int64_t> values = call.items<std::int64_t>(name);
   const bool is_overlooked =
@@ -36,8 +34,8 @@ void report_low_value(const Call& call, std::string_view name, std::int64_t leas
       call.fault(FaultKind::attribute, "attribute {} of {} is {}, but each value must be at least {}", quote(name),
                  call.node(), list_text(values), least)
           .help("{}", least == 0 ? "use values of 0 or more, and crop with `Slice`" : "use values of 1 or more");
-  if (!is_overlooked) throw std::move(fault).settled(least == 0 || name == "output_shape");
-  call.report(std::move(fault).tolerated().settled());
+  if (!is_overlooked) throw std::move(fault);
+  call.report(std::move(fault).tolerated());
 }
 
 }  // namespace
