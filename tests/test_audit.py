@@ -105,12 +105,13 @@ def test_data_outside_the_folder_is_not_hashed(project, download):
 
 def test_a_hugging_face_cache_is_followed(project, download):
     expected = [entry_for(download / name, "")["sha256"] for name in ("m.onnx", "m.data")]
-    (project.folder / "hub/blobs").mkdir(parents=True)
+    repo = project.folder / "hub/models--acme--net"
+    (repo / "blobs").mkdir(parents=True)
     for name, digest in zip(("m.onnx", "m.data"), expected, strict=True):
-        (download / name).rename(project.folder / "hub/blobs" / digest)
+        (download / name).rename(repo / "blobs" / digest)
         for revision in ("a1", "b2"):
-            (project.folder / "hub/snapshots" / revision).mkdir(parents=True, exist_ok=True)
-            (project.folder / "hub/snapshots" / revision / name).symlink_to(f"../../blobs/{digest}")
+            (repo / "snapshots" / revision).mkdir(parents=True, exist_ok=True)
+            (repo / "snapshots" / revision / name).symlink_to(f"../../blobs/{digest}")
     files = audit(project, "hub").files
     assert [[each["sha256"] for each in file["inventory"]["files"]] for file in files] == [expected, expected]
 

@@ -2,6 +2,8 @@
 
 import os
 
+import onnx
+import onnxruntime
 import pytest
 from text_models import parse
 
@@ -94,9 +96,99 @@ def test_a_hugging_face_cache_is_fine_while_both_links_lead_to_its_blobs(project
     only_finding(project.check(snapshot / "m.onnx"), "unsafe-external-path")
 
 
+def loads(path):
+    try:
+        onnxruntime.InferenceSession(path)
+    except onnxruntime.capi.onnxruntime_pybind11_state.Fail:
+        return False
+    return True
+
+
+def link(project, name, target):
+    path = project.folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(os.path.relpath(project.folder / target, path.parent))
+    return path
+
+
+SNAPSHOT = "hub/models--acme--net/snapshots/0c/onnx"
+OWN_BLOBS = "hub/models--acme--net/blobs"
+
+
+@pytest.mark.parametrize(
+    ("folder", "real_model", "real_data", "location", "is_allowed"),
+    [
+        (SNAPSHOT, "hub/blobs/1a/1a00", "hub/blobs/2b/2b00", "w.data", True),
+        (SNAPSHOT, "hub/blobs/1a/1a00", "hub/blobs/2b/2b00", "weights/w.data", True),
+        (SNAPSHOT, f"{OWN_BLOBS}/1a", "hub/blobs/2b/2b00", "w.data", True),
+        (SNAPSHOT, "hub/blobs/1a/1a00", f"{OWN_BLOBS}/2b", "w.data", True),
+        (SNAPSHOT, "hub/blobs/1a/1a00", "token", "w.data", False),
+        (SNAPSHOT, "hub/blobs/1a/1a00", "hub/blobs-private/2b", "w.data", False),
+        (SNAPSHOT, "hub/blobs/1a/1a00", "hub/models--other--net/blobs/2b", "w.data", False),
+        (SNAPSHOT, "hub/blobs/1a/1a00", "hub/blobs/2b/2b00", "../w.data", False),
+        (SNAPSHOT, "elsewhere/m.onnx", "hub/blobs/2b/2b00", "w.data", False),
+        (SNAPSHOT, f"{SNAPSHOT}/m.onnx", "hub/blobs/2b/2b00", "w.data", False),
+        ("hub/net/snapshots/0c", "hub/blobs/1a/1a00", "hub/blobs/2b/2b00", "w.data", False),
+        ("models", "hub/blobs/1a/1a00", "hub/blobs/2b/2b00", "w.data", False),
+        ("models", "store/m.onnx", "store/weights/w.data", "weights/w.data", True),
+        ("models", "store/m.onnx", "store/w.data", "../store/w.data", True),
+        ("models", "store/v1/m.onnx", "store/w.data", "w.data", False),
+        ("models", "models/m.onnx", "models/w:0", "w:0", True),
+    ],
+)
+def test_data_is_allowed_where_onnx_runtime_allows_it(project, folder, real_model, real_data, location, is_allowed):
+    project.write(real_model, model_bytes(location))
+    project.write(real_data, DATA)
+    for name, target in (("m.onnx", real_model), (location, real_data)):
+        if (name := os.path.normpath(f"{folder}/{name}")) != target:
+            link(project, name, target)
+    assert loads(project.folder / folder / "m.onnx") == is_allowed
+    for result in (project.check(f"{folder}/m.onnx"), project.check("m.onnx", cwd=folder)):
+        if is_allowed:
+            assert (result.code, result.findings) == (0, [])
+        else:
+            only_finding(result, "unsafe-external-path")
+
+
+def test_blobs_that_are_a_link_open_no_way_out_of_a_cache(project):
+    project.write(f"{OWN_BLOBS}/1a", model_bytes())
+    project.write("private/key", DATA)
+    link(project, "hub/blobs", "private")
+    link(project, f"{SNAPSHOT}/w.data", "hub/blobs/key")
+    only_finding(project.check(link(project, f"{SNAPSHOT}/m.onnx", f"{OWN_BLOBS}/1a")), "unsafe-external-path")
+
+
+def test_a_path_that_leaves_the_folder_and_comes_back_gets_a_note(project):
+    project.write("models/w.data", DATA)
+    assert loads(project.write("models/m.onnx", model_bytes("../models/w.data")))
+    only_finding(project.check("models"), "unsafe-external-path", "note")
+
+
+def test_a_finding_does_not_tell_whether_a_file_outside_exists(project):
+    project.write("models/m.onnx", model_bytes("../w.data"))
+    without = only_finding(project.check("models"), "unsafe-external-path")
+    project.write("w.data", DATA)
+    assert only_finding(project.check("models"), "unsafe-external-path") == without
+
+
+def test_the_advice_on_unused_data_keeps_the_weights(project):
+    weights = bytes(range(1, 9))
+    project.write("m.onnx", model_bytes())
+    data = project.write("w.data", weights + b"left by an earlier save")
+    advice = only_finding(project.check("m.onnx"), "embedded-payload", "note")["help"]
+    assert "keep the file" in advice
+    assert "--fix-output" in advice
+    project.run("--fix-output", "small.onnx", "m.onnx")
+    assert project.check("small.onnx").findings == []
+    assert onnx.load(project.folder / "small.onnx").graph.initializer[0].raw_data == weights
+    assert data.read_bytes().startswith(weights)
+
+
 def test_standard_input_is_unchecked_without_a_data_folder(project):
     project.write("w.data", b"short")
-    finding = only_finding(project.check("-", input=model_bytes()), "missing-external-data", "note")
+    result = project.check("-", input=model_bytes())
+    (finding,) = result.findings
+    assert (finding["rule"], result.code) == ("incomplete-analysis", 2)
     assert "--data-dir" in finding["help"]
     only_finding(project.check("-", input=model_bytes("../w.data")), "unsafe-external-path")
 

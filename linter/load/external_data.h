@@ -34,7 +34,8 @@ struct ExternalFile {
   std::string_view caveat;  ///< If present, why the `onnx` package refuses it all the same: "is a symbolic link".
 };
 
-/// Finds the file that a `location` names, without opening it or anything outside the model's folder.
+/// Finds the file that a `location` names, without opening it. It is present only where ONNX Runtime would read it:
+/// below the model's folder or, if the model is a link, below its real folder or among the blobs of its cache.
 ExternalFile find_external_file(const Model& model, std::string_view location);
 
 }  // namespace onnxlint

@@ -21,7 +21,7 @@ void check(const Model& /*model*/, Context& context) {
     } else {
       const bool is_checked =
           std::ranges::any_of(data.parts, [](const DataFile::Part& part) { return part.stored->is_checked; });
-      report.note("it stays inside the model's folder, but `onnx.load` and `onnx.checker` refuse it")
+      report.note("the file lies in the model's folder, but `onnx.load` and `onnx.checker` refuse it")
           .help("if they must read the model, store the data in a plain copy with a simple name")
           .lower_to(is_checked ? Severity::warning : Severity::note);
       if (is_checked) report.note("so does ONNX Runtime, for a tensor in a subgraph");
@@ -45,8 +45,9 @@ extern const Rule unsafe_external_path{
                    " those too.",
             .remedy = "Save the model with a `location` that is a plain file name, and keep that file beside it. Do"
                       " not load a model from a stranger that has this finding.",
-            .quiet = "A file in a subfolder. A Hugging Face cache, where the model and its data are both links "
-                     "into one folder.",
+            .quiet = "A file in a subfolder, or with a name such as `w:0`. What ONNX Runtime allows a model that is "
+                     "itself a link: data below the folder of the real file, or among the blobs of the Hugging Face "
+                     "cache that both lie in.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,2] x) => (float[N,2] y) <float[2] bias = ["location" : "../../secrets.bin"]> {
   y = Add(x, bias)
