@@ -60,7 +60,7 @@ void check_data_files(const Model& model, Context& context) {
           .subject(unused.data->location)
           .note("they start at byte {}; other models may share the file, and saving twice appends to it",
                 unused.first_offset)
-          .help("unless it is shared, delete the file and save the model again")
+          .help("keep the file, which holds this model's weights; `--fix-output FILE` writes a copy without the rest")
           .lower_to(Severity::note);
     }
   }
@@ -111,9 +111,13 @@ void check_skipped_bytes(const Model& model, Context& context) {
     report.note("loaders skip {} such parts of this file, {} in all", contents.skipped_count,
                 byte_size(contents.skipped_bytes));
   }
-  report.help("load the model, call `DiscardUnknownFields()` on it, and save it again");
   const bool may_be_new = model.ir_version > newest_ir_version() && field.number < 100;
-  if (may_be_new) report.note("the model's IR version is newer than this build, so the field may be a new one");
+  if (may_be_new) {
+    report.note("the model's IR version is newer than this build, so the field may be a new one")
+        .help("check the model with a newer onnxlint before you remove anything");
+  } else {
+    report.help("load the model, call `DiscardUnknownFields()` on it, and save it under another name");
+  }
   if (may_be_new || contents.skipped_bytes < least_suspicious_size) report.lower_to(Severity::note);
 }
 
@@ -142,7 +146,8 @@ extern const Rule embedded_payload{
                 "all, and unused external data without a known header, get a note. `--skip-weights` leaves out "
                 "tensors and external data.",
             .remedy = "Ask the model's author what it is. To drop unknown fields, load the model, call "
-                      "`DiscardUnknownFields()` and save it.",
+                      "`DiscardUnknownFields()` and save it under another name. `--fix-output` writes a copy without "
+                      "unused external data.",
             .quiet =
                 "Weights that happen to spell a magic number. Zeros that align external data. An encrypted payload, "
                 "or one spread over the low bits of weights, cannot be seen.",
