@@ -1,34 +1,35 @@
 #include "linter/analysis/baked_inputs.h"
 
-#include <array>
-#include <cmath>
 #include <deque>
 #include <unordered_set>
 #include <utility>
 
 #include "linter/analysis/dependence.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/analysis/liveness.h"
 #include "linter/analysis/torch_metadata.h"
+#include "linter/analysis/value_patterns.h"
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
 
 namespace onnxlint {
 namespace {
 
-// An RGB image of 600 by 600. Larger tensors are judged by the graph alone.
-constexpr std::size_t most_elements_sampled = 1 << 20;
+// An RGB image of 1024 by 1024. Larger tensors are judged by the graph alone.
+constexpr std::size_t most_elements_sampled = 1 << 22;
 
 bool is_layer(const Node& node) {
   return node.is("Conv") || node.is("ConvTranspose") || node.is("Gemm") || node.is("MatMul") || node.is("LSTM") ||
-         node.is("GRU") || node.is("RNN");
+         node.is("GRU") || node.is("RNN") || node.is("GroupedMatMul") || node.is("CausalConvWithState");
 }
 
 // The initializer behind a layer's weight, seen through what exporters and quantisers put between them.
 const Value* stored_weight(const Value* value) {
   for (int steps = 0; value && value->producer && steps < 4; ++steps) {
     const Node& node = *value->producer;
-    if (!node.is("Transpose") && !node.is("Cast") && !node.is("Identity") && !node.is("DequantizeLinear")) break;
+    const bool unpacks = node.is("DequantizeLinear") || node.is("DequantizePacked") || node.is("Unpack");
+    if (!unpacks && !node.is("Transpose") && !node.is("Cast") && !node.is("Identity")) break;
     value = node.input(0);
   }
   return value && value->initializer ? value : nullptr;
@@ -43,46 +44,9 @@ std::string module_of(std::string_view name, char separator) {
   return module.starts_with('.') ? module.substr(1) : module;
 }
 
-// Example inputs are mostly `randn` or `rand`; no computed table has their moments without any order in it.
-std::optional<std::string_view> random_source(const std::vector<double>& values) {
-  const auto count = static_cast<double>(values.size());
-  if (values.size() < 32) return std::nullopt;
-  double mean = 0;
-  for (const double value : values) mean += value / count;
-  double variance = 0;
-  double with_next = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    variance += (values[i] - mean) * (values[i] - mean) / count;
-    if (i > 0) with_next += (values[i] - mean) * (values[i - 1] - mean) / count;
-  }
-  const double tolerance = 3.5 / std::sqrt(count);
-  const auto matches = [&](double center, double spread) {
-    return std::abs(mean - center) < tolerance * spread && std::abs(std::sqrt(variance) - spread) < tolerance * spread;
-  };
-  const auto [least, most] = std::ranges::minmax(values);
-  const bool has_round_values = std::ranges::count_if(values, [](double value) { return value == std::round(value); }) >
-                                1 + (std::ssize(values) / 1000);
-  if (has_round_values || !(std::abs(with_next) < tolerance * variance)) return std::nullopt;
-  if (matches(0, 1) && most - least > 2.5) return "torch.randn";
-  if (matches(0.5, std::sqrt(1.0 / 12)) && least >= 0 && most < 1) return "torch.rand";
-  return std::nullopt;
-}
-
-// Sines and cosines, or coordinates: within one of zero, and reaching 1 exactly.
-bool looks_like_table(const std::vector<double>& values) {
-  if (values.empty()) return false;
-  const auto [least, most] = std::ranges::minmax(values);
-  return most == 1 && least >= -1 &&
-         std::ranges::any_of(values, [](double value) { return value != std::round(value); });
-}
-
-bool is_named_like_table(std::string_view name) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"table", "pos_", "position", "freq", "grid", "coord", "anchor", "sinus"});
-  const std::string_view attribute = name.substr(name.rfind('.') + 1);
-  return attribute == "pe" || std::ranges::any_of(words, [&](std::string_view word) {
-           return attribute.find(word) != std::string_view::npos;
-         });
+Advice name_of(Noise noise) {
+  if (noise == Noise::uniform) return {.pytorch = "`torch.rand`", .otherwise = "uniform noise"};
+  return {.pytorch = "`torch.randn`", .otherwise = "standard normal noise"};
 }
 
 class Finder {
@@ -110,7 +74,24 @@ class Finder {
         std::ranges::any_of(value.uses, [](const Use& use) { return is_layer(*use.node) && use.input > 0; })) {
       return std::nullopt;  // A weight with a fixed mask, say.
     }
-    weigh(branch, is_folded ? nullptr : tensor);
+    weigh(branch, *tensor, is_folded);
+    return branch;
+  }
+
+  // Nothing marks a registered buffer, or a constant that an optimiser has made an initializer. A learned tensor looks
+  // the same, so both its values and its use must be those of an example input.
+  std::optional<BakedBranch> branch_from_unmarked(const Value& value) {
+    const Tensor* tensor = value.initializer;
+    if (!tensor || value.input || !is_float(tensor->type) || tensor->dims.size() < 2 ||
+        kinds_.get(value.name) == torch::TensorKind::parameter) {
+      return std::nullopt;
+    }
+    BakedBranch branch{.constant = &value};
+    follow(branch, false);
+    if (!branch.layer || !branch.join || !is_fused_like_input(branch, *tensor)) return std::nullopt;
+    const auto values = read_reals(analyses_.model(), *tensor, most_elements_sampled);
+    if (!values || !noise_kind(*values)) return std::nullopt;
+    weigh(branch, *tensor, false);
     return branch;
   }
 
@@ -181,15 +162,18 @@ class Finder {
     if (branch.module.empty() && layer.name.starts_with('/')) branch.module = module_of(layer.name, '/');
   }
 
-  void weigh(BakedBranch& branch, const Tensor* tensor) {
+  // If the branch was folded, `tensor` is its result.
+  void weigh(BakedBranch& branch, const Tensor& tensor, bool is_folded) {
     const Model& model = analyses_.model();
-    const auto values = tensor ? read_reals(model, *tensor, most_elements_sampled) : std::nullopt;
+    const auto values = read_reals(model, tensor, most_elements_sampled);
     if (std::ranges::none_of(model.graph->inputs,
                              [](const ValueInfo& input) { return input.value->is_required_input(); })) {
       branch.evidence.emplace_back("the model has no inputs at all");
     }
-    if (const auto source = values ? random_source(*values) : std::nullopt) {
-      branch.evidence.push_back(fmt::format("its values look like `{}`, as example inputs do", *source));
+    const auto noise = values && !is_folded ? noise_kind(*values) : std::nullopt;
+    if (noise) {
+      branch.evidence.push_back(fmt::format("its values look like {}, as example inputs do",
+                                            analyses_.get<Exporter>().choose(name_of(*noise))));
     }
     if (branch.source_name.find("lifted_tensor") != std::string_view::npos) {
       branch.evidence.push_back(fmt::format(
@@ -197,14 +181,28 @@ class Finder {
           quote(branch.source_name)));
     }
     const bool is_lookup = branch.layer && branch.layer->is("Gather");  // Segment ids are often fixed by design.
-    if (!branch.join || is_lookup || is_named_like_table(branch.source_name)) return;
-    if (values && looks_like_table(*values)) return;
+    if (!branch.join || is_lookup) return;
+    if (values && (is_folded ? varies_smoothly(tensor, *values) : is_computed_table(tensor, *values))) return;
     if (branch.join->is("Concat")) {
       branch.evidence.push_back(
           fmt::format("{} puts the result side by side with features of the real inputs", *branch.join));
     } else if (!branch.attends && meets_its_like(*branch.join)) {
       branch.evidence.push_back(fmt::format("{} merges the result with features of the same shape", *branch.join));
     }
+  }
+
+  // Learned tokens and prompts are appended to a sequence or added to it, and are often repeated for each sample.
+  // A second input has the batch axis from the start, and is put beside the features or added to their map.
+  bool is_fused_like_input(const BakedBranch& branch, const Tensor& tensor) {
+    const Node& join = *branch.join;
+    const Shape joined = analyses_.get<Inference>().of(join.output(0)).shape;
+    if (branch.attends || !joined || joined->size() < 2 || differ(joined->front(), tensor.dims.front())) return false;
+    const bool convolves = branch.layer->is("Conv") || branch.layer->is("ConvTranspose");
+    if (!join.is("Concat")) return convolves && meets_its_like(join);
+    const std::int64_t rank = std::ssize(*joined);
+    const Attribute* given = join.attribute("axis");
+    const std::int64_t axis = given ? given->integer().value_or(0) : 0;
+    return (axis < 0 ? axis + rank : axis) == (convolves ? 1 : rank - 1);
   }
 
   // A table is broadcast over the batch; a second input has a batch of its own.
@@ -227,6 +225,10 @@ BakedInputs::BakedInputs(Analyses& analyses) {
   Finder finder(analyses);
   for (const Value* value : analyses.model().graph->values) {
     if (std::optional<BakedBranch> branch = finder.branch_from(*value)) branches_.push_back(std::move(*branch));
+  }
+  // Second, since a value is followed only once.
+  for (const Value* value : analyses.model().graph->values) {
+    if (auto branch = finder.branch_from_unmarked(*value)) branches_.push_back(std::move(*branch));
   }
 }
 

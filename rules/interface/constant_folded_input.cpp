@@ -1,11 +1,25 @@
 #include <unordered_map>
 
 #include "linter/analysis/baked_inputs.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
 
 namespace onnxlint::rules {
 namespace {
+
+constexpr Advice if_it_should_vary{
+    .pytorch = "pass it to `forward` as an example argument",
+    .tensorflow = "add it to the `input_signature`",
+    .otherwise = "make it an input of the model",
+};
+constexpr Advice keep_it_an_input{
+    .pytorch =
+        "pass it among the example arguments of the export, and keep it a tensor inside `forward`: tracing "
+        "cannot follow `.numpy()`, `.data`, `.item()`, a buffer or a default argument",
+    .tensorflow = "make it an argument of the function that you convert, and add it to the `input_signature`",
+    .otherwise = "export again with it among the model's inputs",
+};
 
 std::string layers_of(const BakedBranch& branch) {
   if (!branch.module.empty()) return fmt::format("the {} branch", quote(branch.module));
@@ -47,6 +61,7 @@ std::vector<const Node*> way_to_join(const BakedBranch& branch) {
 
 void check(const Model& model, Context& context) {
   for (const BakedBranch& branch : context.get<BakedInputs>().branches()) {
+    const auto& exporter = context.get<Exporter>();
     const bool is_suspect = !branch.evidence.empty();
     Report report =
         is_suspect ? context.report(*branch.constant, "the input of {} was baked into the graph as a constant",
@@ -64,13 +79,12 @@ void check(const Model& model, Context& context) {
     for (const std::string& evidence : branch.evidence) report.note("{}", evidence);
     if (!is_suspect) {
       report.lower_to(Severity::note)
-          .help("if it is a fixed table, all is well; if it should vary, pass it to `forward` as an example argument");
+          .help("if it is a fixed table, all is well; if it should vary, {}", exporter.choose(if_it_should_vary));
       continue;
     }
-    if (&branch == context.get<BakedInputs>().branches().data()) note_misnamed_weight(model, report);
-    report.help(
-        "pass it among the example arguments of the export, and keep it a tensor inside `forward`: tracing "
-        "cannot follow `.numpy()`, `.data`, `.item()` or a default argument");
+    if (exporter.is_pytorch() && &branch == context.get<BakedInputs>().branches().data())
+      note_misnamed_weight(model, report);
+    report.help("{}", exporter.choose(keep_it_an_input));
   }
 }
 
@@ -83,19 +97,21 @@ extern const Rule constant_folded_input{
     .manual =
         {
             .summary = "A branch of learned layers that is fed by a tensor captured at export.",
-            .why = "An exporter that loses track of an input stores the example value in its place. The model then "
-                   "passes a test on the example and ignores that input for ever.\n\n"
-                   "A correct model can look the same, as when a sine table goes through a learned projection. So this "
-                   "is a warning only with further evidence: the values look random, the branch is concatenated or "
-                   "merged with live features, the exporter marks the tensor as a default argument, or no input is "
-                   "left. Otherwise it is a note.",
+            .why =
+                "An exporter that loses track of an input stores the example value in its place. The model then "
+                "passes a test on the example and ignores that input for ever.\n\n"
+                "A correct model can look the same, as when a sine table goes through a learned projection. So this "
+                "is a warning only with further evidence: the values look like noise, they are no computed table and "
+                "the branch is concatenated or merged with live features, the exporter marks the tensor as a default "
+                "argument, or no input is left. Otherwise it is a note. What you called the tensor plays no part.",
             .remedy =
                 "Pass the tensor among the example arguments, and do not take it through NumPy, `.data` or `.item()` "
                 "inside `forward`. To be sure, state the inputs that you expect in a `[[model]]` contract or with "
                 "`--expect-inputs`: some lost inputs leave no trace at all.",
             .quiet =
-                "Learned queries, class tokens and registered buffers, which are initializers; and constants such as "
-                "anchor grids that meet no learned layer.",
+                "Learned queries, class tokens and registered buffers, unless they hold noise and their branch joins "
+                "the features as a second input's would; and constants such as anchor grids that meet no learned "
+                "layer.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[1,2] image) => (float[1,3] y) <float[2,1] "lidar.weight" = {0.3, -0.8}> {
   sweep = Constant<value = float[1,2] {0.52, -1.37}>()
