@@ -1,5 +1,6 @@
 #include <set>
 
+#include "linter/analysis/call_graph.h"
 #include "linter/engine/context.h"
 #include "linter/fix/edits.h"
 #include "linter/fix/fields.h"
@@ -55,22 +56,33 @@ void offer_import(Report& report, const Node& node, const Model& model) {
   });
 }
 
+// ONNX Runtime checks the imports of every function, so the fault is the whole model's if nothing calls this one.
+Site site_of(const Node& node, Context& context) {
+  if (!node.graph->function || context.get<CallGraph>().is_loaded(*node.graph)) return node;
+  Site whole(context.model());
+  whole.place = node.place;
+  return whole;
+}
+
 void report_domain(const Node& node, Context& context) {
   const std::string_view domain = node.op->domain;
   const Function* function = node.graph->function;
-  Report report = context.report(node, "{} is in domain {}, which {} does not import", node, quote(domain_name(domain)),
-                                 function ? format_as(*function) : "the model");
+  Report report = context.report(site_of(node, context), "{} is in domain {}, which {} does not import", node,
+                                 quote(domain_name(domain)), function ? format_as(*function) : "the model");
   report.subject(domain_name(domain))
       .help("add `onnx.helper.make_opsetid(\"{}\", VERSION)` to its `opset_import`", domain);
-  // ONNX Runtime inlines a function, and then finds the model's own imports and those of the other functions.
   const Model& model = context.model();
   offer_import(report, node, model);
+  if (function) {
+    if (imported_version(model.opsets, domain)) report.note("the model's own import does not count in a function");
+    return;
+  }
+  // ONNX Runtime adds the imports of the functions to the model's.
   const auto imports_it = [&](const Function& other) { return imported_version(other.opsets, domain).has_value(); };
-  if (is_runtime_domain(domain) && !function) {
+  if (is_runtime_domain(domain)) {
     report.note("ONNX Runtime assumes the newest version that it has; other tools refuse the model")
         .lower_to(Severity::warning);
-  } else if (imported_version(model.opsets, domain) || std::ranges::any_of(model.functions, imports_it) ||
-             is_runtime_domain(domain) || becomes_initializer(node)) {
+  } else if (std::ranges::any_of(model.functions, imports_it) || becomes_initializer(node)) {
     report.lower_to(Severity::warning);
   }
 }
@@ -113,7 +125,7 @@ extern const Rule missing_opset_import{
                 "Without a version, nobody can tell what the domain's operators mean, so their nodes are not checked "
                 "either. It is a warning for the domains that ONNX Runtime knows (the default, `ai.onnx.ml`, "
                 "`com.microsoft`), where it assumes its newest version. Any other domain, or no import at all, is an "
-                "error.",
+                "error. So is any domain that a function uses and does not import itself, even if nothing calls it.",
             .remedy = "Add the domain to the `opset_import` of the model, or of the function that holds the node.",
             .fix = "Safe: adds the import, if its version is certain: the rest of the model agrees on one, the domain "
                    "holds only the model's own functions, or each operator that is used has just one version.",
