@@ -1,4 +1,5 @@
 #include "linter/analysis/execution.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
 
@@ -45,7 +46,8 @@ void check(const Node& node, Context& context) {
     report.note("{} has shape {}, and the axis is {}", *node.input(0), shape_text(shape), axes->first);
     if (!node.attribute("axis") && definitions.version(node) >= 13)
       report.note("the default axis changed from 1 to -1 at opset 13");
-    report.help("set `dim` to the axis of the classes; for a single score, use a sigmoid");
+    report.help("set `{}` to the axis of the classes; for a single score, use a sigmoid",
+                context.get<Exporter>().choose({.pytorch = "dim", .otherwise = "axis"}));
     return;
   }
   const Node* earlier = node.is("Hardmax") ? nullptr : earlier_softmax(node);

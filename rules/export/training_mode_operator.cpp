@@ -1,12 +1,37 @@
+#include "linter/analysis/constants.h"
 #include "linter/analysis/definitions.h"
+#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
 #include "linter/fix/fields.h"
 #include "linter/fix/node_edits.h"
+#include "rules/export/dropout_mask.h"
 
 namespace onnxlint::rules {
 namespace {
+
+constexpr std::string_view in_keras = "call the model with `training=False` in the function that you convert";
+constexpr std::string_view in_any_framework = "put the model in inference mode before exporting";
+
+constexpr Advice switch_dropout_off{
+    .pytorch = "call `model.eval()` before exporting, and give `F.dropout` the argument `training=self.training`",
+    .tensorflow = in_keras,
+    .otherwise = in_any_framework,
+};
+constexpr Advice use_learned_statistics{
+    .pytorch =
+        "call `model.eval()` before exporting, and leave out `training=TrainingMode.PRESERVE`; the layer needs "
+        "`track_running_stats=True`",
+    .tensorflow = in_keras,
+    .otherwise = in_any_framework,
+};
+constexpr Advice learn_statistics{
+    .pytorch = "train the layer with `track_running_stats=True`, and call `model.eval()` before exporting",
+    .tensorflow = in_keras,
+    .otherwise = "have the layer keep running statistics in training, and export the model in inference mode",
+};
 
 void check_dropout(const Node& node, Context& context) {
   const auto& inference = context.get<Inference>();
@@ -23,7 +48,7 @@ void check_dropout(const Node& node, Context& context) {
       ratio && ratio->size() == 1 ? fmt::format("{:.3g}%", 100 * ratio->front()) : "a random part";
   context.report(node, "{} zeroes {} of its input at inference", node, share)
       .note("a runtime may optimise it away, so results can be right on one and noisy on another")
-      .help("call `model.eval()` before exporting, and give `F.dropout` the argument `training=self.training`")
+      .help("{}", context.get<Exporter>().choose(switch_dropout_off))
       .unsafe_fix(fmt::format("switch {} off; it then passes its input through", node), [&](Edits& edits) {
         if (context.get<Definitions>().version(node) < 7) {
           set_attribute(edits, node, "is_test", 1);
@@ -33,6 +58,19 @@ void check_dropout(const Node& node, Context& context) {
         inputs.resize(2);
         set_inputs(edits, node, std::move(inputs));
       });
+}
+
+void check_spelled_out_dropout(const Node& random, Context& context) {
+  const Node* dropout = dropout_drawn_by(random, context);
+  if (!dropout) return;
+  context.report(random, "{} draws a dropout mask at inference", random)
+      .note("{} zeroes a random part of its input with it, so no two runs agree", *dropout)
+      .note(
+          "{}",
+          context.get<Exporter>().choose(
+              {.pytorch = "`Dropout2d` and drop paths are exported like this from a model that is not in `eval()` mode",
+               .otherwise = "dropout is exported like this from a model that is in training mode"}))
+      .help("{}", context.get<Exporter>().choose(switch_dropout_off));
 }
 
 bool is_mean_of(const Value* statistic, const Value* input) {
@@ -58,22 +96,35 @@ void offer_stored_statistics(Report& report, const Node& node) {
       });
 }
 
+bool is_reshaped(const Value* value) {
+  const Node* producer = value ? value->producer : nullptr;
+  if (producer && producer->is("Cast") && producer->input(0)) producer = producer->input(0)->producer;
+  return producer && (producer->is("Reshape") || producer->is("Unsqueeze"));
+}
+
+// Layer, group and instance normalisation are lowered to a batch of one that has the samples on its channel axis, so
+// that each keeps statistics of its own. Nothing can be learned for such channels: the scale is made to fit them.
+bool has_samples_as_channels(const Node& node, Context& context) {
+  const Shape shape = context.get<Inference>().of(node.input(0)).shape;
+  const Value* scale = node.input(1);
+  if (!scale || (shape && (shape->empty() || !shape->front().is(1)))) return false;
+  const auto& dependence = context.get<Dependence>();
+  if (dependence.on_input(*scale)) return !dependence.on_input_data(*scale);
+  const auto& constants = context.get<Constants>();
+  const TensorStats* stats = constants.stats(constants.origin(scale), !context.settings().skip_weights);
+  return is_reshaped(node.input(0)) && (!stats || (stats->min == 1 && stats->max == 1));
+}
+
 void check_batch_normalization(const Node& node, Context& context) {
   const auto& definitions = context.get<Definitions>();
   const bool is_training = definitions.version(node) >= 14 ? definitions.integer(node, "training_mode").value_or(0) != 0
                                                            : node.outputs.size() > 1 && node.output(1);
   const bool computes_statistics = is_mean_of(node.input(3), node.input(0));
-  if (!is_training && !computes_statistics) return;
+  if ((!is_training && !computes_statistics) || has_samples_as_channels(node, context)) return;
   Report report = context.report(node, "{} normalises with the statistics of each batch, not with learned ones", node);
   report.note("the result for one sample then depends on the others in its batch");
   if (!computes_statistics) offer_stored_statistics(report, node);
-  if (is_training) {
-    report.help(
-        "call `model.eval()` before exporting, and leave out `training=TrainingMode.PRESERVE`; the layer needs "
-        "`track_running_stats=True`");
-  } else {
-    report.help("train the layer with `track_running_stats=True`, and call `model.eval()` before exporting");
-  }
+  report.help("{}", context.get<Exporter>().choose(is_training ? use_learned_statistics : learn_statistics));
 }
 
 bool is_for_training(const Operator& op) {
@@ -86,6 +137,7 @@ bool is_for_training(const Operator& op) {
 void check_node(const Node& node, Context& context) {
   if (!context.get<Execution>().affects_results(node)) return;
   if (node.is("Dropout")) check_dropout(node, context);
+  check_spelled_out_dropout(node, context);
   if (node.is("BatchNormalization")) check_batch_normalization(node, context);
   if (!is_for_training(*node.op)) return;
   context.report(node, "{} computes gradients or updates weights", node)
@@ -112,20 +164,22 @@ extern const Rule training_mode_operator{
     .manual =
         {
             .summary = "A node that behaves as in training.",
-            .why =
-                "An active `Dropout` makes results noisy, and a `BatchNormalization` on batch statistics makes each "
-                "result depend on the rest of its batch. Running the model twice may not show it: ONNX Runtime's "
-                "optimiser removes most active `Dropout` nodes, while other runtimes keep them. Gradient and optimiser "
-                "operators, and `training_info`, are reported too.",
-            .remedy =
-                "Call `model.eval()` before exporting: the dynamo exporter does not do it for you. Give `F.dropout` "
-                "the argument `training=self.training`. If you sample with Monte Carlo dropout, accept the finding "
-                "with `[[allow]]`.",
+            .why = "An active `Dropout` makes results noisy, and a `BatchNormalization` on batch statistics makes each "
+                   "result depend on the rest of its batch. Running the model twice may not show it: ONNX Runtime's "
+                   "optimiser removes most active `Dropout` nodes, while other runtimes keep them. Dropout that is "
+                   "spelled out as a random mask, gradient and optimiser "
+                   "operators, and `training_info`, are reported too.",
+            .remedy = "In PyTorch, call `model.eval()` before exporting: the dynamo exporter does not do it for you. "
+                      "Give `F.dropout` "
+                      "the argument `training=self.training`. In Keras, call the model with `training=False`. If you "
+                      "sample with Monte Carlo dropout, accept the finding "
+                      "with `[[allow]]`.",
             .fix = "Unsafe: switches `Dropout` off, makes `BatchNormalization` use its stored statistics, and removes "
                    "`training_info`.",
             .quiet =
                 "A `Dropout` whose `training_mode` is absent, false or an input of the model, or whose ratio is 0; and "
-                "any `Dropout` at opsets 7 to 11, where it does nothing.",
+                "any `Dropout` at opsets 7 to 11, where it does nothing. A `BatchNormalization` with the samples on "
+                "its channel axis, which is how TensorFlow writes a layer normalisation.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,3] x) => (float[N,3] y) <float ratio = {0.5}, bool training = {1}> {
   y = Dropout(x, ratio, training)

@@ -1,12 +1,17 @@
 #include "linter/analysis/dependence.h"
+#include "linter/analysis/exporter.h"
+#include "linter/analysis/ml_agents.h"
 #include "linter/engine/context.h"
 
 namespace onnxlint::rules {
 namespace {
 
-constexpr std::string_view advice =
-    "keep the computation in tensors inside `forward`: what goes through NumPy, `.item()` or `.tolist()` is stored as "
-    "a constant";
+constexpr Advice keep_in_tensors{
+    .pytorch =
+        "keep the computation in tensors inside `forward`: what goes through NumPy, `.item()` or `.tolist()` is "
+        "stored as a constant",
+    .otherwise = "compute it with the framework's own operators: an exporter stores any other result as a constant",
+};
 
 void check(const Model& model, Context& context) {
   const Graph& graph = *model.graph;
@@ -15,7 +20,10 @@ void check(const Model& model, Context& context) {
     if (context.get<Dependence>().is_constant(*output.value)) constant.push_back(&output);
   }
   if (constant.empty()) return;
+  const std::string_view advice = context.get<Exporter>().choose(keep_in_tensors);
   if (constant.size() < graph.outputs.size()) {
+    if (ml_agents::is_policy(model))
+      std::erase_if(constant, [](const auto* output) { return ml_agents::is_metadata(*output); });
     for (const ValueInfo* output : constant) {
       context.report({graph, *output}, "output {} depends on no input", *output)
           .lower_to(Severity::note)
@@ -50,7 +58,7 @@ extern const Rule constant_output{
             .remedy = "Compute the output with tensor operations only. Tracing stores whatever comes back from NumPy "
                       "or plain Python as a constant.",
             .quiet = "An output that depends on an input's shape, on random numbers, or on an operator that this build "
-                     "does not know.",
+                     "does not know. The outputs with which a Unity ML-Agents policy describes itself.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,3] x) => (float[N,3] scores, int64[1] label) {
   scores = Softmax(x)
