@@ -173,7 +173,7 @@ void expand(Call& call) {
     throw call
         .fault(FaultKind::shape, "{} is asked for shape {}, which has a negative size", call.node(),
                shape_text(*target.values))
-        .help("write 1 to keep a size; unlike PyTorch's `expand`, this operator does not take -1");
+        .help("write 1 to keep a size; unlike `Reshape`, this operator does not take -1");
   }
   if (!call.shape(0)) return;
   const std::optional<std::vector<Expr>> dims = call.broadcast(*call.shape(0), *target.values);
@@ -221,12 +221,12 @@ void move_blocks(Call& call) {
         .help("give the side of a block, such as 2");
   }
   const Dims dims = call.require_rank(0, 4);
+  call.require_one_of("mode", {"DCR", "CRD"});
   if (call.is("SpaceToDepth")) {
     call.set_shape(0, {dims[0], dims[1] * block * block, divide_axis(call, 2, block, "`blocksize`"),
                        divide_axis(call, 3, block, "`blocksize`")});
     return;
   }
-  call.require_one_of("mode", {"DCR", "CRD"});
   call.set_shape(
       0, {dims[0], divide_axis(call, 1, block * block, "`blocksize` squared"), dims[2] * block, dims[3] * block});
 }
