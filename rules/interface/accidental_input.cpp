@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "linter/analysis/exporter.h"
 #include "linter/engine/context.h"
 
 namespace onnxlint::rules {
@@ -35,7 +36,8 @@ void report_weights(const std::vector<const Value*>& weights, Context& context) 
   for (const Value* weight : weights) names.push_back(format_as(*weight));
   context.report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"), listed(names))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
-      .help("export again without `export_params=False`");
+      .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
+                                                  .otherwise = "export again with the weights, as initializers"}));
 }
 
 void check(const Model& model, Context& context) {
@@ -62,7 +64,12 @@ void check(const Model& model, Context& context) {
   for (const Value* input : unnamed) {
     context.report(*input, "required input {} was named by the tracer, unlike {}", *input, *named)
         .note("a tensor that is the default of an argument becomes an input when the example leaves it out")
-        .help("if it is meant to be an input, add it to `input_names`; otherwise make it a buffer of the module");
+        .help(
+            "{}",
+            context.get<Exporter>().choose(
+                {.pytorch =
+                     "if it is meant to be an input, add it to `input_names`; otherwise make it a buffer of the module",
+                 .otherwise = "if it is meant to be an input, give it a name; otherwise store it as an initializer"}));
   }
 }
 

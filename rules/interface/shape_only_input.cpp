@@ -1,4 +1,5 @@
 #include "linter/analysis/dependence.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/liveness.h"
 #include "linter/engine/context.h"
 
@@ -33,7 +34,8 @@ void check(const Model& model, Context& context) {
     };
     if (!std::ranges::all_of(value.uses, ignores_it) || is_size_reference(input)) continue;
     context.report(value, "only the shape of input {} is read, never its elements", value)
-        .help("if its values should matter, look in `forward` for a `ones_like` or `zeros_like` that replaces them");
+        .help("if its values should matter, look in {} for a `ones_like` or `zeros_like` that replaces them",
+              context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model's code"}));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "linter/analysis/definitions.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/analysis/liveness.h"
 #include "rules/numerics/operands.h"
@@ -96,7 +97,10 @@ class Checker {
                 extreme < 0 ? "-" : "")
         .subject(constant.origin->name)
         .note("an infinity becomes NaN when it is multiplied by 0, or fills a whole row of a softmax")
-        .help("for a mask, use -1e4 or `torch.finfo(torch.float16).min`; otherwise keep this step in float32");
+        .help("for a mask, use -1e4 or {}; otherwise keep this step in float32",
+              context_.get<Exporter>().choose({.pytorch = "`torch.finfo(torch.float16).min`",
+                                               .tensorflow = "`tf.float16.min`",
+                                               .otherwise = "-65504"}));
   }
 
   void check_guard(const Node& guard, const Value* operand) {

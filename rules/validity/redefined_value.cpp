@@ -1,9 +1,15 @@
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 
 namespace onnxlint::rules {
 namespace {
+
+constexpr Advice rename_output{
+    .pytorch = "pick another name in `output_names`: the exporter gives this one to a value inside the model too",
+    .otherwise = "pick another name for the model's output: a value inside the model has this one too",
+};
 
 std::string origin_of(const Value& value) {
   if (value.producer) return fmt::format("an output of {}", *value.producer);
@@ -33,8 +39,11 @@ void report_repeat(const Value& again, Context& context) {
     if (again.producer == first.producer) {
       return context.report(again, "{} writes {} twice", *again.producer, again).help("give each output its own name");
     }
+    const bool is_chosen_name = first.is_output && graph.role == GraphRole::main;
     return context.report(again, "{} writes {}, which is already {}", *again.producer, again, origin_of(first))
-        .help("rename this output, and the node inputs that mean it; a name can be written only once");
+        .help("{}", is_chosen_name
+                        ? context.get<Exporter>().choose(rename_output)
+                        : "rename this output, and the node inputs that mean it; a name can be written only once");
   };
   report().lower_to(is_tolerated(first, again) ? Severity::warning : Severity::error);
 }
