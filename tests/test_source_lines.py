@@ -57,8 +57,9 @@ def source_of(project, trace, *arguments, path="m.onnx", **options):
     return finding.get("source")
 
 
-def found(path="models/net.py", line=5, **more):
-    return {"path": path, "line": line, "column": 9, "function": "forward", "code": LINE, "in_workspace": True, **more}
+def found(path="models/net.py", line=5, *, quoted=True, **more):
+    place = {"path": path, "line": line, "column": 9, "function": "forward", "in_workspace": True}
+    return place | ({"code": LINE} if quoted else {}) | more
 
 
 def elsewhere(path="/ci/job/models/net.py"):
@@ -71,7 +72,7 @@ def test_the_innermost_line_of_the_user_is_found_by_its_suffix(project, form, re
     assert source_of(project, form(recorded)) == elsewhere(recorded)
     project.write("models/net.py", NET)
     project.write("net.py", NET)
-    assert source_of(project, form(recorded)) == found()
+    assert source_of(project, form(recorded)) == found(quoted=form is dynamo)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_a_line_that_moved_is_followed_and_one_that_changed_says_so(project):
     project.write("models/net.py", "# new\n\n" + NET)
     assert source_of(project, dynamo()) == found(line=7)
     project.write("models/net.py", NET)
-    assert source_of(project, dynamo(code="return old(x)")) == found(changed=True)
+    assert source_of(project, dynamo(code="return old(x)")) == found(quoted=False, changed=True)
     assert "has changed since the model was exported" in project.run("m.onnx").out
     project.write("models/net.py", "pass\n")
     assert source_of(project, dynamo()) == elsewhere()
@@ -127,7 +128,7 @@ def test_an_unrelated_file_of_the_same_name_is_not_blamed(project, form):
     project.write("net.py", "def download():\n" + "    fetch()\n" * 20)
     assert source_of(project, form()) == elsewhere()
     project.write("net.py", NET)
-    assert source_of(project, form()) == found("net.py")
+    assert source_of(project, form()) == found("net.py", quoted=form is dynamo)
 
 
 def test_an_installed_package_counts_only_if_the_workspace_holds_it(project):
@@ -158,7 +159,7 @@ def test_a_weight_points_at_the_line_that_reads_it(project):
     short = TensorProto(name="w", data_type=TensorProto.FLOAT, dims=[3], raw_data=b"1234")
     save_graph(project.folder / "m.onnx", [node], initializers=[short])
     (finding,) = project.check("--select", "malformed-tensor", "m.onnx").findings
-    assert finding["source"] == found()
+    assert finding["source"] == found(quoted=False)
 
 
 def test_a_node_without_a_trace_takes_the_line_of_the_node_around_it(project):
@@ -173,13 +174,54 @@ def test_a_node_without_a_trace_takes_the_line_of_the_node_around_it(project):
         helper.make_node("If", ["broken"], ["y"], doc_string=torchscript(), **branches),
     ]
     save_graph(project.folder / "m.onnx", nodes)
-    assert [each["source"] for each in project.check("--select", "random-operator", "m.onnx").findings] == [found()] * 2
+    findings = project.check("--select", "random-operator", "m.onnx").findings
+    assert [each["source"] for each in findings] == [found(quoted=False)] * 2
 
 
 def test_a_token_on_the_line_is_masked(project):
     token = "hf_" + "Kq7Zp2Lm9Xw4Rt6Yb1Nc8Vd3Hs5Gj0FaEu"
-    project.write("models/net.py", NET.replace(LINE, f"return fetch('{token}')"))
-    assert source_of(project, torchscript())["code"] == "return fetch('hf_[hidden]')"
+    code = f"return fetch('{token}')"
+    project.write("models/net.py", NET.replace(LINE, code))
+    assert source_of(project, dynamo(code=code))["code"] == "return fetch('hf_[hidden]')"
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        "settings.py(1): <module>",
+        "settings.py(3): forward",
+        'File "settings.py", line 1',
+        'File "settings.py", line 1, in <module>\n    PASSWORD =',
+        'File "settings.py", line 3, in forward\n    return x',
+        'File "settings.py", line 3, in forward\n    ~~~ <--- HERE',
+        'File "settings.py", line 4, in forward\n    return noise(x)',
+    ],
+)
+def test_no_report_quotes_a_line_that_the_model_does_not_hold(project, trace):
+    lines = [
+        'PASSWORD = "swordfish"',
+        'def forward(x, mask="swordfish"):',
+        '    log("swordfish")',
+        "    return noise(x)",
+    ]
+    project.write("settings.py", "\n".join(lines))
+    save_graph(project.folder / "old.onnx", [helper.make_node("Relu", ["x"], ["y"])])
+    save(project, trace, inputs=["x", "mask"])
+    assert any(each.get("source", {}).get("in_workspace") for each in project.check("m.onnx").findings)
+    plain = ["text", "json", "markdown"]
+    formats = [*plain, "concise", "github", "gitlab", "junit", "sarif", "sarif-strict", "html"]
+    for command, names in [
+        (["check", "m.onnx"], formats),
+        (["audit", "--select=all", "--source-root=.", "m.onnx"], formats),
+        (["diff", "old.onnx", "m.onnx"], plain),
+    ]:
+        project.run(*command, *(f"--report={name}=report.{name}" for name in names))
+        for name in names:
+            report = project.folder / f"report.{name}"
+            assert "swordfish" not in report.read_text(), (command, name)
+            report.unlink()
+    assert project.run("baseline", "m.onnx", "--output", "known.json").code == 0
+    assert "swordfish" not in (project.folder / "known.json").read_text()
 
 
 def test_nothing_outside_the_workspace_is_read(project):

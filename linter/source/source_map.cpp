@@ -37,38 +37,44 @@ struct Line {
   const Workspace::Match* file = nullptr;
   std::uint32_t number = 0;
   bool has_changed = false;
+  std::string_view code;  // From the trace, and only if the line still reads so.
 };
 
 // The recorded code identifies a line best, even one that has moved; failing that, the function around it does.
 std::optional<Line> line_of(const Frame& frame, Workspace& workspace) {
   const std::vector<Workspace::Match>& files = workspace.matches(frame.path);
   for (const Workspace::Match& file : files) {
-    if (const auto number = file.text->nearest(frame.code, frame.line)) return Line{&file, *number};
+    if (const auto number = file.text->nearest(frame.code, frame.line)) {
+      return Line{.file = &file, .number = *number, .code = frame.code};
+    }
   }
   for (const Workspace::Match& file : files) {
     if (file.text->code(frame.line).empty()) continue;
     const bool has_name = !frame.function.empty() && !frame.function.starts_with('<');
     const bool fits = !has_name || file.text->definition_around(frame.line, frame.function);
-    if (fits || !file.by_name_alone) return Line{&file, frame.line, !fits || !frame.code.empty()};
+    if (fits || !file.by_name_alone) {
+      return Line{.file = &file, .number = frame.line, .has_changed = !fits || !frame.code.empty()};
+    }
   }
   return std::nullopt;
 }
 
-Source source_at(std::string_view function, const Workspace::Match& file, TextPlace place, bool has_changed) {
-  return {.path = file.path,
-          .line = place.line,
-          .column = place.column,
+// A trace may name any line of any file, so the file gives a position and never text.
+Source source_at(std::string_view function, const Line& line, std::uint32_t column) {
+  return {.path = line.file->path,
+          .line = line.number,
+          .column = column,
           .function = shortened(function, longest_shown),
-          .code = shortened(without_secrets(file.text->code(place.line).substr(0, longest_searched)), longest_shown),
+          .code = shortened(without_secrets(line.code.substr(0, longest_searched)), longest_shown),
           .in_workspace = true,
-          .has_changed = has_changed};
+          .has_changed = line.has_changed};
 }
 
 std::optional<Source> source_of_node(const Node& node, Workspace& workspace) {
   std::optional<Source> elsewhere;
   for (const Frame& frame : candidates_in(frames_of(node), /*with_callers=*/true)) {
     if (const std::optional<Line> line = line_of(frame, workspace)) {
-      return source_at(frame.function, *line->file, line->file->text->start(line->number), line->has_changed);
+      return source_at(frame.function, *line, line->file->text->start(line->number).column);
     }
     if (!elsewhere && author_of(frame) == Author::user) {
       elsewhere = {
@@ -146,7 +152,7 @@ std::optional<Source> SourceMap::of_input(const ValueInfo& input) const {
   if (!forward_->file) return std::nullopt;
   const auto place = forward_->file->text->parameter(forward_->line, torch::original_name(input).value_or(input.name));
   if (!place) return std::nullopt;
-  return source_at(forward_->function, *forward_->file, *place, /*has_changed=*/false);
+  return source_at(forward_->function, {.file = forward_->file, .number = place->line}, place->column);
 }
 
 std::optional<Source> SourceMap::of_readers(const Value& value) const {
