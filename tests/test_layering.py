@@ -16,6 +16,7 @@ LINTER_ORDER = [
     "fixture",
     "config",
     "fix",
+    "dvc",
     "run",
     "git",
     "diff",

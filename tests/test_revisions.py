@@ -101,6 +101,49 @@ def test_external_data_comes_from_the_same_revision(project, lfs):
     assert repo.run("check", "--changed-since", "HEAD", "models/b.onnx").code == 1
 
 
+@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md"])
+def test_data_counts_whatever_its_name(repo, data):
+    repo.save("m.onnx", linear(0), data=data)
+    repo.commit()
+    assert repo.changed_since("HEAD") == []
+    repo.save("m.onnx", linear(1), data=data)
+    assert repo.changed_since("HEAD") == repo.changed_since("HEAD", "m.onnx") == ["m.onnx"]
+    code, models = repo.diff("HEAD")
+    assert (code, list(models), [weight["name"] for weight in models["m.onnx"]["weights"]]) == (0, ["m.onnx"], ["w"])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "printf 1234 | dd of=a/v1/w conv=notrunc",
+        "rm a/v1/w",
+        "git mv a/v1 a/v3",
+        "git mv a/w a/renamed",
+        "ln -sfn v2 a/current",
+        "rm a/current",
+        "ln -sf v2/w a/w",
+        "cp a/v1/w outside && ln -sf ../outside a/w",
+    ],
+)
+def test_data_counts_through_every_link(repo, command):
+    repo.save("a/m.onnx", linear(), data="w")
+    repo.shell("cd a && mkdir v1 v2 && cp w v1 && mv w v2 && ln -s v1 current && ln -s current/w w")
+    repo.commit()
+    repo.shell("printf 1234 | dd of=a/v2/w conv=notrunc")
+    assert repo.changed_since("HEAD") == []
+    repo.shell(command)
+    assert repo.changed_since("HEAD") == ["a/m.onnx"]
+    assert "No model changed" not in repo.run("diff", "--base", "HEAD").out
+
+
+def test_data_that_git_ignores_may_have_changed(repo):
+    repo.project.write(".gitignore", "*.data")
+    repo.save("m.onnx", linear(), data="m.data")
+    repo.commit()
+    assert repo.changed_since("HEAD") == ["m.onnx"]
+    assert "`./m.onnx` is not compared" in repo.run("diff", "--base", "HEAD").out
+
+
 @pytest.mark.parametrize("lfs", [[], LFS], ids=["plain", "lfs"])
 def test_a_rename_does_not_hide_a_break(project, lfs):
     repo = Repository.create(project, lfs)

@@ -8,6 +8,8 @@
 #include "linter/diff/renames.h"
 #include "linter/diff/versions.h"
 #include "linter/git/changed_models.h"
+#include "linter/git/route.h"
+#include "linter/run/unfetched.h"
 #include "linter/user/user_error.h"
 
 namespace onnxlint {
@@ -68,15 +70,20 @@ class RevisionDiff {
     if (!revision_.base().caveat.empty()) result_.caveats.push_back(revision_.base().caveat);
     std::vector<Input> modified;
     std::vector<Input> added;
-    for (Input& input : find_changed(paths)) {
+    for (auto& [input, change] : find_changes(paths)) {
       const std::string path = git::tracked_path(input.absolute_path, revision_);
-      if (revision_.lies_in_submodule(path)) {
+      if (change == git::Change::none) {
+        if (!is_unfetched_folder(input)) ++result_.unchanged;
+      } else if (change == git::Change::unknown && revision_.blob_of(path)) {
+        result_.caveats.push_back(
+            fmt::format("`{}` is not compared: the revision does not record all of its files", input.path));
+      } else if (revision_.lies_in_submodule(path)) {
         result_.caveats.push_back(
             fmt::format("`{}` lies in a submodule that changed; compare it from there", input.path));
       } else if (revision_.blob_of(path)) {
         modified.push_back(std::move(input));
-      } else if (revision_.has_changed(path) || std::ranges::count(named_, path) > 0) {  // Otherwise Git ignores it.
-        added.push_back(std::move(input));
+      } else if (revision_.change_of(path) == git::Change::certain || std::ranges::count(named_, path) > 0) {
+        added.push_back(std::move(input));  // Otherwise Git ignores it.
       }
     }
     compare_modified(modified);
@@ -86,19 +93,19 @@ class RevisionDiff {
   }
 
  private:
-  std::vector<Input> find_changed(const std::vector<std::string>& paths) {
+  std::vector<git::ChangedInput> find_changes(const std::vector<std::string>& paths) {
     Sources sources{.may_be_empty = true};
     for (const std::string& path : paths) {
       const fs::path absolute = fs::absolute(path).lexically_normal();
       std::error_code error;
       const fs::path name = fs::is_directory(path, error) ? fs::canonical(path, error) : absolute;
       named_.push_back(git::tracked_path(name.has_filename() ? name : name.parent_path(), revision_));
-      if (fs::exists(path, error) || !revision_.has(named_.back())) sources.paths.push_back(path);
+      const bool is_there = fs::exists(path, error) || revision_.dvc_now().tracks(named_.back());
+      if (is_there || !revision_.has(named_.back())) sources.paths.push_back(path);
     }
     FoundInputs found = find_inputs(sources, run_.config);
     result_.failures = std::move(found.failures);
-    result_.unchanged = git::keep_changed(found.inputs, revision_, run_);
-    return std::move(found.inputs);
+    return git::find_changes(std::move(found.inputs), revision_, run_);
   }
 
   // In the whole repository, since a model may have moved here from anywhere.
@@ -106,12 +113,23 @@ class RevisionDiff {
     std::vector<Input> removed;
     for (const std::string& path : revision_.changes()) {
       if (!is_searched_for(path, run_.config) && std::ranges::count(named_, path) == 0) continue;
-      if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored)) || !revision_.blob_of(path)) continue;
+      if (!git::is_absent(path) || revision_.dvc_now().tracks(path) || !revision_.blob_of(path)) continue;
       removed.push_back({.path = fs::path(path).lexically_relative(fs::current_path()),
                          .absolute_path = path,
                          .stable_path = fs::path(path).lexically_relative(run_.config.folder)});
     }
     return removed;
+  }
+
+  // A new model may have come from any of them, and a rename must hide no break.
+  void report_unlisted_folders() {
+    for (const auto& [path, output] : revision_.dvc_then().all()) {
+      if (!output.is_folder || revision_.dvc_now().tracks(path) || any_matches(run_.config.exclude, path)) continue;
+      if (revision_.dvc_then().listing(output)) continue;
+      result_.failures.push_back(fmt::format("cannot tell whether a new model comes from `{}`: {}",
+                                             fs::path(path).lexically_relative(fs::current_path()).native(),
+                                             revision_.explain_unfetched({.path = path}, "that removed folder")));
+    }
   }
 
   Versions past(const std::vector<Input>& inputs) {
@@ -141,6 +159,7 @@ class RevisionDiff {
   void compare_added_and_removed(const std::vector<Input>& added, const std::vector<Input>& removed) {
     const std::vector<Version> news = those_present(current_versions(added, run_, result_.failures));
     const std::vector<Version> olds = added.empty() ? std::vector<Version>() : those_present(past(removed));
+    if (!news.empty()) report_unlisted_folders();
     const Pairing pairing = pair_renamed(olds, news);
     git::Revision::Paths moved;
     for (std::size_t index = 0; index < news.size(); ++index) {

@@ -125,16 +125,16 @@ class Checkout {
     DeferredInterruption::check();
   }
 
-  void report_unfetched(const Input& input, std::string_view what) const {
-    failures_.push_back(fmt::format("cannot compare `{}`{}: Git LFS has not fetched {}; run `{}`", input.path, when(),
-                                    what, revision_.lfs_fetch_command()));
+  void report_unfetched(const Input& input, const git::Blob& blob, std::string_view what) const {
+    failures_.push_back(
+        fmt::format("cannot compare `{}`{}: {}", input.path, when(), revision_.explain_unfetched(blob, what)));
   }
 
   std::optional<Input> extract_model(const Input& current, const std::string& data_folder) {
-    const std::string blob = revision_.blob_of(git::tracked_path(current.absolute_path, revision_)).value();
+    const git::Blob blob = revision_.blob_of(git::tracked_path(current.absolute_path, revision_)).value();
     const std::optional<std::string> content = revision_.extract(blob, data_folder + ".onnx");
     if (!content) {
-      report_unfetched(current, "that version");
+      report_unfetched(current, blob, "that version");
       return std::nullopt;
     }
     fs::create_directory(data_folder);
@@ -149,13 +149,13 @@ class Checkout {
   bool extract_data(const Input& input, const std::vector<std::string>& locations) {
     const fs::path old_folder = fs::path(git::tracked_path(input.absolute_path, revision_)).parent_path();
     for (const std::string& location : locations) {
-      const std::optional<std::string> blob = revision_.blob_of(old_folder / location);
+      const std::optional<git::Blob> blob = revision_.blob_of(old_folder / location);
       if (!blob) continue;
       const fs::path destination = fs::path(*input.data_folder) / location;
       fs::create_directories(destination.parent_path());
       const std::optional<std::string> content = revision_.extract(*blob, destination);
       if (!content && !run_.plan(input.absolute_path).settings.skip_weights) {
-        report_unfetched(input, fmt::format("that version of its external data {}", quote(location)));
+        report_unfetched(input, *blob, fmt::format("that version of its external data {}", quote(location)));
         return false;
       }
       // A link would do for reading, but it is itself something that rules report.

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <optional>
 
 #include "linter/git/git_command.h"
 #include "linter/model/wording.h"
+#include "linter/user/shell_word.h"
 #include "linter/user/user_error.h"
 
 namespace onnxlint::git {
@@ -103,6 +105,15 @@ BaseCommit find_base_commit(const std::string& revision, bool use_merge_base) {
         quote(revision));
   }
   return base;
+}
+
+BaseCommit find_base_of_hook() {
+  const char* const start = std::getenv("PRE_COMMIT_FROM_REF");
+  if (start && *start != '\0') return find_base_commit(start, true);
+  const std::string repository = run(".", {"rev-parse", "--show-toplevel"}).line();
+  std::optional<std::string> id = commit_of(repository, "HEAD");
+  if (!id) id = run(repository, {"hash-object", "-t", "tree", "/dev/null"}).line();
+  return {.repository = repository, .revision = "HEAD", .id = *id};
 }
 
 }  // namespace onnxlint::git

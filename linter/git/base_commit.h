@@ -16,6 +16,10 @@ struct BaseCommit {
 /// Looks in the repository of the working directory. Throws `UserError`, with the command that fetches what is missing.
 BaseCommit find_base_commit(const std::string& revision, bool use_merge_base);
 
+/// What the files that pre-commit hands over are compared with: the start of the range that it was given, or else
+/// `HEAD`, or before the first commit an empty tree. Throws `UserError`.
+BaseCommit find_base_of_hook();
+
 /// The remote to name in advice.
 std::string usual_remote(const std::string& repository);
 

@@ -6,13 +6,17 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "linter/analysis/data_files.h"
+#include "linter/git/route.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/load/text/encoding.h"
 #include "linter/run/find_inputs.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/packing.h"
+#include "linter/run/unfetched.h"
+#include "linter/user/shell_word.h"
 #include "linter/user/user_error.h"
 
 namespace onnxlint::git {
@@ -27,42 +31,14 @@ std::string without_links(const fs::path& path) {
   return error ? path : resolved;
 }
 
-// Under any of its names, since either a link or its target may have changed.
-bool has_changed(const std::string& path, const Revision& revision) {
-  return revision.has_changed(path) || revision.has_changed(tracked_path(path, revision)) ||
-         revision.has_changed(without_links(path));
-}
-
-bool is_new_or_changed(const Input& input, const Revision& revision) {
+void require_history(const Input& input, const Revision& revision) {
   if (input.spool.is_open()) {
     throw UserError(fmt::format("`{}` is a stream, which has no history in Git; name a file or a folder", input.path));
   }
-  const std::string path = tracked_path(input.absolute_path, revision);
-  if (!is_within(path, revision.base().repository)) {
+  if (!is_within(tracked_path(input.absolute_path, revision), revision.base().repository)) {
     throw UserError(fmt::format("`{}` lies outside the Git repository `{}`", input.path, revision.base().repository));
   }
-  return has_changed(input.absolute_path, revision) || (!revision.lies_in_submodule(path) && !revision.blob_of(path));
 }
-
-// The changed files in each model's folder or below it, where alone its data can lie. Other models are not data.
-class Neighbours {
- public:
-  explicit Neighbours(const Revision& revision) : changes_(revision.changes()) {}
-
-  const std::vector<std::string>& of(const Input& input) {
-    const auto [entry, is_new] = by_folder_.try_emplace(input.data_folder.value_or("."));
-    if (!is_new) return entry->second;
-    const std::string folder = without_links(entry->first) + '/';
-    for (auto at = changes_.lower_bound(folder); at != changes_.end() && at->starts_with(folder); ++at) {
-      if (!has_model_extension(*at)) entry->second.push_back(*at);
-    }
-    return entry->second;
-  }
-
- private:
-  const Revision::Paths& changes_;
-  std::map<std::string, std::vector<std::string>> by_folder_;
-};
 
 // Anything but text that can be read, so that a new README does not make its neighbours suspect.
 bool may_be_data(const std::string& path) {
@@ -75,17 +51,38 @@ bool may_be_data(const std::string& path) {
   }
 }
 
-bool has_changed_data(const Input& input, const Locations& locations, const Revision& revision) {
-  const std::string folder = without_links(input.data_folder.value_or("."));
-  return std::ranges::any_of(
-      locations, [&](const std::string& location) { return has_changed(folder + '/' + location, revision); });
-}
+// For a model that cannot be loaded: whether anything has changed in its folder that could be its data.
+class Neighbours {
+ public:
+  Neighbours(const Revision& revision, std::span<const ModelFiles> models) : changes_(revision.changes()) {
+    for (const ModelFiles& model : models) models_.insert(tracked_path(model.input.absolute_path, revision));
+  }
 
+  bool may_have_changed(const Input& input) {
+    const auto [entry, is_new] = by_folder_.try_emplace(input.data_folder.value_or("."), false);
+    if (!is_new) return entry->second;
+    const std::string folder = without_links(entry->first) + '/';
+    for (auto at = changes_.lower_bound(folder); at != changes_.end() && at->starts_with(folder); ++at) {
+      const bool is_model = models_.contains(*at) || (has_model_extension(*at) && is_absent(*at));
+      if (!is_model && may_be_data(*at)) return entry->second = true;
+    }
+    return false;
+  }
+
+ private:
+  const Revision::Paths& changes_;
+  Revision::Paths models_;
+  std::map<std::string, bool> by_folder_;
+};
+
+// By their spelling alone: a file that has become a link out of the folder has changed like any other.
 std::string list_locations(const Model& model, std::size_t /*index*/) {
   Analyses analyses(model);
   std::set<std::string> locations;
   for (const DataFile& data : analyses.get<DataFiles>().all()) {
-    if (data.file.status != ExternalFile::Status::unsafe) locations.insert(fs::path(data.location).lexically_normal());
+    const fs::path location = fs::path(data.location).lexically_normal();
+    const bool stays_inside = !location.empty() && location.is_relative() && *location.begin() != "..";
+    if (stays_inside && data.location.find('\0') == std::string_view::npos) locations.insert(location);
   }
   return packing::pack(Locations(locations.begin(), locations.end()));
 }
@@ -108,28 +105,54 @@ std::vector<std::optional<Locations>> data_locations(std::span<const Input> inpu
   return all;
 }
 
+std::vector<ModelFiles> files_of_models(std::vector<Input> inputs, const RunSetup& run) {
+  const std::vector<std::optional<Locations>> locations = data_locations(inputs, run);
+  std::vector<ModelFiles> models;
+  std::set<std::string> data;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    ModelFiles model{.input = std::move(inputs[index]), .is_loaded = locations[index].has_value()};
+    model.files.push_back(model.input.absolute_path);
+    const fs::path folder = fs::absolute(model.input.data_folder.value_or("."));
+    for (const std::string& location : locations[index].value_or(Locations())) {
+      model.files.push_back(folder / location);
+      data.insert(without_links(model.files.back()));
+    }
+    models.push_back(std::move(model));
+  }
+  std::erase_if(models, [&](const ModelFiles& model) {
+    return !model.is_loaded && data.contains(without_links(model.input.absolute_path));
+  });
+  return models;
+}
+
+std::vector<ChangedInput> find_changes(std::vector<Input> inputs, const Revision& revision, const RunSetup& run) {
+  for (const Input& input : inputs) require_history(input, revision);
+  std::vector<ModelFiles> models = files_of_models(std::move(inputs), run);
+  Neighbours neighbours(revision, models);
+  std::vector<ChangedInput> found;
+  for (auto& [input, files, is_loaded] : models) {
+    Change change = !is_loaded && neighbours.may_have_changed(input) ? Change::certain : Change::none;
+    for (const std::string& file : files) {
+      change = std::max(change, revision.change_of(file));
+      if (!revision.is_stale(file)) continue;
+      const std::string typed = fs::path(file).lexically_normal().lexically_proximate(fs::current_path());
+      input.absence = fmt::format("{} is older than DVC's record of it; run `dvc pull {}`",
+                                  &file == files.data() ? "It" : "Its external data", shell_word(typed));
+    }
+    found.push_back({std::move(input), change});
+  }
+  return found;
+}
+
 std::size_t keep_changed(std::vector<Input>& inputs, const Revision& revision, const RunSetup& run) {
-  std::vector<Input> changed;
-  std::vector<Input> doubtful;
-  Neighbours neighbours(revision);
-  for (Input& input : inputs) {
-    if (is_new_or_changed(input, revision)) {
-      changed.push_back(std::move(input));
-    } else if (!neighbours.of(input).empty()) {
-      doubtful.push_back(std::move(input));
+  std::size_t unchanged = 0;
+  for (auto& [input, change] : find_changes(std::exchange(inputs, {}), revision, run)) {
+    if (change != Change::none) {
+      inputs.push_back(std::move(input));
+    } else if (!is_unfetched_folder(input)) {
+      ++unchanged;
     }
   }
-  const std::vector<std::optional<Locations>> locations = data_locations(doubtful, run);
-  for (std::size_t index = 0; index < doubtful.size(); ++index) {
-    Input& input = doubtful[index];
-    if (locations[index] ? has_changed_data(input, *locations[index], revision)
-                         : std::ranges::any_of(neighbours.of(input), may_be_data)) {
-      changed.push_back(std::move(input));
-    }
-  }
-  std::ranges::stable_sort(changed, {}, &Input::path);
-  const std::size_t unchanged = inputs.size() - changed.size();
-  inputs = std::move(changed);
   return unchanged;
 }
 

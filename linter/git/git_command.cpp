@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cctype>
 #include <cerrno>
@@ -123,17 +122,6 @@ Outcome run(const std::string& folder, const std::vector<std::string>& arguments
   Outcome outcome = attempt(folder, arguments, sink);
   if (!outcome.succeeded) throw UserError(fmt::format("`git {}` failed: {}", arguments.front(), outcome.complaint));
   return outcome;
-}
-
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](char byte) {
-    return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
-           std::string_view("+-./:=@_").find(byte) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? std::string("'\\''") : std::string(1, byte);
-  return quoted + "'";
 }
 
 }  // namespace onnxlint::git

@@ -25,7 +25,4 @@ Outcome attempt(const std::string& folder, std::vector<std::string> arguments, c
 /// Likewise, and throws `UserError` if the command fails.
 Outcome run(const std::string& folder, const std::vector<std::string>& arguments, const Sink& sink = {});
 
-/// `word` as it must be typed in a shell.
-std::string shell_word(std::string_view word);
-
 }  // namespace onnxlint::git

@@ -7,17 +7,19 @@
 #include <filesystem>
 #include <vector>
 
+#include "linter/dvc/differences.h"
+#include "linter/dvc/project.h"
 #include "linter/git/git_command.h"
+#include "linter/git/route.h"
 #include "linter/load/descriptor.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/run/interruption.h"
+#include "linter/user/shell_word.h"
 
 namespace onnxlint::git {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int most_links = 16;
 
 std::vector<std::string_view> records_of(std::string_view output) {
   std::vector<std::string_view> records;
@@ -25,16 +27,6 @@ std::vector<std::string_view> records_of(std::string_view output) {
     records.push_back(output.substr(0, end));
   }
   return records;
-}
-
-// `/a`, `/a/b` and `/a/b/c` for `/a/b/c`.
-std::vector<std::string_view> steps_to(std::string_view path) {
-  std::vector<std::string_view> steps;
-  for (std::size_t end = 0; end != std::string_view::npos;) {
-    end = path.find('/', end + 1);
-    steps.push_back(path.substr(0, end));
-  }
-  return steps;
 }
 
 // Where Git LFS keeps the content that a pointer stands for, within its store.
@@ -71,10 +63,72 @@ Revision::Revision(BaseCommit base) : base_(std::move(base)) {
     if (name.ends_with('/')) name.remove_suffix(1);  // A repository within this one.
     changes_.insert(top + std::string(name));
   }
+  read_dvc_records();
 }
 
-bool Revision::has_changed(std::string_view path) const {
-  return std::ranges::any_of(steps_to(path), [&](std::string_view step) { return changes_.contains(step); });
+void Revision::read_dvc_records() {
+  const dvc::ReadFile read_then = [&](const std::string& path) -> std::optional<std::string> {
+    const auto found = tree_.find(path);
+    if (found == tree_.end() || found->second.kind != Kind::file) return std::nullopt;
+    // A project may have thousands of pointers, which is too many processes.
+    std::optional<std::string> text = changes_.contains(path) ? std::nullopt : dvc::read_working_file(path);
+    return text ? text : run(base_.repository, {"cat-file", "blob", found->second.id}).output;
+  };
+  for (const std::string& path : known_paths()) {
+    if (!dvc::is_record(path)) continue;
+    dvc_then_.add_record(path, read_then);
+    dvc_now_.add_record(path, changes_.contains(path) || !is_absent(path) ? dvc::read_working_file : read_then);
+  }
+  changes_.merge(dvc::differences(dvc_then_, dvc_now_, changes_));
+}
+
+Revision::Paths Revision::known_paths() const {
+  Paths paths = changes_;
+  for (const auto& [path, entry] : tree_) paths.insert(path);
+  return paths;
+}
+
+// Empty if it cannot be read, which then counts as a change.
+const std::string& Revision::present_md5(const std::string& path) const {
+  const auto [entry, is_new] = present_md5s_.try_emplace(path);
+  try {
+    if (is_new) entry->second = dvc::md5_of_file(path);
+  } catch (const IoError&) {
+    entry->second.clear();
+  }
+  return entry->second;
+}
+
+// The record is as it was, but an export that has not been through `dvc add` is a change too.
+Change Revision::change_of_dvc_file(const std::string& path) const {
+  if (!dvc_then_.tracks_file(path)) return Change::certain;
+  const std::string recorded = dvc_then_.md5_of(path);
+  if (recorded.empty()) return Change::unknown;
+  return recorded == present_md5(path) ? Change::none : Change::certain;
+}
+
+Change Revision::change_of(const std::string& path) const {
+  const std::vector<std::string> route = route_to(path);
+  if (passes_through(route, changes_)) return Change::certain;
+  if (is_absent(route.back()) || tree_.contains(route.back())) return Change::none;
+  for (const std::string& step : route) {
+    if (std::error_code ignored; dvc_then_.holding(step) && fs::is_regular_file(step, ignored)) {
+      return change_of_dvc_file(step);
+    }
+  }
+  std::error_code ignored;
+  return lies_in_submodule(route.back()) || fs::is_directory(route.back(), ignored) ? Change::none : Change::unknown;
+}
+
+bool Revision::is_stale(const std::string& path) const {
+  return std::ranges::any_of(route_to(path), [&](const std::string& step) {
+    const dvc::Output* output = dvc_now_.holding(step);
+    if (!output || output->md5.empty() || !passes_through({&step, 1}, changes_)) return false;
+    // Content that DVC has never seen is a newer export.
+    const std::string& md5 = present_md5(step);
+    return !md5.empty() && md5 != dvc_now_.md5_of(step) &&
+           (md5 == dvc_then_.md5_of(step) || dvc_now_.cached(*output, md5));
+  });
 }
 
 bool Revision::lies_in_submodule(std::string_view path) const {
@@ -86,16 +140,17 @@ bool Revision::lies_in_submodule(std::string_view path) const {
 
 bool Revision::has(const std::string& path) const {
   const auto inside = tree_.lower_bound(path + '/');
-  return tree_.contains(path) || (inside != tree_.end() && inside->first.starts_with(path + '/'));
+  return tree_.contains(path) || (inside != tree_.end() && inside->first.starts_with(path + '/')) ||
+         !dvc_then_.touching(path).empty();
 }
 
-std::optional<std::string> Revision::blob_of(std::string path) const {
+std::optional<Blob> Revision::blob_of(std::string path) const {
   for (int links = 0; links < most_links; ++links) {
     const std::vector<std::string_view> steps = steps_to(path);
     const auto step = std::ranges::find_if(steps, [&](std::string_view each) { return tree_.contains(each); });
-    if (step == steps.end()) break;
+    if (step == steps.end()) return dvc_then_.tracks_file(path) ? std::optional(Blob{.path = path}) : std::nullopt;
     const Entry& entry = tree_.find(*step)->second;
-    if (entry.kind == Kind::file && *step == path) return entry.id;
+    if (entry.kind == Kind::file && *step == path) return Blob{.path = path, .id = entry.id};
     if (entry.kind != Kind::link) break;
     std::string target = run(base_.repository, {"cat-file", "blob", entry.id}).output;
     target.append(path, step->size());
@@ -105,9 +160,15 @@ std::optional<std::string> Revision::blob_of(std::string path) const {
 }
 
 // `git cat-file --filters` would do, but it holds the whole content in memory and may download it.
-std::optional<std::string> Revision::extract(const std::string& blob, const std::string& destination) const {
+std::optional<std::string> Revision::extract(const Blob& blob, const std::string& destination) const {
+  if (blob.id.empty()) {
+    const std::string md5 = dvc_then_.md5_of(blob.path);
+    // A model whose data alone has changed is still at hand.
+    if (std::optional<std::string> cached = dvc_then_.cached(*dvc_then_.holding(blob.path), md5)) return cached;
+    return !md5.empty() && md5 == present_md5(blob.path) ? std::optional(blob.path) : std::nullopt;
+  }
   Descriptor file(open(destination.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  run(base_.repository, {"cat-file", "blob", blob}, [&](std::string_view piece) {
+  run(base_.repository, {"cat-file", "blob", blob.id}, [&](std::string_view piece) {
     DeferredInterruption::check();
     write_all(file.get(), piece);
   });
@@ -132,8 +193,14 @@ const std::string& Revision::lfs_store() const {
   return lfs_store_;
 }
 
-std::string Revision::lfs_fetch_command() const {
-  return fmt::format("git lfs fetch {} {}", shell_word(usual_remote(base_.repository)), base_.id);
+std::string Revision::explain_unfetched(const Blob& blob, std::string_view what) const {
+  if (!blob.id.empty()) {
+    return fmt::format("Git LFS has not fetched {}; run `git lfs fetch {} {}`", what,
+                       shell_word(usual_remote(base_.repository)), base_.id);
+  }
+  // `dvc fetch` takes no revision, and `--all-commits` does not reach the base of a shallow clone.
+  return fmt::format("DVC has not fetched {}; run `git branch -f onnxlint-base {} && dvc fetch --all-branches {}`",
+                     what, base_.id, shell_word(fs::path(blob.path).lexically_proximate(fs::current_path()).native()));
 }
 
 }  // namespace onnxlint::git

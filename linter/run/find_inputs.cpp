@@ -13,6 +13,8 @@
 #include <set>
 
 #include "linter/load/byte_source.h"
+#include "linter/run/unfetched.h"
+#include "linter/user/tooling.h"
 #include "linter/user/user_error.h"
 
 namespace onnxlint {
@@ -44,12 +46,6 @@ bool names_descriptor(std::string_view path) {
   return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
 }
 
-bool is_tooling(const fs::path& folder) {
-  std::error_code ignored;
-  return folder.filename() == ".git" || fs::exists(folder / "pyvenv.cfg", ignored) ||
-         fs::exists(folder / "conda-meta", ignored);
-}
-
 bool leads_back_up(const fs::path& link) {
   std::error_code error;
   const fs::path target = fs::canonical(link, error);
@@ -71,6 +67,13 @@ fs::path without_links(const fs::path& path) {
   return resolved;
 }
 
+// As far as it exists, without links; and without a closing slash.
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  return real.has_filename() ? real : real.parent_path();
+}
+
 // One place under two names: the user's, and the one that patterns see.
 struct Spelling {
   fs::path given;
@@ -89,6 +92,10 @@ class Finder {
       const Spelling folder = std::move(queue.front());
       queue.pop_front();
       attempt(folder.given, [&] { search(folder); });
+    }
+    for (const Spelling& place : places_) add_unfetched(place);
+    for (const auto& [record, cause] : dvc_.failures()) {
+      if (!any_matches(config_.exclude, record)) fail(fs::path(record).lexically_proximate(working_directory_), cause);
     }
     std::ranges::stable_sort(found_.inputs, {}, &Input::path);
     const bool needs_model = !sources_.force_exclude && !sources_.may_be_empty;
@@ -112,9 +119,13 @@ class Finder {
     try {
       action();
     } catch (const IoError& error) {
-      std::string failure = cannot_read(path.native(), error.what());
-      if (std::ranges::count(found_.failures, failure) == 0) found_.failures.push_back(std::move(failure));
+      fail(path, error.what());
     }
+  }
+
+  void fail(const fs::path& path, std::string_view cause) {
+    std::string failure = cannot_read(path.native(), cause);
+    if (std::ranges::count(found_.failures, failure) == 0) found_.failures.push_back(std::move(failure));
   }
 
   void add_named(const std::string& path) {
@@ -123,17 +134,54 @@ class Finder {
         add(spell(sources_.stdin_filename.value_or(path)), spool(STDIN_FILENO));
       return;
     }
+    if (add_named_output(path)) return;
     const struct stat status = status_of(path);
     if (sources_.force_exclude && is_out_of_reach(spell(path, S_ISDIR(status.st_mode)))) return;
     if (S_ISDIR(status.st_mode)) {
       if (sources_.confines_links) roots_.push_back(without_links(path));
       folders_.push_back(spell(path, true));
+      places_.push_back(folders_.back());
     } else if (!files_seen_.emplace(inode_of(folder_of(path)), fs::path(path).filename()).second) {
       return;
     } else if (S_ISFIFO(status.st_mode) || names_descriptor(path)) {
       add(spell(path), spool(Descriptor(open(path.c_str(), O_RDONLY)).get()));
     } else {
       add(spell(path));
+    }
+  }
+
+  // Whether the path is the DVC pointer of a model, or something that DVC has yet to fetch.
+  bool add_named_output(const fs::path& path) {
+    const fs::path real = real_path(path);
+    if (path.extension() == ".dvc") {
+      dvc_.add_record(real);
+      const fs::path model = fs::path(path).replace_extension();
+      const fs::path real_model = fs::path(real).replace_extension();
+      if (!dvc_.tracks_file(real_model.native()) || !is_wanted(spell(model))) return false;
+      add_named(model);
+      return true;
+    }
+    if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored))) return false;
+    dvc_.add_record(real.native() + ".dvc");
+    if (unfetched_at(real).empty()) return false;
+    if (!sources_.force_exclude || !is_out_of_reach(spell(path))) places_.push_back(spell(path));
+    return true;
+  }
+
+  std::vector<Unfetched> unfetched_at(const fs::path& real) {
+    if (!sources_.confines_links) dvc_.add_project_around(real);
+    return unfetched_within(real, dvc_, config_);
+  }
+
+  void add_unfetched(const Spelling& place) {
+    const fs::path real = real_path(place.given);
+    for (const Unfetched& unfetched : unfetched_at(real)) {
+      if (!unfetched_seen_.insert(unfetched.path).second) continue;
+      const fs::path rest = fs::path(unfetched.path).lexically_relative(real);
+      add(rest == "." ? place : Spelling{place.given / rest, place.absolute / rest});
+      Input& input = found_.inputs.back();
+      input.absence = unfetched.explain(input.path);
+      if (unfetched.is_folder) input.data_folder = input.path;
     }
   }
 
@@ -156,8 +204,11 @@ class Finder {
         if (!entry.is_symlink(error)) {
           folders_.push_back(std::move(child));
         } else if (may_follow(entry) && !leads_back_up(child.given)) {
+          places_.push_back(child);
           links_.push_back(std::move(child));
         }
+      } else if (dvc::is_record(name.native())) {
+        dvc_.add_record(real_path(folder.given) / name);
       } else if (is_wanted(child) && !is_excluded(child) && files_seen_.emplace(inode, name).second &&
                  may_follow(entry)) {
         add(child);
@@ -221,6 +272,9 @@ class Finder {
   std::vector<fs::path> roots_;  // The named folders, without links.
   std::deque<Spelling> folders_;
   std::deque<Spelling> links_;
+  std::vector<Spelling> places_;  // Where to look for what DVC has not fetched.
+  dvc::Outputs dvc_{/*uses_cache=*/!sources_.confines_links};
+  std::set<std::string> unfetched_seen_;
   std::set<Inode> folders_seen_;
   // By folder and name, since a link to a model may have other external data and another contract.
   std::set<std::pair<Inode, std::string>> files_seen_;
@@ -262,6 +316,7 @@ std::vector<std::string> named_folders(const Sources& sources, const Config& con
 
 std::optional<std::vector<std::string>> project_files(const Config& config, std::size_t most) {
   std::vector<std::string> files;
+  dvc::Outputs outputs;
   std::size_t seen = 0;
   std::error_code error;
   fs::recursive_directory_iterator at(config.folder, fs::directory_options::follow_directory_symlink, error);
@@ -269,9 +324,15 @@ std::optional<std::vector<std::string>> project_files(const Config& config, std:
     if (++seen > most) return std::nullopt;
     if (std::error_code ignored; !at->is_directory(ignored)) {
       files.push_back(at->path());
+      if (dvc::is_record(files.back())) outputs.add_record(files.back());
     } else if (is_tooling(at->path()) || (at->is_symlink(ignored) && leads_back_up(at->path()))) {
       at.disable_recursion_pending();
     }
+  }
+  outputs.add_project_around(config.folder);
+  for (const Unfetched& unfetched : unfetched_within(config.folder, outputs, config)) {
+    if (unfetched.is_folder) return std::nullopt;
+    files.push_back(unfetched.path);
   }
   return error ? std::nullopt : std::optional(std::move(files));
 }

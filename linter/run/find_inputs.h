@@ -27,7 +27,8 @@ struct FoundInputs {
   std::vector<std::string> failures;  ///< Not empty if `inputs` is, unless the sources accept that.
 };
 
-/// Searches the folders and reads the streams. Throws `UserError`.
+/// Searches the folders and reads the streams. What DVC tracks there but has not fetched is an input too, with its
+/// `absence`. Throws `UserError`.
 FoundInputs find_inputs(const Sources& sources, const Config& config);
 
 /// With its dot; empty if there is none.
@@ -45,8 +46,8 @@ bool is_within(std::string_view path, std::string_view folder);
 /// The folders among the sources, absolute, as the configuration's patterns see them.
 std::vector<std::string> named_folders(const Sources& sources, const Config& config);
 
-/// Every file in the configuration's folder or below it, model or not, excluded or not. Absent if there are more than
-/// `most`, or if a folder cannot be read.
+/// Every file in the configuration's folder or below it, model or not, excluded or not, and the models that DVC has
+/// yet to fetch. Absent if there are more than `most`, or if a folder cannot be read or listed.
 std::optional<std::vector<std::string>> project_files(const Config& config, std::size_t most);
 
 }  // namespace onnxlint

@@ -28,6 +28,7 @@ std::string load_and_do(const Input& input, std::size_t index, const ModelJob& j
   Loaded loaded;  // Outlives the handlers, since `progress` points into it.
   std::string result;
   try {
+    if (!input.absence.empty()) throw IoError(input.absence);
     const bool is_stream = input.spool.is_open();
     loaded = load_model(is_stream ? ByteSource::duplicate(input.spool.get()) : ByteSource::open(input.path));
     if (auto* const unreadable = std::get_if<Unreadable>(&loaded)) {
