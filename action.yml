@@ -8,6 +8,9 @@ inputs:
   paths:
     description: Models and folders, one a line.
     default: .
+  checkout-path:
+    description: The `path` that actions/checkout was given. Needed only if neither the workspace nor `paths` shows which checkout is meant.
+    default: ""
   base:
     description: The revision to compare with. The default is what a pull request or a merge queue merges into.
     default: ""
@@ -30,7 +33,7 @@ inputs:
     description: A file of accepted findings, as `onnxlint baseline` writes it.
     default: ""
   sarif:
-    description: A file to write a SARIF report to.
+    description: A file to write a SARIF report to, from the workspace.
     default: ""
   arguments:
     description: Further arguments of `onnxlint check`, one a line.
@@ -42,10 +45,10 @@ inputs:
 outputs:
   exit-code:
     description: 0 for a pass, 1 for findings or a breaking change, 2 if something could not be checked.
-    value: ${{ steps.check.outputs.exit-code }}
+    value: ${{ steps.check.outputs.exit-code || '2' }}
   markdown:
-    description: A file that holds the step summary, to post as a comment.
-    value: ${{ steps.check.outputs.markdown }}
+    description: A file that holds as much of the step summary as fits in a comment.
+    value: ${{ steps.check.outputs.markdown || steps.install.outputs.markdown }}
 
 # Inputs reach the scripts as variables only: an expression inside `run` would be pasted into the code.
 runs:
@@ -58,7 +61,7 @@ runs:
         INPUT_WHEEL: ${{ inputs.wheel }}
     - id: cache
       if: steps.plan.outputs.from == 'source'
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.plan.outputs.wheels }}
         key: ${{ steps.plan.outputs.key }}
@@ -70,7 +73,7 @@ runs:
         INPUT_WHEEL: ${{ inputs.wheel }}
     # Saved here and not at the job's end, which a failed check would skip.
     - if: steps.install.outputs.built == 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.plan.outputs.wheels }}
         key: ${{ steps.plan.outputs.key }}
@@ -81,6 +84,7 @@ runs:
         PROGRAM: ${{ steps.install.outputs.program }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_CHECKOUT_PATH: ${{ inputs.checkout-path }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}

@@ -4,6 +4,13 @@
 
 # shellcheck source=integrations/github/runner.sh
 source "${BASH_SOURCE[0]%/*}/runner.sh"
+# shellcheck source=integrations/github/checkout.sh
+source "${BASH_SOURCE[0]%/*}/checkout.sh"
+
+# GitHub takes 65,536 characters in a comment, and 1 MiB in a step's summary. The rest is for what a script adds.
+room_in_comment=60000
+room_in_summary=1000000
+shorten=$GITHUB_ACTION_PATH/integrations/github/shorten.awk
 
 # Sets `lines` to the lines of an input that are not blank, without the white space around them.
 split_lines() {
@@ -50,7 +57,7 @@ fetch_old_lfs_content() {
     done
 }
 
-# Runs a command of onnxlint, sets `status`, and adds its report to the summary.
+# Runs a command of onnxlint, sets `status`, and adds its report to `reports`.
 run_onnxlint() {
   local report=$scratch/$1.md
   status=0
@@ -60,8 +67,20 @@ run_onnxlint() {
     echo "::error title=onnxlint::onnxlint $1 could not finish; the log says why"
     [[ -s $report ]] || printf '## onnxlint %s could not finish\n\nThe log says why.\n' "$1" >"$report"
   fi
-  { cat "$report" && echo; } >>"$summary"
+  reports+=("$report")
   worst=$((status > worst ? status : worst))
+}
+
+# Prints the reports in so many bytes. Each has an equal share, and what the other leaves of its own.
+join_reports() {
+  local room=$1 total report share spare
+  total=$(cat "${reports[@]}" | wc -c)
+  share=$((room / ${#reports[@]}))
+  for report in "${reports[@]}"; do
+    spare=$((room - total + $(wc -c <"$report")))
+    LC_ALL=C awk -v room=$((spare > share ? spare : share)) -f "$shorten" <"$report"
+    echo
+  done
 }
 
 [[ $INPUT_DIFF =~ ^(true|false)$ ]] || fail "the input diff must be true or false"
@@ -71,22 +90,33 @@ split_lines "$INPUT_PATHS"
 paths=("${lines[@]}")
 ((${#paths[@]} > 0)) || fail "the input paths is empty"
 
+scratch=$(mktemp -d "$RUNNER_TEMP/onnxlint-XXXXXX")
+config=$INPUT_CONFIG
+baseline=$INPUT_BASELINE
+sarif=$INPUT_SARIF
+# The action that uploads it starts from the workspace.
+if [[ $sarif && $sarif != /* ]]; then sarif=$PWD/$sarif; fi
+enter_checkout
+trust_checkout "$scratch/gitconfig"
+
 base=
 wanted_base=${INPUT_BASE:-$(default_base)}
 # The event of a push that makes a branch has zeros for the commit before it.
 if [[ $wanted_base =~ [^0] && ($INPUT_DIFF == true || $INPUT_CHANGED_ONLY == true) ]]; then
+  command -v git >/dev/null || fail "a comparison with the base needs Git; install it before actions/checkout runs"
+  git rev-parse --git-dir >/dev/null 2>&1 ||
+    fail "found no checkout to compare with the base; if actions/checkout has a path, give it as checkout-path"
   unheeded fetch_base "$wanted_base" ||
     fail "the base revision is not in the checkout and cannot be fetched; check out with fetch-depth: 0"
 fi
 
-options=(${INPUT_CONFIG:+"--config=$INPUT_CONFIG"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"})
+options=(${config:+"--config=$config"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"})
 if [[ $INPUT_TRUST_PLUGINS == true ]]; then options+=(--trust-plugins); fi
 split_lines "$INPUT_ARGUMENTS"
-check=("${lines[@]}" ${INPUT_BASELINE:+"--baseline=$INPUT_BASELINE"} ${INPUT_SARIF:+"--report=sarif=$INPUT_SARIF"})
+check=("${lines[@]}" ${baseline:+"--baseline=$baseline"} ${sarif:+"--report=sarif=$sarif"})
 if [[ $base && $INPUT_CHANGED_ONLY == true ]]; then check+=("--changed-since=$base"); fi
 
-scratch=$(mktemp -d "$RUNNER_TEMP/onnxlint-XXXXXX")
-summary=$scratch/summary.md
+reports=()
 worst=0
 run_onnxlint check --format=github "${check[@]}"
 if [[ $base && $INPUT_DIFF == true ]]; then
@@ -97,7 +127,8 @@ if [[ $base && $INPUT_DIFF == true ]]; then
   fi
 fi
 
-cat "$summary" >>"$GITHUB_STEP_SUMMARY"
-set_output markdown "$summary"
+join_reports "$room_in_summary" >>"$GITHUB_STEP_SUMMARY"
+join_reports "$room_in_comment" >"$scratch/comment.md"
+set_output markdown "$scratch/comment.md"
 set_output exit-code "$worst"
 exit "$worst"

@@ -7,6 +7,7 @@ source "${BASH_SOURCE[0]%/*}/runner.sh"
 wheels=$RUNNER_TEMP/onnxlint-wheels
 venv=$RUNNER_TEMP/onnxlint-venv
 
+# Of every file, since the pins of the toolchain and of libonnx shape the wheel as much as the code does.
 source_hash() {
   cd "$GITHUB_ACTION_PATH"
   find . \( -name .git -o -name __pycache__ -o -path ./.env -o -path ./build -o -path ./dist \) -prune \

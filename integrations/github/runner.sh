@@ -11,8 +11,11 @@ set_output() {
 
 # The message must be our own text, not an input.
 fail() {
+  local report
   echo "::error title=onnxlint::$1"
-  set_output exit-code 2
+  report=$(mktemp "$RUNNER_TEMP/onnxlint-XXXXXX.md")
+  printf '## onnxlint could not run\n\n%s.\n' "${1^}" | tee -a "$GITHUB_STEP_SUMMARY" >"$report"
+  set_output markdown "$report"
   exit 2
 }
 

@@ -49,10 +49,10 @@ class Repository:
         self.git("lfs", "install", "--skip-repo")
         self.git("lfs", "track", "*.onnx")
 
-    def check_out(self):
-        """The last commit alone, as a CI job gets it."""
+    def check_out(self, path="."):
+        """A job's workspace, with the last commit alone at `path`."""
         clone = Repository(self.folder.parent / "the checkout", self.variables)
-        self.git("clone", "--quiet", "--depth=1", self.folder.as_uri(), str(clone.folder))
+        self.git("clone", "--quiet", "--depth=1", self.folder.as_uri(), str(clone.folder / path))
         return clone
 
 

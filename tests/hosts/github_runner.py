@@ -32,25 +32,29 @@ class Job:
         return obeyed
 
 
-def run_action(checkout, inputs=None, *, event="push", event_base=""):
+def run_action(workspace, inputs=None, *, event="push", event_base="", sha=None, earlier_summary=""):
+    """The cache's steps are passed over."""
     assert set(inputs or {}) <= set(ACTION["inputs"])
     context = {f"inputs.{name}": (inputs or {}).get(name, spec["default"]) for name, spec in ACTION["inputs"].items()}
     context["github.event.pull_request.base.sha"] = event_base
 
+    def value_of(term):
+        return term.strip("'") if term.startswith("'") else context.get(term)
+
     def expand(text):
         def first_set(match):
-            return next(filter(None, (context.get(name.strip()) for name in match[1].split("||"))), "")
+            return next(filter(None, (value_of(term.strip()) for term in match[1].split("||"))), "")
 
         return re.sub(r"\$\{\{(.*?)\}\}", first_set, text)
 
-    temp = Path(tempfile.mkdtemp(prefix="runner temp", dir=checkout.folder.parent))
+    temp = Path(tempfile.mkdtemp(prefix="runner temp", dir=workspace.folder.parent))
     summary, output = temp / "summary", temp / "output"
-    summary.touch()
+    summary.write_text(earlier_summary)
     variables = {
         "GITHUB_ACTION_PATH": str(ROOT),
         "GITHUB_EVENT_NAME": event,
         "GITHUB_OUTPUT": str(output),
-        "GITHUB_SHA": checkout.git("rev-parse", "HEAD"),
+        "GITHUB_SHA": sha or workspace.git("rev-parse", "HEAD"),
         "GITHUB_STEP_SUMMARY": str(summary),
         "RUNNER_TEMP": str(temp),
     }
@@ -60,7 +64,7 @@ def run_action(checkout, inputs=None, *, event="push", event_base=""):
             continue
         output.write_text("")
         own = {name: expand(value) for name, value in step["env"].items()}
-        done = checkout.run("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"], **variables, **own)
+        done = workspace.run("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"], **variables, **own)
         log += done.stdout
         for line in output.read_text().splitlines():
             name, _, value = line.partition("=")

@@ -1,8 +1,11 @@
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 
 from .files import ROOT, documented
 from .github_runner import ACTION, run_action
@@ -102,6 +105,8 @@ def test_a_plugin_of_the_pull_request_runs_only_with_trust(origin):
     [
         ({"paths": "missing"}, "could not finish"),
         ({"paths": "\n"}, "paths is empty"),
+        ({"checkout-path": "missing"}, "names no folder"),
+        ({"wheel": "missing.whl"}, "could not be installed"),
         ({"diff": "yes"}, "true or false"),
         ({"base": "no-such-branch"}, "fetch-depth: 0"),
         ({"base": "main:made"}, "fetch-depth: 0"),
@@ -113,10 +118,12 @@ def test_what_cannot_be_checked_fails(origin, inputs, cause):
     job = run_action(checkout, inputs | {"fail-on": "never"})
     assert (job.code, job.outputs["exit-code"]) == (2, "2")
     assert cause in job.commands[-1]
+    assert "could not" in job.summary
+    assert Path(job.outputs["markdown"]).read_text() == job.summary
     assert "made" not in checkout.git("branch")
 
 
-@pytest.mark.parametrize("name", ["paths", "base", "fail-on", "config", "baseline", "arguments"])
+@pytest.mark.parametrize("name", ["paths", "checkout-path", "base", "fail-on", "config", "baseline", "arguments"])
 @pytest.mark.parametrize(
     "text", ['"; touch ran; `touch ran` $(touch ran)\n::forged::##[forged]', "--upload-pack=touch ran"]
 )
@@ -140,3 +147,123 @@ def test_a_file_name_stays_text(origin):
     assert [line.split()[0] for line in job.commands] == ["::warning"] * len(names) + ["::error"]
     assert "##[" not in "".join(job.commands)
     assert not checkout.git("status", "--porcelain")
+
+
+def test_every_action_that_is_used_is_pinned_to_a_commit():
+    [workflow] = map(yaml.safe_load, documented("OWNER/onnxlint@"))
+    steps = [*ACTION["runs"]["steps"], *workflow["jobs"]["onnxlint"]["steps"]]
+    used = [step["uses"] for step in steps if "uses" in step]
+    assert [name for name in used if not re.fullmatch(r"actions/[\w/]+@[0-9a-f]{40}", name)] == [
+        "OWNER/onnxlint@REVISION"
+    ]
+
+
+def test_the_documented_workflow_fills_the_cache_that_pull_requests_read():
+    [workflow] = map(yaml.safe_load, documented("OWNER/onnxlint@"))
+    assert workflow[True]["push"] == {"branches": ["main"]}  # YAML 1.1 reads the key `on` as true.
+
+
+def test_another_release_of_libonnx_is_another_cache_key(origin, tmp_path):
+    source = tmp_path / "action"
+    shutil.copytree(ROOT / "tools" / "environments", source / "tools" / "environments")
+    output = tmp_path / "output"
+
+    def key():
+        variables = {"GITHUB_ACTION_PATH": str(source), "GITHUB_OUTPUT": str(output), "RUNNER_TEMP": str(tmp_path)}
+        origin.run(
+            "bash", ROOT / "integrations/github/install.sh", "plan", INPUT_WHEEL="", PATH="/usr/bin:/bin", **variables
+        )
+        return re.findall("^key=(.+)", output.read_text(), re.MULTILINE)[-1]
+
+    first = key()
+    (source / ".env" / "libonnx").mkdir(parents=True)
+    (source / ".env" / "libonnx" / "onnxlint.stamp").touch()
+    assert key() == first
+    pin = source / "tools" / "environments" / "libonnx.txt"
+    pin.write_text(pin.read_text().replace("onnx==", "onnx==9"))
+    assert key() != first
+
+
+@pytest.mark.parametrize("lfs", [False, True])
+def test_a_checkout_that_belongs_to_another_user_as_in_a_container(origin, tmp_path, lfs):
+    if lfs:
+        origin.use_lfs()
+    base = origin.commit({"m.onnx": "good.onnx"})
+    head = origin.commit({"m.onnx": "folded.onnx"})
+    checkout = origin.check_out()
+    for folder in (origin.folder, origin.folder / ".git"):
+        origin.git("config", "--global", "--add", "safe.directory", str(folder))
+    settings = (tmp_path / ".gitconfig").read_text()
+    checkout.variables = checkout.variables | {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    assert "safe.directory" in checkout.run("git", "status").stdout
+    job = run_action(checkout, {"changed-only": "true"}, event="pull_request", event_base=base, sha=head)
+    assert (job.code, job.commands[-1]) == (1, BREAKING), job.log
+    assert (tmp_path / ".gitconfig").read_text() == settings
+
+
+@pytest.mark.parametrize(
+    ("beside", "inputs"),
+    [
+        (None, {}),
+        (None, {"paths": "models", "config": "ci/lint.toml"}),
+        ("tools", {"paths": "src/my app/models", "config": "src/my app/ci/lint.toml"}),
+        ("tools", {"checkout-path": "src/my app", "paths": "models", "config": "ci/lint.toml"}),
+        (".", {"paths": "src/my app"}),
+    ],
+)
+def test_a_checkout_with_a_path(origin, beside, inputs):
+    base = origin.commit({"models/m.onnx": "good.onnx", "ci/lint.toml": b""})
+    head = origin.commit({"models/m.onnx": "folded.onnx"})
+    if beside:
+        origin.check_out(beside)
+    workspace = origin.check_out("src/my app")
+    job = run_action(workspace, inputs | {"sarif": "out.sarif"}, event="pull_request", event_base=base, sha=head)
+    assert (job.code, job.commands[-1]) == (1, BREAKING), job.log
+    assert any("file=models/m.onnx," in line for line in job.commands)
+    result = json.loads((workspace.folder / "out.sarif").read_text())["runs"][0]["results"][0]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "models/m.onnx"
+
+
+def test_a_checkout_is_not_entered_at_the_cost_of_models_beside_it(origin):
+    head = origin.commit({"m.onnx": "good.onnx"})
+    workspace = origin.check_out("app")
+    shutil.copy(ROOT / "examples" / "fusion" / "folded.onnx", workspace.folder)
+    assert run_action(workspace, sha=head).code == 1
+    job = run_action(workspace, event="pull_request", event_base=head, sha=head)
+    assert (job.code, "checkout-path" in job.commands[-1]) == (2, True)
+
+
+def test_long_reports_share_a_comment(origin):
+    names = [f"{'a long name ' * 8}{number}.onnx" for number in range(70)]
+    base = origin.commit(dict.fromkeys(names, "good.onnx"))
+    origin.commit(dict.fromkeys(names, "folded.onnx"))
+    job = run_action(origin, {"base": base})
+    comment = Path(job.outputs["markdown"]).read_text()
+    assert 50_000 < len(comment) <= 65_536 < len(job.summary)
+    assert "does not fit here" in comment
+    assert "does not fit here" not in job.summary
+    page = MarkdownIt().render(comment)
+    assert re.findall("<h2>(.*?)</h2>", page) == ["onnxlint", "Model changes"]
+    assert page.count("<details>") == page.count("</details>")
+
+
+@pytest.mark.parametrize("block", ["```mermaid\na\n\n{}\n```\n", "<details><summary>a</summary>\n\n{}\n</details>\n"])
+def test_a_report_is_not_cut_inside_a_block(origin, block):
+    (origin.folder / "report.md").write_text("## Title\n\n" + block.format("b" * 200))
+    done = origin.run("awk", "-v", "room=150", "-f", ROOT / "integrations/github/shorten.awk", "report.md")
+    assert done.stdout.startswith("## Title\n\n**The rest")
+
+
+def test_the_step_summary_is_added_to(origin, tmp_path):
+    base = origin.commit({"m.onnx": "good.onnx"})
+    origin.commit({"m.onnx": "folded.onnx"})
+    assert run_action(origin, earlier_summary="Earlier\n").summary.startswith("Earlier\n## onnxlint")
+    summary = tmp_path / "summary"
+    summary.write_text("Earlier\n")
+    for command in (["check", "."], ["diff", "--base", base]):
+        origin.run("onnxlint", *command, f"--report=markdown={summary}", GITHUB_STEP_SUMMARY=str(summary))
+    assert re.findall("^(?:Earlier|## .*)", summary.read_text(), re.MULTILINE) == [
+        "Earlier",
+        "## onnxlint",
+        "## Model changes",
+    ]

@@ -18,12 +18,14 @@ def install(workplace):
     source.mkdir()
     (source / "VERSION").write_text(VERSION)
     output = workplace / "output"
+    (workplace / "runner temp").mkdir()
 
     def install(mode, wheel="", expect=0):
         output.write_text("")
         variables = {
             "GITHUB_ACTION_PATH": str(source),
             "GITHUB_OUTPUT": str(output),
+            "GITHUB_STEP_SUMMARY": str(workplace / "summary"),
             "INPUT_WHEEL": str(wheel),
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
             "RUNNER_TEMP": str(workplace / "runner temp"),
