@@ -64,7 +64,7 @@ class Neighbours {
     const std::string folder = without_links(entry->first) + '/';
     for (auto at = changes_.lower_bound(folder); at != changes_.end() && at->starts_with(folder); ++at) {
       const bool is_model = models_.contains(*at) || (has_model_extension(*at) && is_absent(*at));
-      if (!is_model && may_be_data(*at)) return entry->second = true;
+      if (!is_model && !dvc::is_record(*at) && may_be_data(*at)) return entry->second = true;
     }
     return false;
   }
