@@ -138,7 +138,9 @@ class Linker {
     const auto declare = [&](ValueInfo& info, Value& value) {
       info.value = &value;
       if (value.graph != scope.graph) return;
-      if (!value.declared || (!value.input && !value.declared->type && info.type)) value.declared = &info;
+      // As in ONNX Runtime, the last of several entries in `value_info` counts.
+      const bool gives_way = value.declared && !value.input && (!value.declared->type || !value.is_output);
+      if (!value.declared || (gives_way && info.type)) value.declared = &info;
     };
     for (ValueInfo& output : outputs) {
       Value& value = resolve(scope, output.name);

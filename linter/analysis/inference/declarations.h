@@ -39,6 +39,10 @@ class Declarations {
   Facts facts_of(const Type& type, const std::function<Expr(const Dim&, std::size_t axis)>& size_of);
   Facts facts_of(const Type& type);
   Expr input_symbol(const ValueInfo& input, const Dim& dim, std::size_t axis);
+  /// Unknown unless the dimension bears the name of one of the inputs'.
+  [[nodiscard]] Expr symbol_of(const Dim& dim) const;
+  [[nodiscard]] bool is_displaced(std::span<const Dim> declared, Dims inferred, std::size_t axis) const;
+  void check_outer_entry(const Graph& graph, const ValueInfo& entry, const Report& report);
   [[nodiscard]] bool contradicts(const Dim& declared, const Expr& inferred, bool with_symbols) const;
   /// Returns whether the shapes agree.
   bool compare_shapes(const Graph& graph, const ValueInfo& declaration, const Facts& inferred, bool with_symbols);

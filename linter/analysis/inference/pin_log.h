@@ -17,6 +17,7 @@ class PinLog {
   /// Its size must have no pin yet.
   void add(const Pin& pin) {
     positions_.emplace(key_of(pin.dynamic), pins_.size());
+    if (pin.solutions) solved_.emplace(key_of(symbols_in(pin.dynamic).front()), pins_.size());
     pins_.push_back(pin);
     for (const Expr& symbol : symbols_in(pin.dynamic)) symbols_.insert(key_of(symbol));
   }
@@ -33,6 +34,21 @@ class PinLog {
            std::ranges::any_of(symbols_in(expr), [&](const Expr& symbol) { return symbols_.contains(key_of(symbol)); });
   }
 
+  /// The numbers that `expr` can be, given the pins. Empty if they do not say.
+  [[nodiscard]] std::vector<std::int64_t> sizes_of(const Expr& expr) const {
+    if (expr.number()) return {*expr.number()};
+    const std::vector<Expr> symbols = symbols_in(expr);
+    const auto found = symbols.size() == 1 ? solved_.find(key_of(symbols.front())) : solved_.end();
+    if (found == solved_.end()) return {};
+    const Pin& pin = pins_[found->second];
+    const auto [least, most] = *pin.solutions;
+    const std::optional<std::int64_t> size = evaluate(expr, symbols.front(), least).number();
+    if (least != most || !size) return {};
+    if (!pin.by_broadcast) return {*size};
+    const std::optional<std::int64_t> at_one = evaluate(expr, symbols.front(), 1).number();
+    return at_one && pin.dynamic.is(symbols.front()) ? std::vector{*size, *at_one} : std::vector<std::int64_t>();
+  }
+
  private:
   using Key = std::vector<Term>;
 
@@ -40,6 +56,7 @@ class PinLog {
 
   std::vector<Pin>& pins_;
   std::map<Key, std::size_t> positions_;
+  std::map<Key, std::size_t> solved_;  // By symbol.
   std::set<Key> symbols_;
 };
 
