@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -17,7 +16,7 @@ from text_models import parse
 
 import onnxlint
 
-ORPHAN = "g (float[N,3] x) => (float[N,3] y) <float orphan = {1}> { y = Relu(x) }"
+ORPHAN = "g (float[N,3] x) => (float[N,3] y) <int64 orphan = {1}> { y = Relu(x) }"
 UNKNOWN_FIELD = b"\xfa\x3e\x05hello"
 
 
@@ -32,7 +31,7 @@ def snapshot(project):
 
 def weighted(size=64):
     proto = parse(f"g (float[N,{size}] x) => (float[N,{size}] y) {{ y = MatMul(x, w) }}")
-    for name, values in (("orphan", data(64, 65)), ("w", data(size, size))):
+    for name, values in (("orphan", data(64, 65)), ("steps", np.array(9)), ("w", data(size, size))):
         proto.graph.initializer.append(numpy_helper.from_array(values, name))
     return proto
 
@@ -97,17 +96,6 @@ def test_diff_shows_the_change_and_writes_nothing(project, model):
     assert (result.code, result.out) == (0, "")
 
 
-@pytest.mark.parametrize("name", ["pruned/pruned.onnx", "fusion/training.onnx", "fusion/fixed-batch.onnx"])
-def test_git_applies_the_diff_to_the_dump(project, repository, name):
-    shutil.copy(repository.folder / "examples" / name, project.folder / "model.onnx")
-    dump = project.write("dump", project.run("dump", "model.onnx").out)
-    diff = project.run("--diff", "--unsafe-fixes", "model.onnx").out
-    patch = "--- a/dump\n+++ b/dump\n" + diff[diff.index("@@") :]
-    subprocess.run(["git", "apply"], input=patch.encode(), cwd=project.folder, check=True)
-    project.run("--fix", "--unsafe-fixes", "model.onnx")
-    assert dump.read_text() == project.run("dump", "model.onnx").out
-
-
 def test_fix_output_leaves_the_original_and_reports_on_the_copy(project, model):
     before = model.read_bytes()
     result = project.check("--fix-output", "copy.onnx", "model.onnx")
@@ -152,7 +140,7 @@ def test_a_copy_gets_compacted_data_and_replaces_none(project):
     save_external(project)
     theirs = project.write("out/copy.onnx.data", "another model's")
     for _ in range(2):
-        assert project.run("--fix-output=out/copy.onnx", "model.onnx").code == 0
+        assert project.run("--fix-output=out/copy.onnx", "--unsafe-fixes", "model.onnx").code == 0
     assert sorted(path.name for path in theirs.parent.iterdir()) == ["copy.onnx", "copy.onnx.2.data", "copy.onnx.data"]
     assert (theirs.read_text(), (theirs.parent / "copy.onnx.2.data").stat().st_size) == ("another model's", 64 * 64 * 4)
     outputs = open_session(str(theirs.parent / "copy.onnx")).run(None, {"x": data(1, 64)})

@@ -51,8 +51,13 @@ class Edits {
   void set(Place message, std::uint32_t field, std::string fields);
   void add(const Edits& others) { edits_.insert(edits_.end(), others.edits_.begin(), others.edits_.end()); }
 
+  /// Names one of several things that a finding covers. If `[[allow]]` accepts any of them, the fix is not applied.
+  void touch(std::string_view subject) { subjects_.push_back(subject); }
+  [[nodiscard]] std::span<const std::string_view> subjects() const { return subjects_; }
+
  private:
   const Model* model_;
+  std::vector<std::string_view> subjects_;
   std::vector<Edit> edits_;
 };
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "linter/engine/engine.h"
+#include "linter/finding/printable.h"
 
 namespace onnxlint {
 namespace {
@@ -84,14 +85,21 @@ Passes::Linted Passes::lint_with(const Model& model, Settings settings) {
   return linted;
 }
 
-bool Passes::is_wanted(const Finding& finding) const {
-  return finding.fix && (finding.fix->is_safe || thorough_.with_unsafe_fixes) && is_on(finding.rule, plan_.settings) &&
-         std::ranges::none_of(plan_.allows, [&](const Allow* allow) { return allow->accepts(finding); });
+bool Passes::is_wanted(const Finding& finding, std::span<const Edits> edits) const {
+  if (!finding.fix || (!finding.fix->is_safe && !thorough_.with_unsafe_fixes)) return false;
+  const auto is_allowed = [&](const Finding& each) {
+    return std::ranges::any_of(plan_.allows, [&](const Allow* allow) { return allow->accepts(each); });
+  };
+  const auto is_kept = [&](std::string_view subject) {
+    return is_allowed({.rule = finding.rule, .subject = printable(subject)});
+  };
+  return is_on(finding.rule, plan_.settings) && !is_allowed(finding) &&
+         std::ranges::none_of(edits[finding.fix->edits].subjects(), is_kept);
 }
 
 bool Passes::apply_first_rule(Linted linted, Draft& draft) {
   if (drop_accepted_) drop_accepted_(linted.findings);
-  std::erase_if(linted.findings, [&](const Finding& finding) { return !is_wanted(finding); });
+  std::erase_if(linted.findings, [&](const Finding& finding) { return !is_wanted(finding, linted.edits); });
   if (linted.findings.empty()) return false;
   // Safe fixes go first, and of each kind those for errors, since an error keeps the analyses from seeing further.
   const auto turn = [](const Finding& finding) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ class Passes {
   };
 
   [[nodiscard]] static Linted lint_with(const Model& model, Settings settings);
-  [[nodiscard]] bool is_wanted(const Finding& finding) const;
+  [[nodiscard]] bool is_wanted(const Finding& finding, std::span<const Edits> edits) const;
   bool apply_first_rule(Linted linted, Draft& draft);
   void refuse_new_errors(const std::vector<Finding>& findings) const;
 

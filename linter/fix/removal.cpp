@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "linter/analysis/learned.h"
 #include "linter/analysis/scopes.h"
 
 namespace onnxlint {
@@ -29,6 +30,19 @@ std::optional<std::vector<const Node*>> with_readers(const Graph& graph, std::sp
     }
   }
   return found;
+}
+
+bool may_be_trained(std::span<const Node* const> nodes, const Model& model, const Liveness& liveness) {
+  Holding holding = Holding::bookkeeping;
+  for (const Node* node : nodes) {
+    holding = std::max(holding, holding_of(*node, model));
+    node->for_each_read([&](const Value& value) {
+      if (liveness.is_live(value)) return;
+      holding = std::max(holding, holding_of(value, model));
+      if (is_constant_node(value.producer)) holding = std::max(holding, holding_of(*value.producer, model));
+    });
+  }
+  return holding != Holding::bookkeeping;
 }
 
 void remove_value(Edits& edits, const Value& value) {

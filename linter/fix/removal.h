@@ -24,6 +24,9 @@ bool is_part_of_interface(const Value& initializer, const Model& model);
 std::optional<std::vector<const Node*>> with_readers(const Graph& graph, std::span<const Node* const> nodes,
                                                      const Liveness& liveness);
 
+/// Whether these dead nodes hold anything that may have been learned, or read such a thing that nothing live does.
+bool may_be_trained(std::span<const Node* const> nodes, const Model& model, const Liveness& liveness);
+
 /// Removes an initializer or an input, or what declares a node's output.
 void remove_value(Edits& edits, const Value& value);
 /// Also removes the initializers that only these nodes read.

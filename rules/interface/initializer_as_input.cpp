@@ -1,3 +1,4 @@
+#include "linter/analysis/exporter.h"
 #include "linter/engine/context.h"
 #include "linter/fix/edits.h"
 
@@ -15,7 +16,9 @@ void check(const Model& model, Context& context) {
                                               count, *first);
   report.subject("initializers")
       .note("a caller may override such a weight, so a runtime cannot fold or pre-pack it")
-      .help("export with `keep_initializers_as_inputs=False`, unless a default for an optional input is meant");
+      .help("{}, unless a default for an optional input is meant",
+            context.get<Exporter>().choose({.pytorch = "export with `keep_initializers_as_inputs=False`",
+                                            .otherwise = "take the weights off `graph.input`"}));
   report.unsafe_fix(fmt::format("take {} off the inputs; callers can no longer override {}",
                                 count_of(count, "initializer"), count == 1 ? "it" : "them"),
                     [&](Edits& edits) {

@@ -1,3 +1,4 @@
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/liveness.h"
 #include "linter/engine/context.h"
 #include "linter/fix/removal.h"
@@ -13,7 +14,10 @@ void offer_removal(Report& report, const Value& input, Context& context) {
   for (const Use& use : input.uses) readers.push_back(use.node);
   const auto dead = with_readers(*input.graph, readers, context.get<Liveness>());
   if (!dead || !may_remove_values(context.model())) return;
-  report.unsafe_fix(fmt::format("remove input {}; a caller that still passes it will fail", input), [&](Edits& edits) {
+  const bool is_trained = may_be_trained(*dead, context.model(), context.get<Liveness>());
+  const std::string title = fmt::format("remove input {}; a caller that still passes it will fail{}", input,
+                                        is_trained ? ", and what its readers may have learned is lost" : "");
+  report.unsafe_fix(title, [&](Edits& edits) {
     remove_nodes(edits, *dead, context.get<Annotations>());
     remove_value(edits, input);
   });
@@ -26,7 +30,8 @@ void check(const Model& model, Context& context) {
     Report report = context.report(value, "input {} has no effect on any output", value);
     if (!value.uses.empty())
       report.note("{} reads it, but nothing that comes of it reaches an output", *value.uses.front().node);
-    report.help("if it should matter, find where `forward` ignores it; otherwise leave it out of the export");
+    report.help("if it should matter, find where {} ignores it; otherwise leave it out of the export",
+                context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model"}));
     offer_removal(report, value, context);
   }
 }

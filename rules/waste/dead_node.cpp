@@ -1,5 +1,6 @@
 #include <unordered_set>
 
+#include "linter/analysis/learned.h"
 #include "linter/analysis/liveness.h"
 #include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
@@ -63,6 +64,22 @@ bool is_end(const Node& node) {
   return std::ranges::all_of(node.outputs, [](const Value* output) { return !output || output->uses.empty(); });
 }
 
+// `what` names the nodes.
+void offer_removal(Report& report, std::span<const Node* const> nodes, const std::string& what, Context& context) {
+  if (!may_remove_values(context.model())) return;
+  const auto remove = [&](Edits& edits) {
+    remove_nodes(edits, nodes, context.get<Annotations>());
+    for (const Node* node : nodes) edits.touch(node->label());
+  };
+  if (may_be_trained(nodes, context.model(), context.get<Liveness>())) {
+    report.unsafe_fix(
+        fmt::format("remove {}; what {} learned is lost", what, nodes.size() == 1 ? "it may have" : "they may have"),
+        remove);
+  } else {
+    report.fix("remove " + what, remove);
+  }
+}
+
 void report(Branch branch, Context& context) {
   // Chosen by name, so that the finding stays the same when nodes are reordered.
   const Node& end = **std::ranges::min_element(
@@ -70,10 +87,11 @@ void report(Branch branch, Context& context) {
   Report report = branch.nodes.size() == 1 ? context.report(end, "{} reaches no output", end)
                                            : context.report(end, "a branch of {}, ending in {}, reaches no output",
                                                             count_of(branch.nodes.size(), "node"), end);
-  if (may_remove_values(context.model()) && with_readers(*end.graph, branch.nodes, context.get<Liveness>())) {
-    report.fix(branch.nodes.size() == 1 ? fmt::format("remove {}", end)
-                                        : fmt::format("remove the {} nodes that end in {}", branch.nodes.size(), end),
-               [&](Edits& edits) { remove_nodes(edits, branch.nodes, context.get<Annotations>()); });
+  if (with_readers(*end.graph, branch.nodes, context.get<Liveness>())) {
+    offer_removal(report, branch.nodes,
+                  branch.nodes.size() == 1 ? format_as(end)
+                                           : fmt::format("the {} nodes that end in {}", branch.nodes.size(), end),
+                  context);
   }
   std::erase(branch.nodes, &end);
   std::ranges::sort(branch.nodes, {}, &Node::id);
@@ -86,17 +104,45 @@ void report(Branch branch, Context& context) {
               *end.first_output());
 }
 
-void check(const Graph& graph, Context& context) {
+void report_leftovers(std::vector<const Node*> constants, Context& context) {
+  std::ranges::stable_sort(constants, {}, &Node::label);
+  const Node& first = *constants.front();
+  std::vector<std::string> others;
+  for (const Node* node : std::span(constants).subspan(1)) others.push_back(quote(node->label()));
+  Report report = context.report(first, "{} reaches no output", first);
+  if (!others.empty()) report.note("the same goes for {}", listed(others));
+  report.help("remove {}; scalars and shapes are no layer's weights", others.empty() ? "it" : "them")
+      .lower_to(Severity::note);
+  // Those that can go without loss go first.
+  const auto may_be_learned = [&](const Node* node) {
+    return holding_of(*node, context.model()) != Holding::bookkeeping;
+  };
+  if (!std::ranges::all_of(constants, may_be_learned)) std::erase_if(constants, may_be_learned);
+  offer_removal(
+      report, constants,
+      constants.size() == 1 ? format_as(*constants.front()) : fmt::format("{} `Constant` nodes", constants.size()),
+      context);
+}
+
+void check(const Model& model, Context& context) {
   const auto& liveness = context.get<Liveness>();
-  if (!liveness.is_live(graph) || graph.root().role == GraphRole::training) return;
-  BranchFinder finder(graph, liveness);
-  for (const Node& node : graph.nodes) {
-    if (liveness.is_live(node)) continue;
-    Branch branch = finder.branch_of(node);
-    // A branch without an end feeds a live call whose function ignores that argument, and cannot simply be removed.
-    if (std::ranges::any_of(branch.nodes, [](const Node* member) { return is_end(*member); }))
-      report(std::move(branch), context);
+  std::vector<const Node*> leftovers;
+  for (const Graph* graph : model.graphs) {
+    if (!liveness.is_live(*graph) || graph->root().role == GraphRole::training) continue;
+    BranchFinder finder(*graph, liveness);
+    for (const Node& node : graph->nodes) {
+      if (liveness.is_live(node)) continue;
+      if (is_constant_node(&node) && is_end(node) && holding_of(node, model) != Holding::weights) {
+        leftovers.push_back(&node);
+        continue;
+      }
+      Branch branch = finder.branch_of(node);
+      // A branch without an end feeds a live call whose function ignores that argument, and cannot simply be removed.
+      if (std::ranges::any_of(branch.nodes, [](const Node* member) { return is_end(*member); }))
+        report(std::move(branch), context);
+    }
   }
+  if (!leftovers.empty()) report_leftovers(std::move(leftovers), context);
 }
 
 }  // namespace
@@ -110,10 +156,12 @@ extern const Rule dead_node{
             .summary = "Nodes whose results reach no output.",
             .why =
                 "ONNX Runtime still runs them, so they cost time on every call, and their weights cost memory. They "
-                "are what is left when a model is cut down by replacing its outputs. Each dead branch is one finding.",
+                "are what is left when a model is cut down by replacing its outputs. Each dead branch is one finding. "
+                "Unread `Constant` nodes that hold scalars and shapes make one note.",
             .remedy = "Remove the branch, for instance with `onnx.utils.extract_model`. If its result was meant to be "
                       "returned, add it to the outputs.",
-            .fix = "Safe: removes the branch, and the initializers that only it reads.",
+            .fix = "Removes the branch, and the initializers that only it reads. That is unsafe if it may have learned "
+                   "anything, since it may be a forgotten output.",
             .quiet = "A node of which only some outputs are unused, such as the mask of a `Dropout`. While a name is "
                      "undefined or defined twice, nothing is called dead.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
@@ -122,7 +170,7 @@ g (float[N,3] x) => (float[N,3] features) {
   scores = Softmax(features)
 })",
         },
-    .check_graph = check,
+    .check_model = check,
 };
 
 }  // namespace onnxlint::rules

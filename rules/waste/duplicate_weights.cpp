@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "linter/analysis/data_files.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/weights.h"
 #include "linter/engine/context.h"
 #include "linter/fix/merge_weights.h"
@@ -106,10 +107,13 @@ void report(const Twins& twins, Context& context) {
   if (twins.stats->finite == twins.stats->count && twins.stats->min == twins.stats->max) {
     report.note("every element is {:g}", twins.stats->min);
   }
-  report.help("{}", twins.transposed.empty()
-                        ? "keep one copy, and let every node read that"
-                        : "constant folding unties tied weights: export with `do_constant_folding=False`, or read one "
-                          "copy through `Transpose`");
+  if (twins.transposed.empty()) {
+    report.help("keep one copy, and let every node read that");
+  } else {
+    report.help("constant folding unties tied weights: {}, or read one copy through `Transpose`",
+                context.get<Exporter>().choose(
+                    {.pytorch = "export with `do_constant_folding=False`", .otherwise = "export without it"}));
+  }
   offer_merge(report, twins.tensors, context);
 }
 

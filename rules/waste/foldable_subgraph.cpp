@@ -3,6 +3,7 @@
 
 #include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/schedule.h"
 #include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
@@ -71,8 +72,8 @@ void check(const Graph& graph, Context& context) {
     report
         .note("{} is the same {} on every run", *last->first_output(),
               context.get<Inference>().of(last->first_output()))
-        .help(
-            "store the result instead: export with `do_constant_folding=True`, or run `onnxscript.optimizer.optimize`");
+        .help("store the result instead: {}run `onnxscript.optimizer.optimize`",
+              context.get<Exporter>().is_pytorch() ? "export with `do_constant_folding=True`, or " : "");
   }
 }
 

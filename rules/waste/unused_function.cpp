@@ -1,6 +1,7 @@
 #include <set>
 
 #include "linter/analysis/call_graph.h"
+#include "linter/analysis/learned.h"
 #include "linter/engine/context.h"
 #include "linter/fix/edits.h"
 
@@ -31,10 +32,18 @@ void check(const Model& model, Context& context) {
   if (!others.empty()) report.note("the same goes for {}", listed(others));
   report.subject(qualified_name(first))
       .help("remove {} from `model.functions`, to save {}", others.empty() ? "it" : "them", byte_size(bytes));
-  report.fix(others.empty() ? fmt::format("remove {}", first) : fmt::format("remove {} functions", unused.size()),
-             [&](Edits& edits) {
-               for (const Function* function : unused) edits.remove(function->place);
-             });
+  const std::string title =
+      others.empty() ? fmt::format("remove {}", first) : fmt::format("remove {} functions", unused.size());
+  const auto remove = [&](Edits& edits) {
+    for (const Function* function : unused) edits.remove(function->place);
+  };
+  const auto trained = std::ranges::find_if(
+      unused, [&](const Function* function) { return holding_of(*function, model) != Holding::bookkeeping; });
+  if (trained == unused.end()) {
+    report.fix(title, remove);
+  } else {
+    report.unsafe_fix(fmt::format("{}; what {} may have learned is lost", title, **trained), remove);
+  }
 }
 
 }  // namespace
@@ -49,7 +58,7 @@ extern const Rule unused_function{
             .why = "They add to the file, and a runtime that does not support functions may refuse the model for"
                    " them. Inlining and cutting leave them behind. The model gets one finding.",
             .remedy = "Remove them from `model.functions`.",
-            .fix = "Safe: removes them.",
+            .fix = "Removes them. That is unsafe if one holds anything that may have been learned.",
             .quiet = "A function that only another called function, a subgraph or a training graph calls.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17, "local" : 1]>
 g (float[N,3] x) => (float[N,3] y) {
