@@ -10,19 +10,13 @@
 #include "linter/finding/printable.h"
 #include "linter/run/fix_files.h"
 #include "linter/user/user_error.h"
-#include "views/line_diff.h"
-#include "views/views.h"
+#include "views/model_diff.h"
 
 namespace onnxlint::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string diff_of_dumps(const Model& before, const Model& after) {
-  return views::unified_diff(views::dump_text(before), views::dump_text(after));
-}
-
-// A dump leaves out metadata and `value_info`, so the fixes are listed too.
 void print_preview(const Input& input, const FixOutcome& outcome) {
   const std::string path = printable(input.path);
   std::string text;
@@ -86,7 +80,7 @@ void FixStage::run(std::vector<Input>& inputs, std::vector<ReportRequest>& repor
   check_usage(inputs, reports);
   FixOptions options{.with_unsafe = with_unsafe_, .output = output_};
   if (shows_diff_) {
-    options.preview = diff_of_dumps;
+    options.preview = views::model_diff;
     would_change_ = false;
     std::erase_if(reports, [](const ReportRequest& report) { return report.file == "-"; });
   }

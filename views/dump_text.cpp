@@ -7,6 +7,7 @@
 #include "linter/model/wording.h"
 #include "reporters/json_writer.h"
 #include "reporters/plain_text.h"
+#include "views/listing.h"
 #include "views/shown.h"
 #include "views/views.h"
 
@@ -15,17 +16,6 @@ namespace {
 
 using reporters::JsonWriter;
 using reporters::Layout;
-
-/// A part of the file, and the line of the dump that stands for it.
-struct Anchor {
-  std::size_t line = 0;
-  Place place;
-};
-
-struct Listing {
-  std::string text;
-  std::vector<Anchor> anchors;
-};
 
 class TextDump {
  public:
@@ -143,10 +133,12 @@ class TextDump {
 
 }  // namespace
 
-std::string dump_text(const Model& model) { return TextDump(model).print().text; }
+Listing list_model(const Model& model) { return TextDump(model).print(); }
+
+std::string dump_text(const Model& model) { return list_model(model).text; }
 
 std::string dump_listing(const Model& model) {
-  Listing listing = TextDump(model).print();
+  Listing listing = list_model(model);
   if (model.is_text) listing.anchors.clear();
   std::ranges::stable_sort(listing.anchors, {}, &Anchor::line);
 

@@ -1,19 +1,28 @@
 #pragma once
 
-// The text of a model that is only for people: doc strings, metadata, graph names and the producer.
+// The text of a model that no computation reads: doc strings, metadata, graph names and the producer.
 
+#include <cstdint>
 #include <functional>
-#include <string>
 #include <string_view>
 
-#include "linter/fix/edits.h"
+#include "linter/model/model.h"
 
 namespace onnxlint {
 
-/// Whether the content at `place` is such a text.
-bool is_prose(const Model& model, Place place);
+struct Prose {
+  /// Who reads it. Applications get the model's own texts from their runtime, and keep labels and settings there.
+  enum class Reader : std::uint8_t { people, applications };
 
-/// Replaces each such text with what `change` makes of it.
-void edit_prose(Edits& edits, const std::function<std::string(std::string_view)>& change);
+  Reader reader = Reader::people;
+  std::string_view label;  ///< The field's name, or a metadata entry's key.
+  bool is_metadata = false;
+  std::string_view text;
+  std::uint32_t field = 0;
+  Place place;
+};
+
+/// Visits each such text, in the order of the file. The views last for one call.
+void for_each_prose(const Model& model, const std::function<void(const Prose&)>& visit);
 
 }  // namespace onnxlint
