@@ -23,8 +23,8 @@ def offers(project, model, rule):
     return [finding.get("fix", {}).get("safety") for finding in findings if finding["rule"] == rule]
 
 
-def run(model, **values):
-    return open_session(model.SerializeToString()).run(None, values)
+def run(model, optimized=False, **values):
+    return open_session(model.SerializeToString(), optimized).run(None, values)
 
 
 def data(*shape):

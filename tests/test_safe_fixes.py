@@ -13,14 +13,19 @@ PLAIN = "g (float[N,3] x) => (float[N,3] y) { t = Relu(x)  y = Neg(t) }"
 X = data(2, 3)
 
 
+def assert_same_results(fixed, like, **values):
+    for optimized in (False, True):
+        assert run(fixed, optimized, **values)[0].tobytes() == run(like, optimized, **values)[0].tobytes()
+
+
 def assert_sound(fixed, like):
     onnx.checker.check_model(fixed, full_check=True)
-    assert run(fixed, x=X)[0].tobytes() == run(like, x=X)[0].tobytes()
+    assert_same_results(fixed, like, x=X)
 
 
-def test_dead_nodes_go_with_their_weights_and_declarations(project):
-    model = parse("""g (float[N,3] x) => (float[N,3] y) <float[3] w = {1,2,3}, float[3] kept = {4,5,6}, float[N,3] a> {
-        a = Mul(x, w)  b = Add(a, kept)  y = Add(x, kept) }""")
+def test_dead_nodes_go_with_their_constants_and_declarations(project):
+    model = parse("""g (float[N,3] x) => (float[N,3] y) <int64[2] s = {-1,3}, float[3] kept = {4,5,6}, float[N,3] a> {
+        a = Reshape(x, s)  half = Constant<value = float {0.5}>()  b = Sum(a, kept, half)  y = Add(x, kept) }""")
     fixed, rules = fix(project, model)
     assert rules == {"dead-node"}
     assert (len(fixed.graph.node), names(fixed.graph.initializer), names(fixed.graph.value_info)) == (1, ["kept"], [])
@@ -28,13 +33,58 @@ def test_dead_nodes_go_with_their_weights_and_declarations(project):
 
 
 def test_a_fix_reaches_into_subgraphs_and_uncovers_the_next(project):
-    model = parse("""g (float[N,3] x) => (float[N,3] y) <bool go = {1}, float[3] w = {1,2,3}> {
-        y = If<then_branch = a () => (float[N,3] p) { dead = Mul(x, w)  p = Relu(x) },
-               else_branch = b () => (float[N,3] q) { dead = Add(x, w)  q = Neg(x) }>(go) }""")
+    model = parse("""g (float[N,3] x) => (float[N,3] y) <bool go = {1}, int64[1] s = {-1}> {
+        y = If<then_branch = a () => (float[N,3] p) { dead = Reshape(x, s)  p = Relu(x) },
+               else_branch = b () => (float[N,3] q) { dead = Reshape(x, s)  q = Neg(x) }>(go) }""")
     fixed, rules = fix(project, model)
     assert rules == {"dead-node", "orphan-initializer"}
     assert names(fixed.graph.initializer) == ["go"]
     assert_sound(fixed, model)
+
+
+BRANCHES = "then_branch = a () => (float[N,3] p) {}, else_branch = b () => (float[N,3] q) {{ q = Neg(x) }}"
+FUNCTION = '<domain: "my", opset_import: ["" : 17]> F (p) => (r) { w = Constant<value_floats = [1.0, 2.0, 3.0]>()  r = Mul(p, w) }'
+
+
+@pytest.mark.parametrize(
+    ("stored", "nodes", "after"),
+    [
+        ("float[3] w = {1,2,3}", "head = Mul(x, w)", ""),
+        ("float w = {2.6}", "head = Mul(x, w)", ""),
+        ("float[3] w = {1,2,3}", "", ""),
+        ("float w = {2.6}", "", ""),
+        ("int8[3] w = {1,2,3}", "", ""),
+        ("int32[3] w = {1,2,3}", "", ""),
+        ('string[2] w = {"cat", "dog"}', "", ""),
+        ("", "w = Constant<value = float[3] {1,2,3}>()  head = Mul(x, w)", ""),
+        ("", "w = Constant<value = float[1] {2.6}>()", ""),
+        ("", "head = ai.onnx.ml.Scaler<offset = [1.0], scale = [2.0]>(x)", ""),
+        ("bool go = {1}", "head = If<" + BRANCHES.format("<float[3] w = {1,2,3}> { p = Mul(x, w) }") + ">(go)", ""),
+        ("", "", FUNCTION),
+        ("", "head = my.F(x)", FUNCTION),
+    ],
+)
+def test_only_an_unsafe_fix_removes_what_may_have_been_learned(project, stored, nodes, after):
+    stored = f"<{stored}>" if stored else ""
+    text = f"g (float[N,3] x) => (float[N,3] y) {stored} {{ t = Relu(x)  y = Neg(t)  {nodes} }} {after}"
+    model = parse(text, imports=', "my" : 1, "ai.onnx.ml" : 1')
+    kept, _ = fix(project, model)
+    assert (kept.graph.initializer, kept.functions) == (model.graph.initializer, model.functions)
+    assert after or kept.graph == model.graph
+    assert fix(project, model, "--unsafe-fixes")[0] == parse(PLAIN)
+
+
+def test_of_the_leftovers_only_those_go_that_cannot_have_been_learned(project):
+    model = parse(PLAIN.replace("{", "<float logit_scale = {2.6}, int64 steps = {9}, int64[2] shape = {1,3}> {"))
+    assert names(fix(project, model)[0].graph.initializer) == ["logit_scale"]
+
+
+def test_a_leftover_that_is_allowed_stays_though_it_shares_a_finding(project):
+    project.write(
+        ".onnxlint.toml", '[[allow]]\nrule = "orphan-initializer"\nsubject = "version"\nreason = "we read it"'
+    )
+    model = parse(PLAIN.replace("{", "<int64 steps = {9}, int64 version = {3}> {"))
+    assert "version" in names(fix(project, model)[0].graph.initializer)
 
 
 def test_a_dead_branch_that_a_live_call_names_stays(project):
@@ -48,7 +98,7 @@ def test_a_dead_branch_that_a_live_call_names_stays(project):
 
 @pytest.mark.parametrize(("ir_version", "safety"), [(3, "safe"), (8, "unsafe")])
 def test_an_orphan_that_callers_can_pass_is_part_of_the_interface(project, ir_version, safety):
-    model = parse("g (float[N,3] x, float[1] w = {1}) => (float[N,3] y) { y = Relu(x) }", 8, ir_version)
+    model = parse("g (float[N,3] x, int64[1] w = {1}) => (float[N,3] y) { y = Relu(x) }", 8, ir_version)
     assert offers(project, model, "orphan-initializer") == [safety]
     fixed, _ = fix(project, model)
     assert names(fixed.graph.input) == (["x"] if safety == "safe" else ["x", "w"])
@@ -128,6 +178,25 @@ def test_stale_value_info_is_refreshed_and_keeps_its_doc(project, stale):
     assert_sound(fixed, model)
 
 
+@pytest.mark.parametrize(
+    ("stale", "nodes"),
+    [
+        ("kept,5", "best = Slice(boxes, zero, one, zero)"),
+        ("1,5", "best = Slice(boxes, zero, one, zero)"),
+        ("4", "best = Slice(boxes, zero, one, zero)"),
+        ("kept,5", "last = Slice(boxes, minus, far, zero)  best = Relu(last)"),
+    ],
+)
+def test_no_shape_is_declared_that_is_false_for_an_empty_input(project, stale, nodes):
+    model = parse(f"""g (float[n,4] boxes) => (int64[2] size)
+        <int64[1] zero = {{0}}, int64[1] one = {{1}}, int64[1] minus = {{-1}}, int64[1] far = {{999}}, float[{stale}] best> {{
+        {nodes}  size = Shape(best) }}""")
+    fixed, rules = fix(project, model)
+    assert "stale-shape" in rules
+    for count in (0, 3):
+        assert_same_results(fixed, model, boxes=data(count, 4))
+
+
 def test_a_stale_sequence_loses_its_shape(project):
     model = parse("""g (float[2,3] x) => (float[2,3] y) <int64 i = {0}, seq(float[9]) s> {
         s = SequenceConstruct(x)  y = SequenceAt(s, i) }""")
@@ -170,14 +239,36 @@ def test_weights_that_callers_may_override_are_not_merged(project):
     assert offers(project, model, "duplicate-weights") == [None]
 
 
-def test_home_folders_leave_the_metadata_and_the_rest_stays(project):
+def test_home_folders_leave_the_traces_and_the_rest_stays(project):
     model = parse(PLAIN)
-    model.doc_string = r"from C:\Users\ada\net.py"
-    model.graph.node[0].metadata_props.add(key="stack_trace", value='File "/home/ada/src/net.py", line 3, in forward')
+    model.metadata_props.add(key="vocabulary", value="/home/ada/words.txt")
+    model.graph.node[1].doc_string = r"from C:\Users\ada\net.py"
+    trace = 'File "/home/ada/src/net.py", line 3, in forward'
+    model.graph.node[0].metadata_props.add(key="pkg.torch.onnx.stack_trace", value=trace)
     fixed, rules = fix(project, model)
-    assert (rules, fixed.doc_string) == ({"leaked-path"}, r"from ~\net.py")
+    assert (rules, fixed.graph.node[1].doc_string) == ({"leaked-path"}, r"from ~\net.py")
     assert fixed.graph.node[0].metadata_props[0].value == 'File "~/src/net.py", line 3, in forward'
+    assert fixed.metadata_props == model.metadata_props
     assert_sound(fixed, model)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda model, text: model.metadata_props.add(key="labels", value=text),
+        lambda model, text: model.graph.metadata_props.add(key="labels", value=text),
+        lambda model, text: model.graph.output[0].metadata_props.add(key="labels", value=text),
+        lambda model, text: setattr(model, "doc_string", text),
+        lambda model, text: setattr(model.graph, "doc_string", text),
+        lambda model, text: setattr(model.graph, "name", text),
+    ],
+)
+def test_only_an_unsafe_fix_changes_text_that_applications_read(project, write):
+    model, expected = parse(PLAIN), parse(PLAIN)
+    write(model, "/home/kitchen/light")
+    write(expected, "~/light")
+    assert fix(project, model) == (model, set())
+    assert fix(project, model, "--unsafe-fixes") == (expected, {"leaked-path"})
 
 
 def test_the_ir_version_is_lowered_for_every_target(project):
@@ -208,7 +299,8 @@ def test_no_shape_is_declared_that_rests_on_a_default(project):
         "g (float[2,4] x, int64[2] s = {4,2}) => (int64[2] y) <float[2,4] t> { t = Reshape(x, s)  y = Shape(t) }"
     )
     fixed, rules = fix(project, model)
-    assert (rules, fixed.graph.value_info[0].type.tensor_type.HasField("shape")) == ({"stale-shape"}, False)
+    assert rules == {"stale-shape"}
+    assert list(run(fixed, True, x=data(2, 4), s=np.int64([8, 1]))[0]) == [8, 1]
 
 
 def test_a_tensor_that_an_annotation_names_stays(project):
@@ -216,7 +308,7 @@ def test_a_tensor_that_an_annotation_names_stays(project):
     parameters = model.graph.quantization_annotation.add(tensor_name="y").quant_parameter_tensor_names
     parameters.add(key="SCALE_TENSOR", value="a")
     parameters.add(key="ZERO_POINT_TENSOR", value="b")
-    assert names(fix(project, model)[0].graph.initializer) == ["a", "b"]
+    assert names(fix(project, model, "--unsafe-fixes")[0].graph.initializer) == ["a", "b"]
     assert project.check("model.onnx").findings == []
 
 
@@ -224,9 +316,11 @@ def test_only_selected_and_unaccepted_findings_are_fixed(project):
     project.write(
         ".onnxlint.toml", '[[allow]]\nrule = "orphan-initializer"\nsubject = "kept"\nreason = "a licence key"'
     )
-    model = parse("g (float[N,3] x) => (float[N,3] y) <float kept = {1}, float lost = {2}> { y = Relu(x)  d = Abs(x) }")
+    model = parse(
+        "g (float[N,3] x) => (float[N,3] y) <float[2] kept = {1,2}, int64 lost = {2}> { y = Relu(x)  d = Abs(x) }"
+    )
     model.graph.name = ""
-    fixed, rules = fix(project, model, "--ignore=dead-node,unnamed-graph")
+    fixed, rules = fix(project, model, "--unsafe-fixes", "--ignore=dead-node,unnamed-graph")
     assert (rules, names(fixed.graph.initializer)) == ({"orphan-initializer"}, ["kept"])
 
 
@@ -235,5 +329,5 @@ def test_littered_conformance_models_keep_every_bit(binary):
     cases = [littered(case) for case in conformance_cases()[::4] if case.model.ByteSize() < 100_000]
     verdicts, rules, faults = try_fixes(binary, cases)
     assert faults == []
-    assert verdicts["same bits"] > 300
+    assert min(verdicts["same bits"], verdicts["optimized: same bits"]) > 300
     assert {"dead-node", "orphan-initializer", "unsorted-nodes", "unnamed-graph"} <= set(rules)

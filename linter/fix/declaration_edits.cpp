@@ -71,6 +71,16 @@ void declare(Edits& edits, const ValueInfo& entry, const Facts& facts) {
   }
 }
 
+void declare_shape(Edits& edits, const ValueInfo& entry, Dims sizes) {
+  const Place tensor_type = *find_tensor_type(edits, entry);
+  if (entry.type->shape->size() != sizes.size()) {
+    edits.set(tensor_type, field::tensor_type::shape, encode_shape(sizes));
+    return;
+  }
+  const std::vector<Place> dims = find_dims(edits, tensor_type);
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) set_size(edits, dims[axis], encode_size(sizes[axis]));
+}
+
 void name_dimension(Edits& edits, const ValueInfo& entry, std::size_t axis, std::string_view name) {
   set_size(edits, find_dims(edits, *find_tensor_type(edits, entry))[axis], bytes_field(field::dim::name, name));
 }

@@ -4,6 +4,7 @@
 #include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
 #include "linter/fix/declaration_edits.h"
+#include "linter/fix/loaded_shapes.h"
 #include "rules/validity/newer_model.h"
 
 namespace onnxlint::rules {
@@ -44,7 +45,7 @@ std::optional<std::string> gap_in(const Type& whole, bool may_be_new) {
   return std::nullopt;
 }
 
-// ONNX Runtime takes a constant's type from the constant, and that of any other value from its first entry.
+// ONNX Runtime takes a constant's type from the constant, and that of any other value from one of its entries.
 bool is_binding(const Entry& entry) {
   if (entry.list == List::inputs) return true;
   const Value& value = *entry.info.value;
@@ -64,7 +65,7 @@ void report_unnamed(const Entry& entry, std::size_t position, Context& context) 
 void offer_inferred_type(Report& report, const Entry& entry, Context& context) {
   if (entry.list != List::outputs) return;
   const Facts& facts = context.get<Inference>().of(*entry.info.value);
-  if (!can_declare(facts)) return;
+  if (!can_declare_output(*entry.info.value, facts, context)) return;
   report.unsafe_fix(fmt::format("declare {} as {}; callers that read the declaration see that", entry, facts),
                     [&](Edits& edits) { declare(edits, entry.info, facts); });
 }

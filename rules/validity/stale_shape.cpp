@@ -1,6 +1,13 @@
+#include <fmt/ranges.h>
+
+#include <unordered_set>
+
+#include "linter/analysis/dependence.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
 #include "linter/fix/declaration_edits.h"
+#include "linter/fix/loaded_shapes.h"
 
 namespace onnxlint::rules {
 namespace {
@@ -17,21 +24,110 @@ Report report(const Contradiction& stale, std::string_view role, Context& contex
   return report;
 }
 
-void report_output(const Contradiction& stale, Context& context) {
-  Report found = report(stale, "output ", context);
-  const Dim* declared = stale.axis ? &(*stale.declaration->type->shape)[*stale.axis] : nullptr;
-  if (declared && !declared->is_fixed() && (*stale.inferred.shape)[*stale.axis].number()) {
-    found.help(
-        "axis {} no longer follows {}: look for a `Reshape` to a literal size or a Python loop over it; if that is "
-        "meant, correct the declaration",
-        *stale.axis, quote(declared->name));
-  } else {
-    found.help("correct the declared shape; when exporting, give the outputs their own entries in `dynamic_axes`");
+using Names = std::unordered_set<std::string>;
+
+Names input_dimensions(Context& context) {
+  Names names;
+  for (const ValueInfo& input : context.model().graph->inputs) {
+    for (const Expr& size : context.get<Inference>().of(input.value).shape.value_or(Dims())) {
+      if (size.is_symbolic()) names.insert(format_as(size));
+    }
   }
-  if (!can_declare(stale.inferred)) return;
-  found.unsafe_fix(fmt::format("declare output {} as {}; callers that read the declaration see that",
-                               *stale.declaration, stale.inferred),
-                   [&](Edits& edits) { declare(edits, *stale.declaration, stale.inferred); });
+  return names;
+}
+
+bool follows(const Expr& size, std::string_view dimension) {
+  return std::ranges::any_of(symbols_in(size), [&](const Expr& symbol) { return format_as(symbol) == dimension; });
+}
+
+// The axis that is just that dimension.
+std::optional<std::size_t> axis_of(const Facts& facts, std::string_view dimension) {
+  const Dims dims = facts.shape.value_or(Dims());
+  const auto found = std::ranges::find(dims, dimension, [](const Expr& size) { return format_as(size); });
+  return found == dims.end() ? std::nullopt : std::optional(found - dims.begin());
+}
+
+// The first axis that is declared with an input's dimension and does not follow it. Then the graph is the suspect.
+std::optional<std::size_t> lost_axis(const Contradiction& stale, const Names& dimensions) {
+  if (!stale.inferred.rank()) return std::nullopt;
+  const std::span<const Dim> declared = *stale.declaration->type->shape;
+  for (std::size_t axis = 0; axis < declared.size(); ++axis) {
+    const std::string name(declared[axis].name);
+    if (declared[axis].is_fixed() || !dimensions.contains(name)) continue;
+    const bool is_kept =
+        stale.axis ? !(*stale.inferred.shape)[axis].is_explicit() || follows((*stale.inferred.shape)[axis], name)
+                   : axis_of(stale.inferred, name).has_value();
+    if (!is_kept) return axis;
+  }
+  return std::nullopt;
+}
+
+// The last node on the way to `output` whose input has the dimension. Null if it is far away.
+const Node* node_that_drops(const Value& output, std::string_view dimension, const Inference& inference) {
+  constexpr std::size_t most_visited = 1000;
+  const auto has_it = [&](const Facts& facts) {
+    return std::ranges::any_of(facts.shape.value_or(Dims()),
+                               [&](const Expr& size) { return follows(size, dimension); });
+  };
+  const bool is_merged = has_it(inference.of(output));
+  std::vector<const Value*> values{&output};
+  std::unordered_set<const Value*> seen;
+  for (std::size_t next = 0; next < std::min(values.size(), most_visited); ++next) {
+    const Node* node = values[next]->producer;
+    for (std::size_t i = 0; node && i < node->inputs.size(); ++i) {
+      const Value* input = node->inputs[i];
+      if (!input || ignores_elements(*node, i) || !seen.insert(input).second) continue;
+      if (is_merged ? axis_of(inference.of(input), dimension).has_value() : has_it(inference.of(input))) return node;
+      values.push_back(input);
+    }
+  }
+  return nullptr;
+}
+
+void explain_lost_axis(Report& found, const Contradiction& stale, std::size_t axis, Context& context) {
+  const std::string_view name = (*stale.declaration->type->shape)[axis].name;
+  if (const std::optional<std::size_t> other = axis_of(stale.inferred, name)) {
+    found.help("{} is on axis {}, not on axis {}: correct the declaration, or transpose the result", quote(name),
+               *other, axis);
+    return;
+  }
+  const Node* culprit = node_that_drops(*stale.declaration->value, name, context.get<Inference>());
+  if (culprit) found.note("{} is lost at {}", quote(name), *culprit);
+  found.help("axis {} no longer follows {}: look for a literal size{}{}; if that is meant, correct the declaration",
+             axis, quote(name), culprit ? " in that node" : "",
+             context.get<Exporter>().choose({.pytorch = ", as from `int(x.shape[i])` or `len(x)`, or a Python loop",
+                                             .otherwise = ", or a loop that was unrolled"}));
+}
+
+void offer_declaration(Report& found, const Contradiction& stale, Context& context) {
+  const ValueInfo& output = *stale.declaration;
+  if (!can_declare_output(*output.value, stale.inferred, context)) return;
+  // A name that is declared stays, since a number in its place could hide that the size was baked in.
+  std::vector<Expr> sizes(stale.inferred.shape->begin(), stale.inferred.shape->end());
+  std::vector<std::string> shown;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const Dim* declared = stale.axis ? &(*output.type->shape)[axis] : nullptr;
+    if (declared && !declared->is_fixed() && !declared->name.empty() && sizes[axis].number()) sizes[axis] = {};
+    shown.push_back(declared && !sizes[axis].is_explicit() ? format_as(*declared) : format_as(sizes[axis]));
+  }
+  Facts facts = stale.inferred;
+  facts.shape = sizes;
+  found.unsafe_fix(fmt::format("declare output {} as {}{}; callers that read the declaration see that", output,
+                               facts.element, shown.empty() ? "" : fmt::format("[{}]", fmt::join(shown, ","))),
+                   [&](Edits& edits) { declare(edits, output, facts); });
+}
+
+void report_output(const Contradiction& stale, const Names& dimensions, Context& context) {
+  Report found = report(stale, "output ", context);
+  if (const std::optional<std::size_t> axis = lost_axis(stale, dimensions)) {
+    explain_lost_axis(found, stale, *axis, context);
+    return;
+  }
+  found.help("correct the declared shape{}",
+             context.get<Exporter>().is_pytorch()
+                 ? "; when exporting, give the outputs their own entries in `dynamic_axes`"
+                 : "");
+  offer_declaration(found, stale, context);
 }
 
 void report_inner(std::span<const Contradiction* const> entries, Context& context) {
@@ -46,13 +142,10 @@ void report_inner(std::span<const Contradiction* const> entries, Context& contex
     found.help("clear `graph.value_info`, and run `onnx.shape_inference.infer_shapes` if you want it back");
   }
   found.fix(fmt::format("refresh {}", count_of(entries.size(), "declared shape")), [&](Edits& edits) {
-    // An inferred shape may follow from a default that a caller overrides.
-    const auto has_default = [](const ValueInfo& input) { return input.value->is_initializer(); };
-    const bool is_settled =
-        edits.model().ir_version < 4 || std::ranges::none_of(edits.model().graph->inputs, has_default);
     for (const Contradiction* stale : entries) {
-      if (is_settled && can_declare(stale->inferred)) {
-        declare(edits, *stale->declaration, stale->inferred);
+      const auto dims = context.get<LoadedShapes>().of(*stale->declaration->value);
+      if (dims && stale->declaration->type->kind == TypeKind::tensor) {
+        declare_shape(edits, *stale->declaration, *dims);
       } else {
         undeclare_shape(edits, *stale->declaration);
       }
@@ -74,7 +167,9 @@ void check_claimed_batch(const Graph& graph, Context& context) {
       continue;
     report({&graph, &output, facts, 0}, "output ", context)
         .note("no input has a dynamic dimension")
-        .help("check that each key of `dynamic_axes` is spelled as in `input_names`");
+        .help("{}", context.get<Exporter>().choose(
+                        {.pytorch = "check that each key of `dynamic_axes` is spelled as in `input_names`",
+                         .otherwise = "export again with a dynamic batch on the inputs, or correct the declaration"}));
     return;
   }
 }
@@ -83,9 +178,10 @@ void check(const Model& model, Context& context) {
   // One edit outdates every declaration after it, so all but those of the interface make one finding.
   std::vector<const Contradiction*> inner;
   bool has_stale_output = false;
+  const Names dimensions = input_dimensions(context);
   for (const Contradiction& stale : context.get<Inference>().contradictions()) {
     if (is_among(stale.declaration, model.graph->outputs)) {
-      report_output(stale, context);
+      report_output(stale, dimensions, context);
       has_stale_output = true;
     } else {
       inner.push_back(&stale);
@@ -105,15 +201,19 @@ extern const Rule stale_shape{
         {
             .summary = "A declared shape that contradicts the inferred one.",
             .why =
-                "ONNX Runtime only logs a warning, but callers allocate buffers by declared shapes, and optimisers and "
+                "ONNX Runtime mostly just logs a warning; where one makes it refuse the model, `shape-mismatch` says "
+                "so. But callers allocate buffers by declared shapes, and optimisers and "
                 "converters build on them. They go stale when a graph is edited. When an output is declared with an "
                 "input's symbol but does not follow it, the graph itself is usually wrong: a batch was flattened away "
                 "or a loop unrolled.",
             .remedy = "Correct the declaration, or delete it if it is in `value_info`. If the declaration is what you "
                       "meant, mend the graph.",
-            .fix = "Safe for `value_info` and subgraphs, unsafe for the model's outputs: declares the inferred shape.",
-            .quiet = "A declared name that no input has, such as `Addy_dim_1`, which may stand for any size; and "
-                     "dimensions that `pinned-dimension` reports.",
+            .fix = "Safe for `value_info` and subgraphs: declares as much as holds for every input, empty ones too. "
+                   "Unsafe "
+                   "for the model's outputs. There is none for an output that has lost or moved a dimension of the "
+                   "inputs, since it would hide the fault.",
+            .quiet = "A declared name that no input has, such as `Addy_dim_1`, which may stand for any size; and a "
+                     "dimension that `pinned-dimension` reports, if the declaration is right at the size that runs.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,16] x) => (float[N,10] y) {
   y = Relu(x)

@@ -1,4 +1,5 @@
-"""Do safe fixes keep every output bit? `python -m tests.oracle.fixes [FOLDER...]` asks ONNX Runtime.
+"""Do safe fixes keep every output bit? `python -m tests.oracle.fixes [FOLDER...]` asks ONNX Runtime, with its
+default optimizations and without.
 
 Most models have nothing to fix, so each is also tried with litter added.
 """
@@ -28,17 +29,30 @@ from .reference import Reference, Verdict, failure, open_session, prepare_run
 RANDOM = {"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Bernoulli", "Multinomial"}
 
 
+def inferred_entries(model):
+    try:
+        entries = onnx.shape_inference.infer_shapes(model).graph.value_info
+    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
+        return []
+    return [entry for entry in entries if entry.type.tensor_type.HasField("shape")]
+
+
 def littered(case):
     """The same model, with one of each fault that ONNX Runtime tolerates and a safe fix mends."""
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
     for number, graph in enumerate(graphs_of(model)):
-        tensor = numpy_helper.from_array(np.float32([1, 2]))
+        tensor = numpy_helper.from_array(np.int64([1, 2]))
         graph.node.add().CopyFrom(helper.make_node("Constant", [], [f"litter.{number}"], value=tensor))
         graph.node.add().CopyFrom(helper.make_node("Identity", [f"litter.{number}"], [f"litter.{number}.dead"]))
         graph.value_info.append(helper.make_tensor_value_info(f"litter.{number}.gone", 1, [1]))
     if model.ir_version >= 4:
-        model.graph.initializer.append(numpy_helper.from_array(np.float32([1, 2]), "litter.orphan"))
+        model.graph.initializer.append(numpy_helper.from_array(np.int64([1, 2]), "litter.orphan"))
+    declared = {entry.name for entry in (*model.graph.output, *model.graph.value_info)}
+    inner = [entry for entry in inferred_entries(case.model) if entry.name not in declared]
+    for entry in inner[:1]:
+        entry.type.tensor_type.shape.dim.add(dim_value=7)
+        model.graph.value_info.append(entry)
     nodes = list(model.graph.node)
     random.Random(case.name).shuffle(nodes)
     del model.graph.node[:]
@@ -93,12 +107,20 @@ def interface(session):
     return [[(value.name, value.type) for value in side] for side in sides]
 
 
-def compare(original, fixed, recorded):
-    """Runs in the reference's process."""
+def is_close(one, other):
+    if isinstance(one, list):
+        return len(one) == len(other) and all(map(is_close, one, other))
+    if isinstance(one, np.ndarray) and one.dtype.kind == "f":
+        return one.shape == other.shape and np.allclose(one, other, rtol=1e-3, atol=1e-4, equal_nan=True)
+    return digest(one) == digest(other)
+
+
+def compare(original, fixed, recorded, optimized=False):
+    """Runs in the reference's process. An optimizer may fuse other nodes after a fix, and those round differently."""
     signal.setitimer(signal.ITIMER_PROF, 60)  # It makes several runs, of real models too.
     model = onnx.load(original, load_external_data=False)
     try:
-        before = open_session(original)
+        before = open_session(original, optimized)
         attempts = list(feeds.attempts(model, recorded))
     except Exception as error:
         return failure("not run", error)
@@ -113,7 +135,7 @@ def compare(original, fixed, recorded):
     try:
         expected, is_repeatable = interface(before), outputs_of(before, results[0][0]) == results[0][1]
         del before  # Two large models do not fit.
-        after = open_session(fixed)
+        after = open_session(fixed, optimized)
         if interface(after) != expected:
             return Verdict("differs", "the interface changed")
         is_random = any(node.op_type in RANDOM for graph in graphs_of(model) for node in graph.node)
@@ -121,7 +143,11 @@ def compare(original, fixed, recorded):
             is_same = live_structure(model) == live_structure(onnx.load(fixed, load_external_data=False))
             return Verdict("same structure" if is_same else "differs")
         is_same = all(outputs_of(after, values) == outputs for values, outputs in results[:2])
-        return Verdict("same bits" if is_same else "differs")
+        if is_same or not optimized:
+            return Verdict("same bits" if is_same else "differs")
+        before = open_session(original, optimized)
+        is_near = all(is_close(before.run(None, values), after.run(None, values)) for values, _ in results[:2])
+        return Verdict("same but for rounding" if is_near else "differs")
     except Exception as error:
         return failure("differs", error)
 
@@ -142,11 +168,11 @@ def fix_folder(binary, folder):
     return fixed, report.get("failures", [])
 
 
-def judge(reference, original, fixed, recorded):
-    verdict = reference.call(compare, original, fixed, recorded)
+def judge(reference, original, fixed, recorded, optimized):
+    verdict = reference.call(compare, original, fixed, recorded, optimized)
     if reference.call(passes_checker, original).ok and not (checked := reference.call(passes_checker, fixed)).ok:
         return Verdict("differs", checked.message)
-    if verdict.stage == "died" and reference.call(compare, original, original, recorded).stage != "died":
+    if verdict.stage == "died" and reference.call(compare, original, original, recorded, optimized).stage != "died":
         return Verdict("differs", verdict.message)
     return verdict
 
@@ -176,10 +202,11 @@ def try_fixes(binary, cases, data_files=None):
                     faults.append(f"{case.name}: {refusal}")
                 continue
             rules.update(fixed[path])
-            verdict = judge(reference, original, path, case.inputs)
-            verdicts[verdict.stage] += 1
-            if verdict.stage == "differs":
-                faults.append(f"{case.name}: {sorted(set(fixed[path]))}: {verdict.message}")
+            for optimized, prefix in ((False, ""), (True, "optimized: ")):
+                verdict = judge(reference, original, path, case.inputs, optimized)
+                verdicts[prefix + verdict.stage] += 1
+                if verdict.stage == "differs":
+                    faults.append(f"{case.name}: {prefix}{sorted(set(fixed[path]))}: {verdict.message}")
     return verdicts, rules, faults
 
 
