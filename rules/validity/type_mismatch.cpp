@@ -1,10 +1,11 @@
 #include "linter/engine/report_faults.h"
+#include "linter/fix/left_casts.h"
 
 namespace onnxlint::rules {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::type, "cast the value to the type that the operator takes");
+  report_faults(context, FaultKind::type, "cast the value to the type that the operator takes", offer_cast_type);
 }
 
 }  // namespace
@@ -21,6 +22,7 @@ extern const Rule type_mismatch{
                    "and indices must be int64.",
             .remedy = "Insert a `Cast`, or store the constant in the right type. If a declaration is stale, correct or "
                       "delete it.",
+            .fix = "Unsafe: if a `Cast` yields one float type and all around it has another, sets its `to` to that.",
             .quiet = "A type that the specification allows but one runtime has no kernel for.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float16[N,3] x) => (float16[N,3] y) <float[3] bias = {1, 2, 3}> {
