@@ -46,8 +46,8 @@ def _did_not_crash(outcome: Outcome) -> bool:
     return outcome.status == 0 or (outcome.status == 1 and "Traceback (most recent call last)" not in outcome.stderr)
 
 
-def onnxlint(program: Path, *flags: str) -> Contender:
-    command = (str(program), "check", "--isolated", "--format=json", *flags)
+def onnxlint(program: Path, *flags: str, config: Path | None = None) -> Contender:
+    command = (str(program), "check", f"--config={config}" if config else "--isolated", "--format=json", *flags)
     # A file that was not checked to the end gives 2.
     return Contender("onnxlint", command, lambda outcome: outcome.status in (0, 1))
 

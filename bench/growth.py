@@ -13,6 +13,7 @@ from bench_models import OPSET, Builder, make_chain
 from contenders import add_program_option, onnxlint
 
 SHAPE: list[int | str] = ["batch", 4]
+CONFIGURATION = ".onnxlint.toml"
 
 
 def many_uses(size: int) -> onnx.ModelProto:
@@ -62,8 +63,45 @@ def many_findings(size: int) -> onnx.ModelProto:
     b = Builder("findings")
     for number in range(size // 2):
         b.op("Neg", "input")
-        b.graph.initializer.append(numpy_helper.from_array(np.array([number], np.float32), f"orphan_{number}"))
+        b.graph.initializer.append(numpy_helper.from_array(np.array([number, 1], np.float32), f"orphan_{number}"))
     return b.finish("input", b.op("Relu", "input"), SHAPE)
+
+
+def many_pinned_inputs(size: int) -> onnx.ModelProto:
+    b = Builder("pins")
+    b.graph.initializer.append(numpy_helper.from_array(np.array([1, 2, 2], np.int64), "target"))
+    for number in range(size):
+        shape: list[int | str] = [f"batch_{number}", 4]
+        b.graph.input.append(helper.make_tensor_value_info(f"x_{number}", TensorProto.FLOAT, shape))
+        result = b.op("Reshape", f"x_{number}", "target")
+        b.graph.output.append(helper.make_tensor_value_info(result, TensorProto.FLOAT, [shape[0], 2, 2]))
+    return b.model
+
+
+def chain_of_old_clips(size: int) -> onnx.ModelProto:
+    b = Builder("clips")
+    x = "input"
+    for _ in range(size):
+        x = b.op("Clip", x, min=0.0, max=6.0)
+    return b.finish("input", x, SHAPE)
+
+
+def chain_of_pinned_reshapes(size: int) -> onnx.ModelProto:
+    b = Builder("reshapes")
+    b.graph.initializer.append(numpy_helper.from_array(np.array([1, 4], np.int64), "target"))
+    x = "input"
+    for _ in range(size):
+        x = b.op("Reshape", x, "target")
+    return b.finish("input", x, SHAPE)
+
+
+def chain_of_bare_squeezes(size: int) -> onnx.ModelProto:
+    b = Builder("squeezes")
+    b.graph.initializer.append(numpy_helper.from_array(np.array([1], np.int64), "axes"))
+    x = "input"
+    for _ in range(size):
+        x = b.op("Squeeze", b.op("Unsqueeze", x, "axes"))
+    return b.finish("input", x, SHAPE)
 
 
 def one_file(make: Callable[[int], onnx.ModelProto]) -> Callable[[Path, int], None]:
@@ -76,14 +114,27 @@ def many_files(folder: Path, size: int) -> None:
         (folder / f"{number}.onnx").write_bytes(content)
 
 
+def many_entries(folder: Path, size: int) -> None:
+    many_files(folder, size)
+    entries = (f'[[model]]\npath = "{number}.onnx"\nfail-on = "error"\n' for number in range(size))
+    (folder / CONFIGURATION).write_text("".join(entries))
+
+
+FIX_ALL = ["--diff", "--unsafe-fixes"]
 CASES: list[tuple[str, Callable[[Path, int], None], int, list[str]]] = [
     ("uses of one value", one_file(many_uses), 100_000, []),
     ("initializers", one_file(many_initializers), 100_000, []),
     ("`If` nodes that read outer values", one_file(many_subgraphs), 10_000, []),
     ("function calls", one_file(many_calls), 10_000, []),
     ("findings", one_file(many_findings), 100_000, []),
-    ("fixes, under `--diff`", one_file(many_findings), 100_000, ["--diff"]),
+    ("fixes, under `--diff`", one_file(many_findings), 100_000, FIX_ALL),
+    ("pinned inputs", one_file(many_pinned_inputs), 10_000, []),
+    ("pinned inputs, fixed", one_file(many_pinned_inputs), 10_000, FIX_ALL),
+    ("chained fixes of `Clip`", one_file(chain_of_old_clips), 10_000, FIX_ALL),
+    ("chained fixes of `Reshape`", one_file(chain_of_pinned_reshapes), 10_000, FIX_ALL),
+    ("chained fixes of `Squeeze`", one_file(chain_of_bare_squeezes), 10_000, FIX_ALL),
     ("files", many_files, 10_000, []),
+    ("files, each with its `[[model]]` entry", many_entries, 10_000, []),
 ]
 
 
@@ -97,7 +148,9 @@ def main() -> None:
         for count in (size // 10, size):
             with tempfile.TemporaryDirectory() as folder:
                 write(Path(folder), count)
-                times.append(min(onnxlint(program, *flags).processor_seconds(folder) for _ in range(3)))
+                configuration = Path(folder, CONFIGURATION)
+                contender = onnxlint(program, *flags, config=configuration if configuration.exists() else None)
+                times.append(min(contender.processor_seconds(folder) for _ in range(3)))
         small, large = times
         print(
             f"| {size:,} {title} | {small * 1000:,.0f} ms | {large * 1000:,.0f} ms | {large / small:.1f} |", flush=True

@@ -158,12 +158,44 @@ def test_a_dynamic_batch_passes_literal_reshapes(project, batch):
         "(float[6] y) <int64[1] flat = {6}> { t = Transpose(x)  y = Reshape(t, flat) }",
         "(float[2,3] y) <int64[1,2] i = {0,1}, float[1] u = {9}> { y = ScatterND(x, i, u) }",
         "(float[2,3] y) { y = Trilu(x) }",
+        "(float[2,3] y) { y = EyeLike(x) }",
+        "(float[2,3] y) { e = EyeLike(x)  y = Mul(x, e) }",
+        "(float[2,3] y) <int64[4] p = {1,0,-1,0}> { y = Pad(x, p) }",
+        "(float[2,3] y) <int64[4] p = {1,0,1,0}, int64[4] q = {-2,0,0,0}> { t = Pad(x, p)  y = Pad(t, q) }",
+        "(float[2,3] y) { n = Size(x)  f = Cast<to = 1>(n)  y = Div(x, f) }",
+        "(float[2,3] y) { n = Size(x)  f = Cast<to = 1>(n)  r = Sqrt(f)  y = Div(x, r) }",
+        "(float[2,3] y) { s = Shape(x)  o = ConstantOfShape<value = float[1] {1}>(s)  m = Trilu(o)  y = Mul(x, m) }",
+        """(float[2,3] y) <int64 z = {0}> {
+            s = Shape(x)  o = ConstantOfShape<value = float[1] {1}>(s)  c = CumSum(o, z)  y = Add(x, c) }""",
+        """(int64[2] y) <int64 z = {0}, int64 one = {1}> { s = Shape(x)  n = Gather(s, z)  y = Range(z, n, one) }""",
+        """(float[2,3] y) <float[4] roi = {1,0,0,1}, float[2] k = {1,1}> {
+            y = Resize<coordinate_transformation_mode = "tf_crop_and_resize">(x, roi, k) }""",
         "(float[2,3] y) <int64[1] a = {-1}, int64[1] b = {-9999}, int64[1] z = {0}> { y = Slice(x, a, b, z, a) }",
         "(float[2,3] y) { y = acme.Magic(x) }",
     ],
 )
 def test_no_dynamic_batch_is_offered_without_proof(project, body):
     model = parse(f"g (float[2,3] x) => {body}", imports=', "acme" : 1')
+    assert offers(project, model, "fixed-batch-dimension") == [None]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "(float[2,3] y) { y = com.microsoft.Gelu(x) }",
+        "(float[2,5] y) <int64[4] p = {0,1,0,1}> { y = Pad(x, p) }",
+        "(float[2,3] y) { s = Shape(x)  o = ConstantOfShape<value = float[1] {1}>(s)  y = Add(x, o) }",
+        "(float[2,3] y) { s = Shape<start = 1>(x)  f = Cast<to = 1>(s)  r = Sqrt(f)  y = Div(x, r) }",
+        "(float[2,6] y) <float[3] w = {1,2,3}> { s = Shape(x)  e = Expand(w, s)  y = Concat<axis = 1>(x, e) }",
+    ],
+)
+def test_a_batch_is_freed_where_its_size_enters_no_result(project, body):
+    model = parse(f"g (float[2,3] x) => {body}", imports=', "com.microsoft" : 1')
+    assert_takes_any_batch(fix_unsafely(project, model, "fixed-batch-dimension"), model, 2)
+
+
+def test_no_batch_is_freed_in_a_shape_too_long_to_follow(project):
+    model = parse(f"g (float[{','.join('1' * 65)}] x) => (int64 y) {{ a = Relu(x)  y = Size(a) }}")
     assert offers(project, model, "fixed-batch-dimension") == [None]
 
 
@@ -180,10 +212,108 @@ def test_an_old_softmax_spans_the_axes_after_its_own(project):
     assert offers(project, model, "fixed-batch-dimension") == [None]
 
 
-def test_no_reshape_is_freed_if_a_later_one_would_merge_the_samples(project):
-    model = parse("""g (float[N,4] x) => (float[N,4] y) <int64[3] a = {1,2,2}, int64[2] b = {1,-1}> {
-        r = Reshape(x, a)  flat = Reshape(r, b)  y = Softmax(flat) }""")
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "r = Reshape(x, heads)  flat = Reshape(r, row)  y = Softmax(flat)",
+        "r = Reshape(x, heads)  flat = Reshape(r, row)  p = Softmax(flat)  y = Reshape(p, rows)",
+        "flat = Reshape(x, row)  p = Softmax(flat)  r = Reshape(p, heads)  y = Reshape(r, rows)",
+        "r = Reshape(x, heads)  flat = Flatten<axis = 0>(r)  p = LpNormalization(flat)  y = Reshape(p, rows)",
+        "r = Reshape(x, heads)  first = Gather(r, zero)  flat = Flatten(first)  y = Add(x, flat)",
+        "r = Reshape(x, heads)  y = Reshape(r, row)",
+    ],
+)
+def test_no_reshape_is_freed_if_the_samples_would_mix(project, nodes):
+    model = parse(f"""g (float[N,4] x) => (float[N,4] y)
+        <int64[3] heads = {{1,2,2}}, int64[2] row = {{1,-1}}, int64[2] rows = {{-1,4}}, int64[1] zero = {{0}}> {{ {nodes} }}""")
     assert offers(project, model, "pinned-dimension") == [None]
+
+
+def test_each_pinned_dimension_is_judged_by_itself(project):
+    model = parse("""g (float[N,4] x, float[M,4] z) => (float[N,2,2] y, float[M,2,2] w) <int64[3] heads = {1,2,2}> {
+        y = Reshape(x, heads)  r = Reshape(z, heads)  w = Softmax<axis = 0>(r) }""")
+    assert offers(project, model, "pinned-dimension") == ["unsafe", None]
+
+
+def test_a_freed_reshape_leaves_no_traced_size_for_the_runtime_to_fold(project):
+    model = parse("""g (float[N,4] x) => (int64[3] size) <int64[3] heads = {1,2,2}, float[1,2,2] r> {
+        r = Reshape(x, heads)  size = Shape(r) }""")
+    fixed, _ = fix(project, model, "--unsafe-fixes", "--select=pinned-dimension")
+    assert declared_shape(fixed.graph.value_info[0]) == ["N", 2, 2]
+    assert list(run(fixed, True, x=data(3, 4))[0]) == [3, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("output", "nodes"),
+    [
+        ("float[N,1,H,W]", "s = Shape<end = 2>(x)  sizes = Concat<axis = 0>(s, two)  y = Resize(x, , , sizes)"),
+        ("float[N,1,W,H]", "y = Relu(x)"),
+        ("float[N,?]", "y = Flatten<axis = 0>(x)"),
+        ("float[N,1,H,W]", "y = ReduceSum<keepdims = 0>(x)"),
+    ],
+)
+def test_an_output_that_lost_a_dimension_keeps_its_declaration(project, output, nodes):
+    model = parse(f"g (float[N,1,H,W] x) => ({output} y) <int64[2] two = {{8,8}}> {{ {nodes} }}")
+    assert offers(project, model, "stale-shape") == [None]
+
+
+def test_no_number_takes_the_place_of_an_outputs_own_name(project):
+    model = parse("g (float[N,3,8] x) => (float[N,5,mask_width] y) { y = Relu(x) }")
+    assert declared_shape(fix_unsafely(project, model, "stale-shape").graph.output[0]) == ["N", 3, "mask_width"]
+
+
+@pytest.mark.parametrize(("declared", "rule"), [("float[?,5]", "stale-shape"), ("float[]", "incomplete-interface")])
+def test_an_output_that_is_read_gets_no_size_that_an_empty_input_lacks(project, declared, rule):
+    model = parse(f"""g (float[n,4] x) => ({declared} best, int64[2] size) <int64[1] zero = {{0}}, int64[1] one = {{1}}> {{
+        best = Slice(x, zero, one, zero)  size = Shape(best) }}""")
+    assert offers(project, model, rule) == [None]
+
+
+@pytest.mark.parametrize(("softmax", "safety"), [("", None), ("<axis = 1>", None), ("<axis = 2>", "unsafe")])
+def test_a_raised_opset_is_not_made_to_load_if_a_softmax_has_changed(project, softmax, safety):
+    model = parse(f"g (float[N,4] x) => (float[N,4,1] y) {{ t = Unsqueeze<axes = [2]>(x)  y = Softmax{softmax}(t) }}")
+    assert offers(project, model, "opset-mismatch") == [safety]
+
+
+def test_no_axes_are_named_if_the_graph_counts_on_the_batch_going(project):
+    model = parse("g (float[N,1,3] x) => (float[3] y) { y = Squeeze(x) }")
+    assert offers(project, model, "ambiguous-squeeze") == [None]
+
+
+@pytest.mark.parametrize(
+    ("link", "rule"),
+    [
+        ("c{1} = Clip<min = 0.0, max = 6.0>(t{0})  t{1} = Relu(c{1})", "opset-mismatch"),
+        ("u{1} = Unsqueeze(t{0}, one)  t{1} = Squeeze(u{1})", "ambiguous-squeeze"),
+    ],
+)
+def test_a_chain_of_faults_has_all_its_fixes_at_once(project, link, rule):
+    nodes = "  ".join(link.format(i, i + 1) for i in range(5))
+    model = parse(f"g (float[N,4] t0) => (float[N,4] t5) <int64[1] one = {{1}}> {{ {nodes} }}")
+    assert offers(project, model, rule) == ["unsafe"] * 5
+    assert run(fix_unsafely(project, model, rule), t0=data(1, 4))[0].shape == (1, 4)
+
+
+@pytest.mark.parametrize("declared", ["", ", float16[N,4] a, float16[N,4] b"])
+def test_casts_that_a_conversion_missed_get_the_type_around_them(project, declared):
+    model = parse(f"""g (int64[N,4] mask) => (float16[N,4] y) <float16 one = {{15360}}{declared}> {{
+        a = Cast<to = 1>(mask)  b = Cast<to = 1>(mask)  t = Sub(one, a)  y = Add(t, b) }}""")
+    project.write("model.onnx", model.SerializeToString())
+    assert "`to=FLOAT16`" in project.check("model.onnx").findings[0]["help"]
+    fixed = fix_unsafely(project, model, "type-mismatch")
+    assert run(fixed, mask=np.int64([[0, 1, 1, 0]]))[0].tolist() == [[1, 1, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(float[N,4] y) <float one = {1}, float16[N,4] c> { c = Cast<to = 1>(mask)  y = Sub(one, c) }",
+        "(float[N,4] y) <float16 one = {15360}> { c = Cast<to = 1>(mask)  y = Sub(one, c) }",
+        "(int32[N,4] y) <int32 one = {1}> { c = Cast<to = 1>(mask)  y = Sub(one, c) }",
+    ],
+)
+def test_a_cast_stays_if_its_readers_do_not_all_need_another_float(project, text):
+    assert offers(project, parse(f"g (int64[N,4] mask) => {text}"), "type-mismatch") == [None]
 
 
 def test_the_pruned_classifier_comes_out_clean_and_smaller(project, repository):

@@ -39,11 +39,14 @@ std::optional<Literal> literal_of(const Node& node, const Attribute& attribute, 
   }
 }
 
-bool older_version_has(const Schema& schema, const Attribute& attribute) {
-  return std::ranges::any_of(schema_history(schema.domain, schema.name), [&](const Schema* other) {
+// 0 if no older version has it.
+std::int64_t last_opset_with(const Schema& schema, const Attribute& attribute) {
+  std::int64_t last = 0;
+  for (const Schema* other : schema_history(schema.domain, schema.name)) {
     const AttributeSpec* const spec = other->attribute(attribute.name);
-    return other->since < schema.since && spec && spec->type == attribute.type;
-  });
+    if (other->since < schema.since && spec && spec->type == attribute.type) last = std::max(last, other->until);
+  }
+  return last;
 }
 
 }  // namespace
@@ -54,10 +57,11 @@ std::vector<MovedAttribute> attributes_to_move(const Node& node, const Schema& s
     if (schema.attribute(attribute.name)) continue;
     const auto input = std::ranges::find(schema.inputs.list, input_name_of(node, attribute.name), &Parameter::name);
     const auto index = static_cast<std::size_t>(input - schema.inputs.list.begin());
-    if (input == schema.inputs.list.end() || node.input(index) || !older_version_has(schema, attribute)) return {};
+    const std::int64_t last_opset = last_opset_with(schema, attribute);
+    if (input == schema.inputs.list.end() || node.input(index) || last_opset == 0) return {};
     std::optional<Literal> literal = literal_of(node, attribute, inference);
     if (!literal) return {};
-    moves.push_back({attribute.name, index, std::move(*literal)});
+    moves.push_back({attribute.name, index, std::move(*literal), last_opset});
   }
   return moves;
 }

@@ -14,6 +14,7 @@ struct MovedAttribute {
   std::string_view name;
   std::size_t index = 0;
   Literal literal;
+  std::int64_t last_opset = 0;  ///< In which it is an attribute.
 };
 
 /// Empty unless every attribute that the schema lacks has a free input to go to.

@@ -9,8 +9,7 @@
 #include "linter/fix/declaration_edits.h"
 #include "linter/fix/node_edits.h"
 #include "linter/fix/rewrite.h"
-#include "linter/fix/sample_axes.h"
-#include "linter/model/name_map.h"
+#include "linter/fix/sample_flow.h"
 
 namespace onnxlint {
 namespace {
@@ -18,7 +17,7 @@ namespace {
 // The proof is a second analysis, and a plain `check` pays for it too.
 constexpr std::uint32_t most_nodes = 20'000;
 
-// By value id: whether it is computed from the elements of the batch.
+// By value id: whether it is computed from the elements of the batch. It only guides the guesses.
 std::vector<bool> find_batched(std::span<const BatchAxis> axes, Context& context) {
   std::vector<bool> is_batched(context.model().value_count);
   for (const auto& [input, axis] : axes) is_batched[input->value->id] = true;
@@ -54,79 +53,6 @@ void free_reshape(Edits& edits, const Node& node, Context& context) {
                      context.get<FreshNames>());
 }
 
-// The edited model, analysed.
-class Trial {
- public:
-  Trial(const Edits& edits, const BatchAxis& first)
-      : model_(try_out(edits)), analyses_(*model_), inference_(analyses_.get<Inference>()) {
-    for (const Value* value : model_->graph->values) by_name_[value->name] = value;
-    batch_ = (*of(*first.first->value).shape)[first.second];
-  }
-
-  /// `value` is the unedited model's.
-  [[nodiscard]] const Facts& of(const Value& value) const { return inference_.of(by_name_.get(value.name)); }
-  [[nodiscard]] bool is_sound() const { return inference_.faults().empty() && inference_.pins().empty(); }
-
-  [[nodiscard]] bool has_batch(const Expr& size) const {
-    return std::ranges::any_of(symbols_in(size), [&](const Expr& symbol) { return symbol.is(batch_); });
-  }
-
-  struct Samples {
-    std::size_t axis = 0;
-    Expr rows;    ///< Of that axis, for each sample.
-    Expr blocks;  ///< The product of the axes before it.
-  };
-
-  /// Absent unless every size is known, and just one is a multiple of the batch.
-  [[nodiscard]] std::optional<Samples> samples_in(const Value& value) const {
-    const Facts& facts = of(value);
-    if (!can_declare(facts) || !std::ranges::all_of(*facts.shape, &Expr::is_explicit)) return std::nullopt;
-    const Dims dims = *facts.shape;
-    const auto follows = [&](const Expr& size) { return has_batch(size); };
-    if (std::ranges::count_if(dims, follows) != 1) return std::nullopt;
-    const auto axis = static_cast<std::size_t>(std::ranges::find_if(dims, follows) - dims.begin());
-    const Expr rows = floor_div(dims[axis], batch_);
-    if (has_batch(rows) || !(rows * batch_).is(dims[axis])) return std::nullopt;
-    return Samples{axis, rows, product(dims.first(axis))};
-  }
-
- private:
-  std::unique_ptr<Model> model_;
-  Analyses analyses_;
-  const Inference& inference_;
-  NameMap<const Value*> by_name_;
-  Expr batch_;
-};
-
-bool passes_batch_on(const Node& node, const std::vector<bool>& is_batched, const Trial& trial, Context& context) {
-  const auto is_in_batch = [&](const Value* value) { return value && is_batched[value->id]; };
-  if (!is_in_batch(node.first_output())) return true;
-  std::optional<Trial::Samples> before;
-  for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-    if (!is_in_batch(node.inputs[input]) || ignores_elements(node, input)) continue;
-    const std::optional<Trial::Samples> samples = trial.samples_in(*node.inputs[input]);
-    if (!samples || !keeps_samples_apart(node, input, samples->axis, context)) return false;
-    if (!before) before = samples;
-  }
-  if (!before) return false;
-  const bool regroups = node.is("Reshape") || node.is("Flatten");
-  return std::ranges::all_of(node.outputs, [&](const Value* output) {
-    if (!output) return true;
-    const std::optional<Trial::Samples> after = trial.samples_in(*output);
-    return after && (regroups ? after->blocks.is(before->blocks) : after->rows.is(before->rows));
-  });
-}
-
-void redeclare(Edits& edits, const ValueInfo& entry, const Trial& trial) {
-  if (!entry.value || !entry.type || entry.type->kind != TypeKind::tensor || !entry.type->shape) return;
-  const Facts& facts = trial.of(*entry.value);
-  if (facts.rank() != entry.type->shape->size()) return;
-  for (std::size_t axis = 0; axis < facts.shape->size(); ++axis) {
-    const Expr& size = (*facts.shape)[axis];
-    if (trial.has_batch(size)) name_dimension(edits, entry, axis, format_as(size));
-  }
-}
-
 }  // namespace
 
 std::optional<Edits> free_batch(std::span<const BatchAxis> axes, Context& context) {
@@ -136,20 +62,20 @@ std::optional<Edits> free_batch(std::span<const BatchAxis> axes, Context& contex
   if (std::ranges::any_of(graph.values, &Value::is_redefined)) return {};
   const std::vector<bool> is_batched = find_batched(axes, context);
 
+  const std::string batch = "batch";
   Edits edits(model);
   for (const auto& [input, axis] : axes) {
     if (input->type->kind != TypeKind::tensor) return {};
-    name_dimension(edits, *input, axis, "batch");
+    name_dimension(edits, *input, axis, batch);
   }
   for (const Node& node : graph.nodes) {
     if (node.is("Reshape") && node.input(0) && is_batched[node.input(0)->id]) free_reshape(edits, node, context);
   }
-  const Trial trial(edits, axes.front());
-  const auto passes = [&](const Node& node) { return passes_batch_on(node, is_batched, trial, context); };
-  if (!trial.is_sound() || !std::ranges::all_of(graph.nodes, passes)) return {};
-
-  for (const ValueInfo& entry : graph.outputs) redeclare(edits, entry, trial);
-  for (const ValueInfo& entry : graph.value_infos) redeclare(edits, entry, trial);
+  const std::unique_ptr<Model> trial = try_out(edits);
+  Analyses analyses(*trial);
+  const SampleFlow flow(*trial->graph, analyses.get<Definitions>(), analyses.get<Inference>());
+  if (!analyses.get<Inference>().faults().empty() || !flow.is_free(batch)) return {};
+  flow.redeclare(edits, batch);
   return edits;
 }
 

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "linter/analysis/definitions.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/liveness.h"
 #include "linter/engine/context.h"
 #include "linter/fix/dynamic_batch.h"
@@ -66,10 +67,15 @@ void check(const Model& model, Context& context) {
   for (const auto& [input, ignored] : std::span(fixed).subspan(1)) others.push_back(format_as(*input));
   if (!others.empty()) report.note("that of {} is fixed too", listed(others));
   if (axis == 1) report.note("it feeds a recurrent layer, whose batch is axis 1");
-  report.help(
-      "to take any batch size, export with `dynamic_axes={{\"{}\": {{{}: \"batch\"}}}}`, or with `dynamic_shapes` "
-      "under dynamo",
-      first->name, axis);
+  const std::string for_pytorch =
+      fmt::format("export with `dynamic_axes={{\"{}\": {{{}: \"batch\"}}}}`, or with `dynamic_shapes` under dynamo",
+                  first->name, axis);
+  report.help("to take any batch size, {}",
+              context.get<Exporter>().choose({.pytorch = for_pytorch,
+                                              .tensorflow = "put `None` for it in the `input_signature`",
+                                              .paddle = "put `None` for it in the `InputSpec`",
+                                              .scikit_learn = "put `None` for it in `initial_types`",
+                                              .otherwise = "export again with that axis marked as dynamic"}));
   offer_dynamic_batch(report, std::move(fixed), context);
 }
 
@@ -89,8 +95,8 @@ extern const Rule fixed_batch_dimension{
                 "Export with `dynamic_axes` or `dynamic_shapes`. Editing the declared shape afterwards is not enough, "
                 "since the graph may have the number baked in.",
             .fix = "Unsafe: names the axis `batch`, and frees the `Reshape` nodes behind it. It is offered only if "
-                   "inference on the edited model shows the batch reaching every value that is computed from those "
-                   "inputs, and only for a single graph of at most 20,000 nodes without a contract.",
+                   "inference on the edited model shows that every node keeps the samples apart, "
+                   "and only for a single graph of at most 20,000 nodes without a contract.",
             .quiet =
                 "Scalars and vectors, which have no batch axis, and models in which some input has a dynamic batch. "
                 "The batch of a recurrent layer's input and state is axis 1.",

@@ -6,6 +6,7 @@
 
 #include "linter/analysis/baked_inputs.h"
 #include "linter/analysis/dependence.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
 #include "linter/fix/pinned_reshape.h"
@@ -15,6 +16,8 @@ namespace onnxlint::rules {
 namespace {
 
 constexpr std::size_t most_steps_shown = 6;
+// A node may pin a dimension of each of its inputs, and the evidence for each goes through all of them.
+constexpr std::size_t most_inputs_searched = 256;
 
 bool has_symbol(const Expr& expr, const Expr& symbol) {
   return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
@@ -103,8 +106,13 @@ std::string advice_for(const Pin& pin, Context& context) {
     return fmt::format("the size comes from {}, which was baked in during export: make that an input again",
                        *branch.constant);
   }
-  return "take the size from `x.shape[i]` as it is: `len(x)`, `int(...)` and literal sizes are traced as constants. If "
-         "the size really is fixed, declare it so";
+  return fmt::format(
+      "{}. If the size really is fixed, declare it so",
+      context.get<Exporter>().choose(
+          {.pytorch = "take the size from `x.shape[i]` as it is: `len(x)`, `int(...)` and literal sizes are traced as "
+                      "constants",
+           .tensorflow = "take the size from `tf.shape(x)[i]`: `x.shape[i]` and literal sizes are traced as constants",
+           .otherwise = "compute the size from the input's shape, in place of a literal"}));
 }
 
 void check(const Model& /*model*/, Context& context) {
@@ -122,10 +130,12 @@ void check(const Model& /*model*/, Context& context) {
     report.subject(key);
     if (pin.solutions && !pin.dynamic.is(symbol))
       report.note("it needs {} to be {}", quote(format_as(pin.dynamic)), pin.size);
-    note_fixed_side(report, pin, context);
-    const std::vector<const Value*> way = way_to(*pin.node, symbol, inference);
-    note_way(report, way, inference);
-    report.trail(nodes_along(way, *pin.node));
+    if (pin.node->inputs.size() <= most_inputs_searched) {
+      note_fixed_side(report, pin, context);
+      const std::vector<const Value*> way = way_to(*pin.node, symbol, inference);
+      note_way(report, way, inference);
+      report.trail(nodes_along(way, *pin.node));
+    }
     report.help("{}", advice_for(pin, context));
     offer_free_reshapes(report, pin, context);
   }
@@ -147,7 +157,8 @@ extern const Rule pinned_dimension{
             .remedy = "Derive sizes from `x.shape` without turning them into Python numbers, and mark the dimension as "
                       "dynamic on every input that has it. With dynamo, use an example whose size is not 1.",
             .fix = "Unsafe: if the node is a `Reshape` to a literal target in the main graph, puts -1 on the axis that "
-                   "takes the dynamic size.",
+                   "takes the dynamic size, there and in those behind it. It is offered only if inference shows that "
+                   "every node then keeps the positions along that dimension apart.",
             .quiet =
                 "Constant `Reshape` targets that adapt through 0 or -1, broadcasting against a size of 1, and nodes in "
                 "a branch whose condition may check the size.",

@@ -1,6 +1,7 @@
 #include "linter/analysis/inference/signature.h"
 #include "linter/engine/report_faults.h"
 #include "linter/fix/attribute_to_input.h"
+#include "linter/fix/changed_meanings.h"
 #include "rules/opset/operator_report.h"
 
 namespace onnxlint::rules {
@@ -11,7 +12,7 @@ void offer_inputs(Report& report, const Fault& fault, Context& context) {
   const Schema* const schema = node ? context.get<Definitions>().of(*node).schema : nullptr;
   if (!schema) return;
   const std::vector<MovedAttribute> moves = attributes_to_move(*node, *schema, context.get<Inference>());
-  if (moves.empty()) return;
+  if (moves.empty() || context.get<ChangedMeanings>().since(moves.front().last_opset)) return;
   std::vector<std::string> names;
   names.reserve(moves.size());
   for (const MovedAttribute& move : moves) names.push_back(quote(move.name));
@@ -51,7 +52,8 @@ extern const Rule opset_mismatch{
             .remedy =
                 "Export again at an opset that the finding names, or convert the model with `onnx.version_converter`.",
             .fix = "Unsafe: turns an attribute of an older opset into the input that it has become, such as the `axes` "
-                   "of `Unsqueeze`.",
+                   "of `Unsqueeze`. There is none if another node, such as a `Softmax`, may have changed its meaning "
+                   "since that opset.",
             .example = R"(<ir_version: 8, opset_import: ["" : 18]>
 g (float[N,3] x) => (float[N,1] y) {
   y = ReduceMean<axes = [1]>(x)
