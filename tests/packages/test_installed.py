@@ -32,7 +32,7 @@ def test_the_loader_takes_exactly_the_bundled_libraries(bundle, workplace):
     assert "not found" not in listing
     loaded = {Path(path).resolve() for path in re.findall(r"=> (.+) \(0x", listing)}
     assert {path for path in loaded if not GLIBC.fullmatch(path.name)} == bundled
-    assert "libonnx.so" in {path.name for path in bundled}
+    assert any(path.name.startswith("libprotobuf.so") for path in bundled)
 
 
 def test_every_way_in_lints_with_an_empty_environment(unpacked, venv, target, workplace):
@@ -101,8 +101,9 @@ def test_the_notices_cover_what_is_bundled_and_what_is_compiled_in(unpacked, ven
     assert next(venv.glob("lib/python*/site-packages/onnxlint-*/licenses/*")).read_text() == notices
 
     packages = set(re.findall(r"^(\S+) \S+ \(build ", notices, re.MULTILINE))
-    assert packages >= {"libonnx", "libprotobuf", "libabseil", "fmt", "libzlib", "libstdcxx", "libgcc"}
+    assert packages >= {"yaml-cpp", "libprotobuf", "libabseil", "fmt", "libzlib", "libstdcxx", "libgcc"}
     assert packages >= {"cli11", "nlohmann_json", "tomlplusplus"}
+    assert re.search(r"^libonnx \S+\nLicence: Apache-2.0", notices, re.MULTILINE)
     assert "catch2" not in packages
     for words in ("Apache License", "Niels Lohmann", "GCC RUNTIME LIBRARY EXCEPTION", "Version 3, 29 June 2007"):
         assert words in notices

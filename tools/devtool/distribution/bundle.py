@@ -27,7 +27,7 @@ def make_bundle(program: Path, folder: Path, toolchain: Environment) -> list[Pat
         shutil.copyfile(original, target)
         target.chmod(0o755)
         run([_binutil(toolchain, "strip"), "--strip-unneeded", *strip_options, target])
-        # An RPATH, unlike a RUNPATH, outranks the user's LD_LIBRARY_PATH, which may hold another libonnx.so.
+        # An RPATH, unlike a RUNPATH, outranks the user's LD_LIBRARY_PATH, which may hold another libstdc++.
         run([patchelf, "--force-rpath", "--set-rpath", rpath, target])
 
     bundled = folder / "bin" / program.name

@@ -90,7 +90,7 @@ void short_time_fourier(Call& call) {
     call.require_rank(0, 3);
     check_components(call);
   }
-  check_range(call, "onesided", 0, 1, Runtime::tolerates);
+  check_leniently(call, [&] { settling_if(true, [&] { check_range(call, "onesided", 0, 1); }); });
   if (call.integer("onesided") != 0 && call.in(0).rank() == 3U && call.dim(0, -1).is(2)) {
     call.report(call.fault(FaultKind::shape, "{} is one-sided, so its input must be real, but {} has shape {}",
                            call.node(), call.name(0), shape_text(*call.shape(0)))
