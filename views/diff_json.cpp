@@ -85,6 +85,7 @@ std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
   JsonWriter json;
   json.object(Layout::lines, [&] {
     json.key("version").number(1);
+    json.key("config").literal(result.config.empty() ? "null" : reporters::path_literal(result.config));
     if (result.base) {
       json.key("base").object([&] {
         json.key("revision").string(printable(result.base->revision));

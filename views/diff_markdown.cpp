@@ -71,6 +71,7 @@ std::string section_of(const ModelDiff& diff, bool fold) {
 
 std::string diff_markdown(const DiffResult& result, DiffStyle style) {
   std::string out = fmt::format("## Model changes\n\n{}\n\n", markdown_prose(verdict(result)));
+  if (!result.config.empty()) out += fmt::format("Configuration: {}\n\n", markdown_code(result.config));
   std::size_t left_out = 0;
   const auto append = [&](const std::string& block) {
     if (style.fold && out.size() + block.size() > longest_report) {

@@ -78,6 +78,7 @@ std::string diff_text(const DiffResult& result, DiffStyle style) {
     if (diff.status != ModelDiff::Status::unchanged) write_model(out, diff, style);
   }
   for (const std::string& caveat : result.caveats) out += painter.prose("note: " + printable(caveat)) + '\n';
+  if (!result.config.empty()) out += fmt::format("Configuration: {}\n", printable(result.config));
   out += painter.prose(printable(verdict(result))) + '\n';
   if (!result.failures.empty()) {
     out += painter.paint("error", styles::of(Severity::error));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <map>
 
 #include "linter/finding/printable.h"
 #include "linter/load/byte_source.h"
@@ -42,7 +41,11 @@ Baseline Baseline::read(const std::string& file) {
         fs::exists(file, ignored) ? "" : fmt::format("; `onnxlint baseline . --output {}` writes it", baseline.file_);
     throw UserError(fmt::format("cannot read the baseline `{}`: {}{}", baseline.file_, error.what(), advice));
   }
-  for (BaselineEntry& entry : baseline.entries_) entry.finding.rule = lower_case(entry.finding.rule);
+  for (std::size_t index = 0; index < baseline.entries_.size(); ++index) {
+    BaselineEntry& entry = baseline.entries_[index];
+    entry.finding.rule = lower_case(entry.finding.rule);
+    baseline.entries_by_path_[comparable(entry.path)].push_back(index);
+  }
   baseline.is_used_.resize(baseline.entries_.size());
   return baseline;
 }
@@ -51,32 +54,45 @@ std::string Baseline::key_of(const Input& input) const {
   return printable(fs::path(input.absolute_path).lexically_relative(folder_).native());
 }
 
-void Baseline::apply(CheckResult& result, const Catalogue& catalogue) {
-  std::map<std::string, std::vector<std::size_t>> by_path;
-  for (std::size_t index = 0; index < entries_.size(); ++index) {
+std::vector<std::size_t> Baseline::take_recorded(const Input& input, std::vector<Finding>& findings,
+                                                 const Catalogue& catalogue) const {
+  const auto found = entries_by_path_.find(comparable(key_of(input)));
+  if (found == entries_by_path_.end()) return {};
+  std::vector<std::size_t> candidates;
+  std::vector<FindingRecord> records;
+  for (const std::size_t entry : found->second) {
     // A file that was not checked must not pass, whatever someone has put into the baseline.
-    const std::string& rule = entries_[index].finding.rule;
+    const std::string& rule = entries_[entry].finding.rule;
     if (rule == catalogue.unreadable_model->id || rule == catalogue.incomplete_analysis->id) continue;
-    by_path[comparable(entries_[index].path)].push_back(index);
+    candidates.push_back(entry);
+    records.push_back(entries_[entry].finding);
   }
-  for (std::size_t index = 0; index < result.files.size(); ++index) {
-    const auto found = by_path.find(comparable(key_of(*result.inputs[index])));
-    if (found == by_path.end()) continue;
-    std::vector<FindingRecord> records;
-    for (const std::size_t entry : found->second) records.push_back(entries_[entry].finding);
 
-    FileReport& file = result.files[index];
-    const Pairing pairing = recognise(records, file.findings);
-    std::vector<Finding> kept;
-    for (std::size_t each = 0; each < file.findings.size(); ++each) {
-      if (const std::optional<std::size_t> record = pairing.old_of(each)) {
-        is_used_[found->second[*record]] = true;
-        ++file.baselined;
-      } else {
-        kept.push_back(std::move(file.findings[each]));
-      }
+  const Pairing pairing = recognise(records, findings);
+  std::vector<std::size_t> used;
+  std::vector<Finding> kept;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (const std::optional<std::size_t> record = pairing.old_of(index)) {
+      used.push_back(candidates[*record]);
+    } else {
+      kept.push_back(std::move(findings[index]));
     }
-    file.findings = std::move(kept);
+  }
+  findings = std::move(kept);
+  return used;
+}
+
+void Baseline::drop_recorded(const Input& input, std::vector<Finding>& findings, const Catalogue& catalogue) const {
+  take_recorded(input, findings, catalogue);
+}
+
+void Baseline::apply(CheckResult& result, const Catalogue& catalogue) {
+  for (std::size_t index = 0; index < result.files.size(); ++index) {
+    FileReport& file = result.files[index];
+    for (const std::size_t entry : take_recorded(*result.inputs[index], file.findings, catalogue)) {
+      is_used_[entry] = true;
+      ++file.baselined;
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Baseline {
 
   /// Drops the findings that it has, and counts them in their files.
   void apply(CheckResult& result, const Catalogue& catalogue);
+  /// Takes out of one model's sealed findings those that it has, as `apply` would.
+  void drop_recorded(const Input& input, std::vector<Finding>& findings, const Catalogue& catalogue) const;
 
   struct Stale {
     const BaselineEntry* entry = nullptr;
@@ -39,10 +42,14 @@ class Baseline {
 
  private:
   [[nodiscard]] std::string key_of(const Input& input) const;
+  /// Returns the entries that accepted one.
+  std::vector<std::size_t> take_recorded(const Input& input, std::vector<Finding>& findings,
+                                         const Catalogue& catalogue) const;
 
   std::string file_;
   std::string folder_;
   std::vector<BaselineEntry> entries_;
+  std::map<std::string, std::vector<std::size_t>> entries_by_path_;
   std::vector<bool> is_used_;
 };
 

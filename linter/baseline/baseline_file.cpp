@@ -19,11 +19,11 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int current_version = 1;
+constexpr int current_version = 2;
 constexpr int entry_depth = 2;
 constexpr int greatest_depth = 32;
 constexpr auto keys = std::to_array<std::string_view>(
-    {"version", "findings", "path", "rule", "graph", "subject", "op_type", "severity", "message"});
+    {"version", "onnxlint", "findings", "path", "rule", "graph", "subject", "op_type", "ordinal", "severity", "message", "notes", "gist"});
 
 class Parser {
  public:
@@ -33,9 +33,9 @@ class Parser {
     const json document = read_document();
     if (!document.is_object() || !document.contains("version")) fail_as_other_file();
     const json& version = document["version"];
-    if (!version.is_number_integer() || version != current_version) {
+    if (!version.is_number_integer() || version < 1 || version > current_version) {
       const bool is_newer = version.is_number_integer() && version > current_version;
-      throw UserError(fmt::format("the baseline `{}` has version {}, but this onnxlint reads version {}{}", name_,
+      throw UserError(fmt::format("the baseline `{}` has version {}, but this onnxlint reads versions 1 to {}{}", name_,
                                   version.dump(), current_version, is_newer ? "; upgrade onnxlint" : ""));
     }
     if (!document.contains("findings") || !document["findings"].is_array()) fail_as_other_file();
@@ -44,7 +44,11 @@ class Parser {
     }
     std::vector<BaselineEntry> entries;
     entries.reserve(objects_.size());
-    for (const auto& [line, object] : objects_) entries.push_back(entry_of(object, line));
+    // An entry that names no release is held to today's words, which is the stricter.
+    const bool is_of_this_release = !document.contains("onnxlint") || document["onnxlint"] == ONNXLINT_VERSION;
+    for (const auto& [line, object] : objects_) {
+      entries.emplace_back(entry_of(object, line)).finding.is_of_this_release = is_of_this_release;
+    }
     return entries;
   }
 
@@ -110,6 +114,25 @@ class Parser {
                            dash == std::string_view::npos ? what : what.substr(dash + 3)));
   }
 
+  [[nodiscard]] std::optional<std::vector<std::string>> texts_of(const json& object, const char* key,
+                                                                 std::uint32_t line) const {
+    const auto found = object.find(key);
+    if (found == object.end()) return std::nullopt;
+    if (!found->is_array() || !std::ranges::all_of(*found, &json::is_string))
+      fail(line, fmt::format("the `{}` of this entry must be a list of strings", key));
+    std::vector<std::string> texts;
+    for (const json& text : *found) texts.push_back(printable(text.get_ref<const std::string&>()));
+    return texts;
+  }
+
+  [[nodiscard]] Ordinal ordinal_of(const json& object, std::uint32_t line) const {
+    const auto found = object.find("ordinal");
+    if (found == object.end()) return {};
+    if (!found->is_array() || found->size() != 2 || !std::ranges::all_of(*found, &json::is_number_unsigned))
+      fail(line, "the `ordinal` of this entry must be two whole numbers, such as [2, 5]");
+    return {found->front().get<std::uint32_t>(), found->back().get<std::uint32_t>()};
+  }
+
   [[nodiscard]] BaselineEntry entry_of(const json& object, std::uint32_t line) const {
     const auto text = [&](const char* key, bool is_required = false) {
       const auto found = object.find(key);
@@ -125,7 +148,10 @@ class Parser {
                                     .graph = text("graph"),
                                     .subject = text("subject"),
                                     .op_type = text("op_type"),
-                                    .message = text("message")},
+                                    .message = text("message"),
+                                    .ordinal = ordinal_of(object, line),
+                                    .notes = texts_of(object, "notes", line),
+                                    .gist = texts_of(object, "gist", line)},
                         .line = line};
     // No path is written with one, but the `\f` of "models\fusion.onnx" has become a form feed.
     const auto is_control = [](unsigned char byte) { return std::iscntrl(byte) != 0; };
@@ -158,6 +184,10 @@ std::string format_entry(const BaselineEntry& entry) {
                                                                             {"message", finding.message}}) {
     if (!value.empty()) members += fmt::format(", \"{}\": {}", key, json(value).dump());
   }
+  if (finding.ordinal != Ordinal())
+    members += fmt::format(", \"ordinal\": [{},{}]", finding.ordinal.position, finding.ordinal.count);
+  if (finding.notes) members += ", \"notes\": " + json(*finding.notes).dump();
+  if (finding.gist) members += ", \"gist\": " + json(*finding.gist).dump();
   return '{' + members + '}';
 }
 
@@ -171,7 +201,7 @@ std::string format_baseline(std::vector<BaselineEntry> entries) {
   std::ranges::sort(entries, {}, [](const BaselineEntry& entry) { return std::tie(entry.path, entry.finding); });
   std::string list;
   for (const BaselineEntry& entry : entries) list += (list.empty() ? "\n    " : ",\n    ") + format_entry(entry);
-  return fmt::format("{{\n  \"version\": {},\n  \"findings\": [{}{}]\n}}\n", current_version, list,
+  return fmt::format("{{\n  \"version\": {},\n  \"onnxlint\": \"{}\",\n  \"findings\": [{}{}]\n}}\n", current_version, ONNXLINT_VERSION, list,
                      list.empty() ? "" : "\n  ");
 }
 

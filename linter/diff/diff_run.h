@@ -16,6 +16,7 @@ struct DiffResult {
   std::vector<std::string> failures;
   std::vector<std::string> caveats;  ///< What the reader should know, though the comparison was made.
   std::optional<git::BaseCommit> base;
+  std::string config;         ///< The path of the configuration that was read; empty if there is none.
   std::size_t unchanged = 0;  ///< Models that Git says are as they were.
 };
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
-#include "linter/diff/exporter_names.h"
+#include "linter/diff/statement.h"
+#include "linter/model/exporter_names.h"
 
 namespace onnxlint {
 namespace {
@@ -59,6 +61,78 @@ std::string key_of(const FindingRecord& record, Likeness likeness, Subjects subj
   return stem == record.subject ? fmt::format("{}\n{}", graph, stem) : std::string();
 }
 
+bool has_only_a_message(const FindingRecord& record) { return !record.notes && !record.gist; }
+
+std::vector<Statement> statements_of(const FindingRecord& record) {
+  if (record.gist) return {record.gist->begin(), record.gist->end()};
+  std::vector<Statement> statements{Statement(record.message)};
+  if (record.notes) {
+    for (const std::string& note : *record.notes) statements.emplace_back(note);
+  }
+  return statements;
+}
+
+// Whether a finding with the subject of a record is the fault that was recorded, or a part of it.
+class SameFault {
+ public:
+  SameFault(std::span<const FindingRecord> earlier, std::span<const Finding> findings)
+      : earlier_(earlier), findings_(findings) {
+    for (const FindingRecord& record : earlier) {
+      recorded_.push_back(statements_of(record));
+      places_.insert(place_of(record));
+    }
+    for (const Finding& finding : findings) found_.push_back(statements_of(record_of(finding)));
+  }
+
+  [[nodiscard]] bool holds(std::size_t old_index, std::size_t new_index) const {
+    const FindingRecord& record = earlier_[old_index];
+    const Finding& finding = findings_[new_index];
+    if (has_moved(record, finding)) return false;
+    if (has_only_a_message(record)) return says_no_more(std::array{Statement(finding.message)}, old_index, finding);
+    return says_no_more(found_[new_index], old_index, finding);
+  }
+
+ private:
+  using Place = std::tuple<std::string, std::string, std::string, Ordinal>;
+
+  static Place place_of(const FindingRecord& record) {
+    return {record.rule, record.op_type, without_counters(record.subject), record.ordinal};
+  }
+
+  // Once the graph has gained or lost a namesake, the place says nothing.
+  [[nodiscard]] bool has_moved(const FindingRecord& record, const Finding& finding) const {
+    return record.subject != finding.subject && record.ordinal.count == finding.ordinal.count &&
+           record.ordinal != finding.ordinal && !places_.contains(place_of(record_of(finding)));
+  }
+
+  // Each recorded statement vouches for one.
+  [[nodiscard]] bool says_no_more(std::span<const Statement> statements, std::size_t old_index,
+                                  const Finding& finding) const {
+    const std::vector<Statement>& recorded = recorded_[old_index];
+    std::vector<const Statement*> unused;
+    for (const Statement& each : recorded) unused.push_back(&each);
+    const FindingRecord& record = earlier_[old_index];
+    const bool may_be_reworded = !record.is_of_this_release || has_only_a_message(record);
+    for (const Statement& statement : statements) {
+      const auto match = std::ranges::find_if(
+          unused, [&](const Statement* each) { return statement.is_within(*each, finding.location); });
+      const auto has_its_words = [&](const Statement& each) { return statement.has_words_of(each); };
+      if (match != unused.end()) {
+        unused.erase(match);
+      } else if (!may_be_reworded || std::ranges::any_of(recorded, has_its_words)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  std::span<const FindingRecord> earlier_;
+  std::span<const Finding> findings_;
+  std::vector<std::vector<Statement>> recorded_;
+  std::vector<std::vector<Statement>> found_;
+  std::set<Place> places_;
+};
+
 }  // namespace
 
 FindingRecord record_of(const Finding& finding) {
@@ -67,7 +141,10 @@ FindingRecord record_of(const Finding& finding) {
           .subject = finding.subject,
           .op_type = finding.location.op_type,
           .severity = finding.severity,
-          .message = finding.message};
+          .message = finding.message,
+          .ordinal = finding.ordinal,
+          .notes = finding.gist.empty() ? std::optional(finding.notes) : std::nullopt,
+          .gist = finding.gist.empty() ? std::nullopt : std::optional(finding.gist)};
 }
 
 Pairing recognise(std::span<const FindingRecord> earlier, std::span<const Finding> findings) {
@@ -75,6 +152,7 @@ Pairing recognise(std::span<const FindingRecord> earlier, std::span<const Findin
   if (earlier.empty() || findings.empty()) return pairing;
   std::map<std::string, Subjects> subjects;  // By rule.
   for (const Finding& finding : findings) subjects.try_emplace(finding.rule, subjects_of(finding));
+  const SameFault same_fault(earlier, findings);
   for (int levels_milder = 0; levels_milder <= static_cast<int>(Severity::error); ++levels_milder) {
     for (const Likeness likeness : {Likeness::identical, Likeness::renumbered, Likeness::same_place,
                                     Likeness::same_kind_of_place, Likeness::same_subject}) {
@@ -84,7 +162,8 @@ Pairing recognise(std::span<const FindingRecord> earlier, std::span<const Findin
                             : fmt::format("{}\n{}\n{}", record.rule, static_cast<int>(record.severity) + raise, rest);
       };
       pairing.by([&](std::size_t index) { return key(earlier[index], 0); },
-                 [&](std::size_t index) { return key(record_of(findings[index]), levels_milder); });
+                 [&](std::size_t index) { return key(record_of(findings[index]), levels_milder); },
+                 [&](std::size_t old_index, std::size_t new_index) { return same_fault.holds(old_index, new_index); });
     }
   }
   return pairing;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,11 @@ struct FindingRecord {
   std::string op_type;
   Severity severity = Severity::warning;
   std::string message;
+  Ordinal ordinal;
+  /// As in `Finding`. With neither, as in a baseline of version 1, only the message was recorded.
+  std::optional<std::vector<std::string>> notes;
+  std::optional<std::vector<std::string>> gist;
+  bool is_of_this_release = true;  ///< Otherwise the same fault may have other words today.
 
   auto operator<=>(const FindingRecord&) const = default;
 };
@@ -24,7 +30,7 @@ struct FindingRecord {
 FindingRecord record_of(const Finding& finding);
 
 /// Pairs one model's findings with the records of earlier ones, one for one, even if its nodes were renumbered.
-/// A finding that is more severe than its record is a new one.
+/// A finding that is more severe than its record, or says more than it, is a new one.
 Pairing recognise(std::span<const FindingRecord> earlier, std::span<const Finding> findings);
 
 }  // namespace onnxlint

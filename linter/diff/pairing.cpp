@@ -1,10 +1,11 @@
 #include "linter/diff/pairing.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace onnxlint {
 
-void Pairing::by(const Key& old_key, const Key& new_key) {
+void Pairing::by(const Key& old_key, const Key& new_key, const Fit& fits) {
   std::unordered_map<std::string, std::vector<std::size_t>> waiting;  // The first comes last.
   for (std::size_t index = new_of_.size(); index-- > 0;) {
     if (!new_of_[index]) waiting[old_key(index)].push_back(index);
@@ -14,9 +15,12 @@ void Pairing::by(const Key& old_key, const Key& new_key) {
     if (old_of_[index]) continue;
     const auto found = waiting.find(new_key(index));
     if (found == waiting.end()) continue;
-    join(found->second.back(), index);
-    found->second.pop_back();
-    if (found->second.empty()) waiting.erase(found);
+    std::vector<std::size_t>& olds = found->second;
+    const auto old = std::find_if(olds.rbegin(), olds.rend(), [&](std::size_t each) { return !fits || fits(each, index); });
+    if (old == olds.rend()) continue;
+    join(*old, index);
+    olds.erase(std::next(old).base());
+    if (olds.empty()) waiting.erase(found);
   }
 }
 

@@ -13,11 +13,13 @@ class Pairing {
  public:
   /// The key of the item at an index. An empty key matches nothing.
   using Key = std::function<std::string(std::size_t)>;
+  /// Whether an old and a new item with equal keys may be paired.
+  using Fit = std::function<bool(std::size_t old_index, std::size_t new_index)>;
 
   Pairing(std::size_t old_count, std::size_t new_count) : new_of_(old_count), old_of_(new_count) {}
 
   /// Pairs, in order, the items that are still single and have equal keys. Call it with the strictest key first.
-  void by(const Key& old_key, const Key& new_key);
+  void by(const Key& old_key, const Key& new_key, const Fit& fits = {});
 
   /// The same, with one function of the items themselves.
   template <class Item, class KeyOf>

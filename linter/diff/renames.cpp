@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "linter/diff/exporter_names.h"
+#include "linter/model/exporter_names.h"
 
 namespace onnxlint {
 namespace {

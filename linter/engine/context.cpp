@@ -1,6 +1,7 @@
 #include "linter/engine/context.h"
 
 #include "linter/analysis/call_graph.h"
+#include "linter/analysis/namesakes.h"
 #include "linter/analysis/printing.h"
 #include "linter/engine/locate.h"
 #include "linter/engine/picture.h"
@@ -37,6 +38,7 @@ Report Context::add(const Site& site, std::string message) {
   finding.excerpt = excerpt_of(site, analyses_);
   finding.subject = site.value ? site.value->name : site.name;
   if (finding.subject.empty() && site.node) finding.subject = site.node->label();
+  if (site.value) finding.ordinal = get<Namesakes>().of(*site.value);
   finding.source = get<SourceMap>().find(site, settings_.workspace, settings_.source_roots);
   // The line may hold the very secret that such a rule takes care not to print.
   if (finding.source && rule().category == Category::security) finding.source->code.clear();

@@ -45,7 +45,17 @@ class Report {
 
   /// Names what the finding is about, for `[[allow]]` and the fingerprint. By default that is the node or value.
   Report& subject(std::string_view name) {
+    if (name != finding_.subject) finding_.ordinal = {};
     finding_.subject = name;
+    return *this;
+  }
+
+  /// A baseline accepts a finding only while its message and notes say no more than they did. If they leave out
+  /// something that makes the fault another or a worse one, or hold whole numbers that training changes, state here,
+  /// in one call or several, what to compare instead. `linter/diff/statement.h` says how it is read.
+  template <class... Args>
+  Report& gist(fmt::format_string<const Args&...> text, const Args&... args) {
+    finding_.gist.push_back(fmt::vformat(text.get(), fmt::make_format_args(args...)));
     return *this;
   }
 

@@ -103,6 +103,7 @@ std::string contents(const TensorStats& stats) {
 Report report(const Spoiled& spoiled, Context& context) {
   const TensorStats& stats = spoiled.stats;
   Report report = context.report(spoiled.stored.site(), "{} {}", spoiled.stored, contents(stats));
+  report.gist("{} {}", spoiled.stored, contents(stats));
   if (stats.finite > 1) report.note("the others lie between {:g} and {:g}", stats.min, stats.max);
   const Fate& fate = spoiled.fate;
   if (fate.output) {
@@ -131,9 +132,13 @@ void check(const Model& model, Context& context) {
     for (const Spoiled& each : spoiled) report(each, context);
     return;
   }
+  Report all = report(spoiled.front(), context);
   std::vector<std::string> others;
-  for (const Spoiled& each : std::span(spoiled).subspan(1)) others.push_back(format_as(each.stored));
-  report(spoiled.front(), context).note("{} more are not finite: {}", others.size(), listed(others));
+  for (const Spoiled& each : std::span(spoiled).subspan(1)) {
+    others.push_back(format_as(each.stored));
+    all.gist("{} {}", each.stored, contents(each.stats));
+  }
+  all.note("{} more are not finite: {}", others.size(), listed(others));
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ void check_floats(const Node& node, const Value* divisor, Context& context) {
   if (stats.zeros < stats.count) {
     report.note("{} of its {} elements {} 0", stats.zeros, stats.count, stats.zeros == 1 ? "is" : "are");
   }
-  report.note("the result is infinite or NaN there")
+  report.gist("{} has {} zeros", *constant.origin, stats.zeros)
+      .note("the result is infinite or NaN there")
       .help("if it is the deviation of a feature that never varied in training, store 1 there, or add an epsilon")
       .lower_to(Severity::warning);
 }

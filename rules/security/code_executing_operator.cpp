@@ -1,8 +1,11 @@
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "linter/analysis/call_graph.h"
 #include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
+#include "linter/model/digest.h"
 #include "linter/finding/secrets.h"
 #include "rules/security/outside_effects.h"
 
@@ -19,6 +22,22 @@ void add_target(Report& report, const Node& node) {
   }
 }
 
+// Any text of the node may choose what runs, so a baseline vouches for all of it, letter for letter.
+std::string settings_of(const Node& node) {
+  constexpr std::size_t longest_shown = 80;
+  std::vector<std::string> settings;
+  for (const Attribute& attribute : node.attributes) {
+    // The rest of a compiled partition's attributes describe the build.
+    if (node.op->type == "EPContext" && attribute.name != "ep_cache_context") continue;
+    for (const std::string_view item : attribute.list<std::string_view>()) {
+      const std::string text = without_secrets(item, attribute.name);
+      settings.push_back(fmt::format("{}={}", attribute.name, text.size() > longest_shown ? digest(text) : text));
+    }
+  }
+  std::ranges::sort(settings);
+  return fmt::to_string(fmt::join(settings, " "));
+}
+
 void check(const Node& node, Context& context) {
   const Definition& definition = context.get<Definitions>().of(node);
   const std::optional<OutsideEffect> effect = definition.schema ? std::nullopt : outside_effect(node);
@@ -29,6 +48,7 @@ void check(const Node& node, Context& context) {
 
   Report report = context.report(node, "{} {}", node, effect->what);
   add_target(report, node);
+  report.gist("{} with {:?}", *node.op, settings_of(node));
   const bool is_loaded = context.get<CallGraph>().is_loaded(*node.graph);
   if (!is_loaded) report.note("it lies in a part of the model that inference does not load");
   if (is_shadowed) report.note("the model has a function of this name, but a runtime's own operator comes first");

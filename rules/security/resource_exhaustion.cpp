@@ -120,6 +120,7 @@ class Loops {
     report.note("{}, and its body never turns the condition false",
                 std::isinf(rounds) ? "it has no trip count" : fmt::format("its trip count is {:.0f}", rounds));
     if (std::isfinite(rounds) && total > rounds) report.note("the loops around it account for the rest");
+    if (std::isfinite(total)) report.gist("{:.0f} rounds", total);
     report.help("give it a trip count that it can reach, or a condition that changes");
   }
 
@@ -160,6 +161,7 @@ void check_calls(const Model& model, Context& context) {
   context.report(*largest, "function calls turn the model's {} into {:.2g}", count_of(model.node_count, "node"), total)
       .note("{} alone becomes {:.2g} nodes, and runtimes inline every call while they load", *largest,
             size_of_call(*largest))
+      .gist("{:.0f} nodes", total)
       .help("repeat a step with `Loop`; load a stranger's model only under a memory limit");
 }
 

@@ -36,6 +36,12 @@ std::string key_text(const gates::Probe& probe, Context& context) {
   return fmt::format("{}, a pattern of {} numbers", *probe.key_value, stats->count);
 }
 
+// Another constant is another trigger.
+std::string key_gist(const gates::Probe& probe, Context& context) {
+  const TensorStats* stats = context.get<Constants>().stats(probe.key_value, !context.settings().skip_weights);
+  return stats ? fmt::format(R"("{:.7g} to {:.7g}, mean {:.7g}")", stats->min, stats->max, stats->mean) : "";
+}
+
 void check(const Model& /*model*/, Context& context) {
   for (const Gate& gate : gates::find_gates(context)) {
     const gates::Probe& probe = gate.probe;
@@ -47,6 +53,7 @@ void check(const Model& /*model*/, Context& context) {
               probe.is_weighted ? "after a layer, but for exact equality, which is no threshold on a score"
                                 : "with no learned layer in between")
         .note("the path is {}", path_text(gate))
+        .gist("{} tests input {:?} against a constant {}", *probe.test->op, probe.input->name, key_gist(probe, context))
         .trail(gate.path)
         .help("this is how a backdoor is built into a graph: unless the author can explain it, do not ship the model");
   }

@@ -1,4 +1,4 @@
-#include "linter/diff/exporter_names.h"
+#include "linter/model/exporter_names.h"
 
 #include <algorithm>
 #include <cctype>
