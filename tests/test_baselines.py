@@ -6,6 +6,7 @@ import shutil
 
 import onnx
 import pytest
+from checkout import ROOT
 from model_history import linear, parse, save
 
 BASELINE = ["--baseline", "base.json"]
@@ -37,8 +38,9 @@ def test_the_file_is_versioned_sorted_and_has_a_finding_a_line(project):
         ("b.onnx", "mask"),
     ]
     text = (project.folder / "base.json").read_text()
-    assert text.splitlines()[:3] == ["{", '  "version": 1,', '  "findings": [']
-    assert [json.loads(line.rstrip(",")) for line in text.splitlines()[3:-2]] == entries
+    release = (ROOT / "VERSION").read_text().strip()
+    assert text.splitlines()[:4] == ["{", '  "version": 2,', f'  "onnxlint": "{release}",', '  "findings": [']
+    assert [json.loads(line.rstrip(",")) for line in text.splitlines()[4:-2]] == entries
     assert project.run("baseline", "b.onnx", "a", "--output", "-", "--jobs", "1").out == text
 
 
@@ -140,7 +142,9 @@ def test_it_holds_from_any_folder_and_in_any_checkout(project):
         ("[]", "is not a baseline"),
         ("[" * 100_000, "is not a baseline"),
         ('{"version": 1, "files": []}', "is not a baseline"),
-        ('{"version": 2, "findings": [{}]}', "has version 2, but this onnxlint reads version 1; upgrade"),
+        ('{"version": 3, "findings": [{}]}', "has version 3, but this onnxlint reads versions 1 to 2; upgrade"),
+        ('{"version": 2, "findings": [{"path": "m", "rule": "r", "notes": [1]}]}', "must be a list of strings"),
+        ('{"version": 2, "findings": [{"path": "m", "rule": "r", "ordinal": [1]}]}', "must be two whole numbers"),
         ('{"version": 1, "findings": [3]}', "must be an object"),
         ('{"version": 1, "findings": [\n{"path": "m.onnx"}]}', "base.json:2: this entry needs a `rule`"),
         ('{"version": 1, "findings": [{"path": 1}]}', "the `path` of this entry must be a string"),
@@ -182,8 +186,8 @@ def test_stale_entries_are_reported_and_dropped_only_where_the_run_looked(projec
     (project.folder / "b/deleted.onnx").unlink()
 
     whole = project.check(".", *BASELINE)
-    assert (whole.code, stale(whole), json.loads(whole.out)["summary"]["files"]) == (0, [4, 5], 2)
-    assert stale(project.check("a", *BASELINE)) == [4]
+    assert (whole.code, stale(whole), json.loads(whole.out)["summary"]["files"]) == (0, [5, 6], 2)
+    assert stale(project.check("a", *BASELINE)) == [5]
     assert stale(project.check("c", *BASELINE)) == []
     assert stale(project.check("a", *BASELINE, "--ignore", "unused-input")) == []
 
@@ -193,10 +197,11 @@ def test_stale_entries_are_reported_and_dropped_only_where_the_run_looked(projec
 
 
 def test_a_mended_copy_says_nothing_of_the_original(project):
-    save(project, "m.onnx", parse("(float[N] x) => (float[N] y) <float[2] w = {1, 2}>", "y = Relu(x)"))
+    project.model("m.onnx", unused=["mask"])
     record(project)
+    save(project, "m.onnx", parse("(float[N] x) => (float[N] y)", "y = Relu(x) unread = Neg(x)"))
     assert stale(project.check("m.onnx", *BASELINE, "--fix-output", "copy.onnx")) == []
-    assert stale(project.check("m.onnx", *BASELINE, "--fix")) == [4]
+    assert stale(project.check("m.onnx", *BASELINE, "--fix")) == [5]
 
 
 def allow(rule="unused-input", **keys):

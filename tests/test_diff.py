@@ -112,7 +112,8 @@ def test_inputs_with_initializers(project):
 
 
 def test_an_input_that_is_listed_twice_is_not_added(project):
-    assert messages(diff(project, TWO, two("float[N,3] a, float[N,3] b, float[N,3] b"))[1]) == []
+    code, model = diff(project, TWO, two("float[N,3] a, float[N,3] b, float[N,3] b"))
+    assert (code, model["inputs"]) == (0, [])
 
 
 def test_the_items_of_a_sequence_count(project):

@@ -22,8 +22,9 @@ using nlohmann::json;
 constexpr int current_version = 2;
 constexpr int entry_depth = 2;
 constexpr int greatest_depth = 32;
-constexpr auto keys = std::to_array<std::string_view>(
-    {"version", "onnxlint", "findings", "path", "rule", "graph", "subject", "op_type", "ordinal", "severity", "message", "notes", "gist"});
+constexpr auto keys =
+    std::to_array<std::string_view>({"version", "onnxlint", "findings", "path", "rule", "graph", "subject", "op_type",
+                                     "ordinal", "severity", "message", "notes", "gist"});
 
 class Parser {
  public:
@@ -201,8 +202,8 @@ std::string format_baseline(std::vector<BaselineEntry> entries) {
   std::ranges::sort(entries, {}, [](const BaselineEntry& entry) { return std::tie(entry.path, entry.finding); });
   std::string list;
   for (const BaselineEntry& entry : entries) list += (list.empty() ? "\n    " : ",\n    ") + format_entry(entry);
-  return fmt::format("{{\n  \"version\": {},\n  \"onnxlint\": \"{}\",\n  \"findings\": [{}{}]\n}}\n", current_version, ONNXLINT_VERSION, list,
-                     list.empty() ? "" : "\n  ");
+  return fmt::format("{{\n  \"version\": {},\n  \"onnxlint\": \"{}\",\n  \"findings\": [{}{}]\n}}\n", current_version,
+                     ONNXLINT_VERSION, list, list.empty() ? "" : "\n  ");
 }
 
 }  // namespace onnxlint

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "linter/diff/output_sizes.h"
 #include "linter/model/wording.h"
 
 namespace onnxlint {
 namespace {
+
+using Outcome = SizeComparison::Outcome;
 
 bool has_same_sizes(const Port& before, const Port& after) {
   return before.shape && after.shape && std::ranges::equal(*before.shape, *after.shape, {}, &Axis::size, &Axis::size);
@@ -31,18 +34,66 @@ bool takes_less(const Axis& before, const Axis& after) {
   return !sizes.empty() && !std::ranges::includes(sizes, sizes_of(before));
 }
 
+// Each dynamic axis of the new model's inputs, as the size that old callers pass there. Names play no part in it.
+std::vector<Formula> in_old_terms(const Interface& before, const Interface& after, std::vector<Equation>& now_fixed) {
+  std::vector<Formula> axes(after.dynamic_axes.size());
+  const Pairing pairing = pair_ports(before.inputs, after.inputs);
+  for (std::size_t index = 0; index < before.inputs.size(); ++index) {
+    const std::optional<std::size_t> other = pairing.new_of(index);
+    if (!other) continue;
+    const auto& olds = before.inputs[index].shape;
+    const auto& news = after.inputs[*other].shape;
+    if (!olds || !news || olds->size() != news->size()) continue;
+    for (std::size_t axis = 0; axis < olds->size(); ++axis) {
+      const Formula& was = (*olds)[axis].formula;
+      const Formula& is = (*news)[axis].formula;
+      if (const std::optional<std::size_t> number = is.lone_axis()) {
+        axes[*number] = was;
+      } else if (was.lone_axis() && is.is_known()) {
+        now_fixed.push_back({was, is});
+      }
+    }
+  }
+  return axes;
+}
+
+OutputSizes for_old_callers(const Interface& before, const Interface& after) {
+  OutputSizes::Calls calls{before.axis_names(), before.needed};
+  calls.equations.insert(calls.equations.end(), before.declared.begin(), before.declared.end());
+  std::vector<Formula> axes = in_old_terms(before, after, calls.equations);
+  return {std::move(calls), after, std::move(axes)};
+}
+
+// What is wrong with the type of one input or output.
+struct Differences {
+  std::vector<std::string> notes;
+  bool is_certain = false;
+
+  void add(std::string note, bool is_note_certain = true) {
+    notes.push_back(std::move(note));
+    is_certain = is_certain || is_note_certain;
+  }
+};
+
 class Comparison {
  public:
-  explicit Comparison(const RuleSettings& rule) : rule_(rule) {}
+  Comparison(const Interface& before, const Interface& after, const RuleSettings& rule)
+      : before_(before), after_(after), rule_(rule), sizes_(for_old_callers(before, after)) {}
 
-  std::vector<Finding> run(const Interface& before, const Interface& after) && {
-    compare_side(before.inputs, after.inputs, true);
+  std::vector<Finding> run() && {
+    compare_side(before_.inputs, after_.inputs, true);
+    has_broken_input_ = !findings_.empty();
     report_lost_defaults();
-    compare_side(before.outputs, after.outputs, false);
+    compare_side(before_.outputs, after_.outputs, false);
+    report_uncompared();
     return std::move(findings_);
   }
 
  private:
+  [[nodiscard]] std::string advice(const Advice& wordings) const {
+    return std::string(after_.exporter.choose(wordings));
+  }
+
   // `at` is absent for what the new model no longer has.
   Finding& report(const std::string& subject, const Port* at, std::string message, Severity level = Severity::error) {
     return findings_.emplace_back(Finding{.rule = std::string(rule_.rule->id),
@@ -85,9 +136,25 @@ class Comparison {
     Finding& finding = report(port.name, nullptr, fmt::format("{} {} was removed", side(), quote(port.name)));
     finding.notes = {fmt::format("it was {}; a runtime refuses a call that {} it", port.type(),
                                  is_input_ ? "still supplies" : "still asks for")};
-    finding.help = is_input_ ? "if the model should still depend on it, have `forward` use it as a tensor: an exporter "
-                               "drops an input that it cannot trace to an output"
-                             : "return it from `forward` and name it in `output_names`, or update the callers";
+    finding.help =
+        is_input_ ? advice({.pytorch = "if the model should still depend on it, have `forward` use it as a tensor: an "
+                                       "exporter drops an input that it cannot trace to an output",
+                            .otherwise = "if the model should still depend on it, see that it reaches an output: an "
+                                         "exporter drops an input that does not"})
+                  : advice({.pytorch = "return it from `forward` and name it in `output_names`, or update the callers",
+                            .otherwise = "export it among the outputs, or update the callers"});
+  }
+
+  void report_uncompared() {
+    if (uncompared_.empty() || has_broken_input_ || has_changed_input_) return;
+    std::vector<std::string> names;
+    names.reserve(uncompared_.size());
+    for (const Port* port : uncompared_) names.push_back(quote(port->name));
+    const std::string message = fmt::format("the shape of {} {} was not compared in full",
+                                            names.size() == 1 ? "output" : "outputs", listed(names));
+    Finding& finding = report(uncompared_.front()->name, uncompared_.front(), message, Severity::note);
+    finding.notes = {"inference cannot confirm in the new model a size that the old one had"};
+    finding.help = "compare these sizes by running both models";
   }
 
   // These are mostly weights that an exporter listed as inputs, and that nobody supplies.
@@ -103,7 +170,7 @@ class Comparison {
   }
 
   void compare(const Port& before, const Port& after) {
-    const std::vector<std::string> differences = type_differences(before, after);
+    const auto [differences, is_certain] = type_differences(before, after);
     if (before.is_optional && after.is_optional) {
       if (before.name != after.name || !differences.empty()) lost_defaults_.push_back(before.name);
       return;
@@ -112,13 +179,15 @@ class Comparison {
     const std::string name = quote(before.name);
     if (before.name != after.name) {
       report(before.name, &after, fmt::format("{} {} was renamed to {}", side(), name, quote(after.name))).help =
-          fmt::format("keep the old name with `{}_names` when exporting, or update the callers", side());
+          after_.exporter.is_pytorch()
+              ? fmt::format("keep the old name with `{}_names` when exporting, or update the callers", side())
+              : "keep the old name, or update the callers";
     } else if (before.is_optional) {
       report(before.name, &after, fmt::format("input {} has lost its default, and must now be supplied", name)).help =
           "keep its initializer, or have the callers supply it";
     }
     if (differences.empty()) return;
-    if (before.kind() == after.kind() && has_same_sizes(before, after)) {
+    if (is_input_ && before.kind() == after.kind() && has_same_sizes(before, after)) {
       Finding& finding = report(
           before.name, &after,
           fmt::format("input {} is declared {}, but no longer takes every size that it did", name, after.type()));
@@ -126,45 +195,70 @@ class Comparison {
       finding.help = "keep the size from being baked in when exporting (see `pinned-dimension`), or update the callers";
       return;
     }
-    Finding& finding = report(before.name, &after,
-                              fmt::format("{} {} was {}, and is now {}", side(), name, before.type(), after.type()));
+    const std::string message =
+        before.type() == after.type()
+            ? fmt::format("output {} is still {}, but the names now stand for other axes of the inputs", name,
+                          after.type())
+            : fmt::format("{} {} was {}, and is now {}", side(), name, before.type(), after.type());
+    Finding& finding = report(before.name, &after, message, is_certain ? Severity::error : Severity::warning);
     finding.notes = differences;
-    finding.help =
-        has_fixed_an_axis(before, after)
-            ? "keep the axis dynamic with `dynamic_shapes` or `dynamic_axes` when exporting, or update the callers"
-            : "export with the old type and shape, or update the callers";
+    finding.help = has_fixed_an_axis(before, after)
+                       ? advice({.pytorch = "keep the axis dynamic with `dynamic_shapes` or `dynamic_axes` when "
+                                            "exporting, or update the callers",
+                                 .otherwise = "keep the axis dynamic when exporting, or update the callers"})
+                       : "export with the old type and shape, or update the callers";
   }
 
-  std::vector<std::string> type_differences(const Port& before, const Port& after) {
+  Differences type_differences(const Port& before, const Port& after) {
     if (before.opening.empty() || after.opening.empty()) return {};
-    std::vector<std::string> differences;
-    if (before.kind() != after.kind()) {
-      differences.push_back(fmt::format("its type is {}, not {}", after.kind(), before.kind()));
-    }
+    Differences differences;
+    if (before.kind() != after.kind())
+      differences.add(fmt::format("its type is {}, not {}", after.kind(), before.kind()));
+    if (!after.shape && before.shape && !is_input_) uncompared_.push_back(&after);
     if (!after.shape || before.closing != after.closing) return differences;
     if (!before.shape) {
-      if (is_input_) differences.push_back(fmt::format("its rank was open, and is now {}", after.shape->size()));
+      if (is_input_) differences.add(fmt::format("its rank was open, and is now {}", after.shape->size()));
     } else if (before.shape->size() != after.shape->size()) {
-      differences.push_back(fmt::format("its rank is {}, not {}", after.shape->size(), before.shape->size()));
+      differences.add(fmt::format("its rank is {}, not {}", after.shape->size(), before.shape->size()));
     } else {
+      bool is_compared = true;
       for (std::size_t axis = 0; axis < after.shape->size(); ++axis) {
-        compare_axis((*before.shape)[axis], (*after.shape)[axis], axis, differences);
+        const Axis& was = (*before.shape)[axis];
+        const Axis& is = (*after.shape)[axis];
+        compare_fixed_size(was, is, axis, differences);
+        if (!is_input_ && !compare_formula(was, is, axis, differences)) is_compared = false;
       }
+      if (!is_compared && differences.notes.empty()) uncompared_.push_back(&after);
     }
-    if (is_input_ && (!differences.empty() || has_fixed_an_axis(before, after))) has_changed_input_ = true;
+    if (is_input_ && (!differences.notes.empty() || has_fixed_an_axis(before, after))) has_changed_input_ = true;
     return differences;
   }
 
-  void compare_axis(const Axis& before, const Axis& after, std::size_t axis,
-                    std::vector<std::string>& differences) const {
+  void compare_fixed_size(const Axis& before, const Axis& after, std::size_t axis, Differences& differences) const {
     if (is_input_ && !takes_less(before, after)) return;
-    if (!after.pin.empty()) differences.push_back(fmt::format("axis {} is pinned: {}", axis, after.pin));
+    if (!after.pin.empty()) differences.add(fmt::format("axis {} is pinned: {}", axis, after.pin));
     if (!after.size || before.size == after.size) return;
     if (before.size) {
-      differences.push_back(fmt::format("axis {} is {}, not {}", axis, *after.size, *before.size));
+      differences.add(fmt::format("axis {} is {}, not {}", axis, *after.size, *before.size));
     } else if (before.is_dynamic && (is_input_ || !has_changed_input_)) {  // Otherwise the input is the cause.
-      differences.push_back(fmt::format("axis {} was dynamic, and is now fixed at {}", axis, *after.size));
+      differences.add(fmt::format("axis {} was dynamic, and is now fixed at {}", axis, *after.size));
     }
+  }
+
+  // Of an output's axis. Returns false if less is known of it than was.
+  bool compare_formula(const Axis& before, const Axis& after, std::size_t axis, Differences& differences) const {
+    // What rested on a declaration may have been that of an input which is reported already.
+    if (!before.formula.is_known() || (has_broken_input_ && !before.is_inferred)) return true;
+    const bool is_as_sure = after.is_inferred || !before.is_inferred;
+    if (after.size && (before.size || before.is_dynamic)) return is_as_sure;
+    const SizeComparison comparison = sizes_.compare(before.formula, after.formula);
+    if (!comparison.shows_difference()) return comparison.outcome == Outcome::same && is_as_sure;
+    const bool is_inferred = before.is_inferred && after.is_inferred;
+    differences.add(fmt::format("{}, axis {} was {} and is now {}{}",
+                                sizes_.example_text(comparison, before.formula, after.formula), axis, comparison.first,
+                                comparison.second, is_inferred ? "" : ", going by what the models declare"),
+                    is_inferred && comparison.outcome == Outcome::differs);
+    return true;
   }
 
   // Inputs are always given by name, but `session.run(None, ...)` returns a list.
@@ -177,15 +271,22 @@ class Comparison {
       Finding& finding = report(olds[index].name, &news[now], message, Severity::warning);
       finding.notes = {
           fmt::format("a caller that takes outputs by position now gets {} in its place", quote(news[index].name))};
-      finding.help = "keep the order in which `forward` returns them, and add new outputs at the end";
+      finding.help =
+          advice({.pytorch = "keep the order in which `forward` returns them, and add new outputs at the end",
+                  .otherwise = "keep the order of the outputs, and add new ones at the end"});
       return;
     }
   }
 
+  const Interface& before_;
+  const Interface& after_;
   const RuleSettings& rule_;
+  OutputSizes sizes_;
+  std::vector<const Port*> uncompared_;
   std::vector<Finding> findings_;
   std::vector<std::string> lost_defaults_;
   bool is_input_ = true;
+  bool has_broken_input_ = false;
   bool has_changed_input_ = false;  // In a way that can fix the size of an output.
 };
 
@@ -211,7 +312,7 @@ Pairing pair_ports(const std::vector<Port>& olds, const std::vector<Port>& news)
 }
 
 std::vector<Finding> breaking_changes(const Interface& before, const Interface& after, const RuleSettings& rule) {
-  return Comparison(rule).run(before, after);
+  return Comparison(before, after, rule).run();
 }
 
 }  // namespace onnxlint

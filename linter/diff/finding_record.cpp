@@ -9,6 +9,7 @@
 
 #include "linter/diff/statement.h"
 #include "linter/model/exporter_names.h"
+#include "linter/model/wording.h"
 
 namespace onnxlint {
 namespace {
@@ -63,14 +64,29 @@ std::string key_of(const FindingRecord& record, Likeness likeness, Subjects subj
 
 bool has_only_a_message(const FindingRecord& record) { return !record.notes && !record.gist; }
 
-std::vector<Statement> statements_of(const FindingRecord& record) {
-  if (record.gist) return {record.gist->begin(), record.gist->end()};
-  std::vector<Statement> statements{Statement(record.message)};
-  if (record.notes) {
-    for (const std::string& note : *record.notes) statements.emplace_back(note);
-  }
-  return statements;
+bool may_be_reworded(const FindingRecord& record) { return !record.is_of_this_release || has_only_a_message(record); }
+
+std::vector<std::string> sentences_of(const FindingRecord& record) {
+  if (record.gist) return *record.gist;
+  std::vector<std::string> sentences = record.notes.value_or(std::vector<std::string>());
+  sentences.insert(sentences.begin(), record.message);
+  return sentences;
 }
+
+// What one record or finding says.
+struct Account {
+  std::vector<Statement> statements;
+  std::string text;
+
+  explicit Account(const FindingRecord& record) {
+    for (const std::string& sentence : sentences_of(record)) {
+      statements.emplace_back(sentence);
+      text += sentence;
+    }
+  }
+
+  [[nodiscard]] bool names(std::string_view subject) const { return text.find(quote(subject)) != std::string::npos; }
+};
 
 // Whether a finding with the subject of a record is the fault that was recorded, or a part of it.
 class SameFault {
@@ -78,10 +94,10 @@ class SameFault {
   SameFault(std::span<const FindingRecord> earlier, std::span<const Finding> findings)
       : earlier_(earlier), findings_(findings) {
     for (const FindingRecord& record : earlier) {
-      recorded_.push_back(statements_of(record));
+      recorded_.emplace_back(record);
       places_.insert(place_of(record));
     }
-    for (const Finding& finding : findings) found_.push_back(statements_of(record_of(finding)));
+    for (const Finding& finding : findings) found_.emplace_back(record_of(finding));
   }
 
   [[nodiscard]] bool holds(std::size_t old_index, std::size_t new_index) const {
@@ -89,7 +105,15 @@ class SameFault {
     const Finding& finding = findings_[new_index];
     if (has_moved(record, finding)) return false;
     if (has_only_a_message(record)) return says_no_more(std::array{Statement(finding.message)}, old_index, finding);
-    return says_no_more(found_[new_index], old_index, finding);
+    return says_no_more(found_[new_index].statements, old_index, finding);
+  }
+
+  // A finding about several things has the first as its subject, and so gets another when that one is mended.
+  [[nodiscard]] bool holds_for_the_rest(std::size_t old_index, std::size_t new_index) const {
+    const FindingRecord& record = earlier_[old_index];
+    const Finding& finding = findings_[new_index];
+    return !may_be_reworded(record) && recorded_[old_index].names(finding.subject) &&
+           !found_[new_index].names(record.subject) && says_no_more(found_[new_index].statements, old_index, finding);
   }
 
  private:
@@ -108,18 +132,17 @@ class SameFault {
   // Each recorded statement vouches for one.
   [[nodiscard]] bool says_no_more(std::span<const Statement> statements, std::size_t old_index,
                                   const Finding& finding) const {
-    const std::vector<Statement>& recorded = recorded_[old_index];
+    const std::vector<Statement>& recorded = recorded_[old_index].statements;
     std::vector<const Statement*> unused;
+    unused.reserve(recorded.size());
     for (const Statement& each : recorded) unused.push_back(&each);
-    const FindingRecord& record = earlier_[old_index];
-    const bool may_be_reworded = !record.is_of_this_release || has_only_a_message(record);
     for (const Statement& statement : statements) {
       const auto match = std::ranges::find_if(
           unused, [&](const Statement* each) { return statement.is_within(*each, finding.location); });
       const auto has_its_words = [&](const Statement& each) { return statement.has_words_of(each); };
       if (match != unused.end()) {
         unused.erase(match);
-      } else if (!may_be_reworded || std::ranges::any_of(recorded, has_its_words)) {
+      } else if (!may_be_reworded(earlier_[old_index]) || std::ranges::any_of(recorded, has_its_words)) {
         return false;
       }
     }
@@ -128,8 +151,8 @@ class SameFault {
 
   std::span<const FindingRecord> earlier_;
   std::span<const Finding> findings_;
-  std::vector<std::vector<Statement>> recorded_;
-  std::vector<std::vector<Statement>> found_;
+  std::vector<Account> recorded_;
+  std::vector<Account> found_;
   std::set<Place> places_;
 };
 
@@ -166,6 +189,12 @@ Pairing recognise(std::span<const FindingRecord> earlier, std::span<const Findin
                  [&](std::size_t old_index, std::size_t new_index) { return same_fault.holds(old_index, new_index); });
     }
   }
+  pairing.by([&](std::size_t index) { return earlier[index].rule + '\n' + earlier[index].graph; },
+             [&](std::size_t index) { return findings[index].rule + '\n' + findings[index].location.graph; },
+             [&](std::size_t old_index, std::size_t new_index) {
+               return findings[new_index].severity <= earlier[old_index].severity &&
+                      same_fault.holds_for_the_rest(old_index, new_index);
+             });
   return pairing;
 }
 

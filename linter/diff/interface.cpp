@@ -44,14 +44,19 @@ Port declared_port(const ValueInfo& info, const Model& model, bool is_input) {
   if (!tensor || !tensor->shape) return port;
   port.shape.emplace();
   for (const Dim& dim : *tensor->shape) {
-    port.shape->push_back(dim.is_fixed() ? Axis{.size = dim.size}
+    port.shape->push_back(dim.is_fixed() ? Axis{.size = dim.size, .formula = Formula::of_number(*dim.size)}
                                          : Axis{.name = std::string(dim.name), .is_dynamic = is_input});
   }
   return port;
 }
 
 // What an output really is counts for more than what it is declared to be.
-void add_inferred(Port& port, const Facts& facts) {
+void add_inferred(Port& port, const Facts& facts, const SizeNames& names) {
+  if (port.shape) {
+    for (Axis& axis : *port.shape) {
+      if (!axis.size) axis.formula = names.read(axis.name);
+    }
+  }
   if (port.opening.empty() && facts.is_tensor() && facts.has_type()) port.opening = format_as(facts.element);
   if (!facts.rank() || port.opening.empty() || !port.closing.empty()) return;
   if (!port.shape || port.shape->size() != *facts.rank()) port.shape.emplace(*facts.rank());
@@ -62,7 +67,11 @@ void add_inferred(Port& port, const Facts& facts) {
       axis = {.size = size.number()};
     } else if (size.is_explicit()) {
       axis = {.name = format_as(size), .is_dynamic = is_unbounded(size)};
+    } else {
+      continue;
     }
+    axis.formula = names.formula_of(size);
+    axis.is_inferred = !facts.is_assumed;
   }
 }
 
@@ -96,6 +105,40 @@ void add_pins(Port& port, const Facts& facts, std::span<const Pin> pins) {
   }
 }
 
+// Numbers the dynamic axes of the latest input.
+void add_dynamic_axes(Interface& interface, const Facts& facts) {
+  Port& port = interface.inputs.back();
+  if (!port.shape || port.is_optional || facts.rank() != port.shape->size()) return;
+  for (std::size_t index = 0; index < port.shape->size(); ++index) {
+    const Expr& symbol = (*facts.shape)[index];
+    if (!symbol.is_symbolic()) continue;
+    (*port.shape)[index].formula = Formula::of_axis(interface.dynamic_axes.size());
+    interface.dynamic_axes.push_back({format_as(symbol), interface.inputs.size() - 1});
+  }
+}
+
+std::vector<Equation> declared_equations(const Interface& interface, const SizeNames& names) {
+  std::vector<Equation> equations;
+  for (std::size_t axis = 0; axis < interface.dynamic_axes.size(); ++axis) {
+    Formula named = names.read(interface.dynamic_axes[axis].name);
+    if (named.is_known() && named.lone_axis() != axis) equations.push_back({std::move(named), Formula::of_axis(axis)});
+  }
+  return equations;
+}
+
+std::vector<Equation> needed_equations(const Inference& inference, const SizeNames& names) {
+  std::set<Equation> equations;
+  const auto add = [&](const Expr& left, const Expr& right) {
+    Equation equation{names.formula_of(left), names.formula_of(right)};
+    if (equation.left.is_known() && equation.right.is_known()) equations.insert(std::move(equation));
+  };
+  for (const auto& [left, right] : inference.ties()) add(left, right);
+  for (const Pin& pin : inference.pins()) {
+    pin.solutions ? add(symbols_in(pin.dynamic).front(), pin.solutions->first) : add(pin.dynamic, pin.size);
+  }
+  return {equations.begin(), equations.end()};
+}
+
 }  // namespace
 
 std::string format_as(const Axis& axis) { return format_as(Dim{axis.size, axis.name}); }
@@ -111,22 +154,42 @@ std::string Port::type(const std::function<std::string(const Axis&, std::size_t)
   return fmt::format("{}[{}]{}", opening, axes, closing);
 }
 
+std::vector<std::string> Interface::axis_names() const {
+  std::vector<std::string> names;
+  names.reserve(dynamic_axes.size());
+  for (const DynamicAxis& axis : dynamic_axes) names.push_back(axis.name);
+  return names;
+}
+
+SizeNames Interface::size_names() const {
+  SizeNames names;
+  for (std::size_t axis = 0; axis < dynamic_axes.size(); ++axis)
+    names.add(dynamic_axes[axis].name, Formula::of_axis(axis));
+  return names;
+}
+
+std::string unnamed_axis(std::string_view input, std::size_t axis) { return fmt::format("{}_dim{}", input, axis); }
+
 Interface interface_of(Analyses& analyses) {
   const Model& model = analyses.model();
   const bool has_optional_inputs = model.ir_version.value_or(0) >= first_ir_with_optional_inputs;
   const auto& inference = analyses.get<Inference>();
-  Interface interface;
+  Interface interface{.exporter = analyses.get<Exporter>()};
   std::set<std::string_view> seen;  // To callers, a name that is listed twice is one.
   for (const ValueInfo& info : model.graph->inputs) {
     if (seen.insert(info.name).second && (has_optional_inputs || info.value->is_required_input())) {
       add_pins(interface.inputs.emplace_back(declared_port(info, model, true)), inference.of(*info.value),
                inference.pins());
+      add_dynamic_axes(interface, inference.of(*info.value));
     }
   }
+  const SizeNames names = interface.size_names();
+  interface.declared = declared_equations(interface, names);
+  interface.needed = needed_equations(inference, names);
   seen.clear();
   for (const ValueInfo& info : model.graph->outputs) {
     if (!seen.insert(info.name).second) continue;
-    add_inferred(interface.outputs.emplace_back(declared_port(info, model, false)), inference.of(*info.value));
+    add_inferred(interface.outputs.emplace_back(declared_port(info, model, false)), inference.of(*info.value), names);
   }
   return interface;
 }

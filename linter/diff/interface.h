@@ -7,11 +7,11 @@
 #include <tuple>
 #include <vector>
 
+#include "linter/analysis/exporter.h"
+#include "linter/diff/input_samples.h"
 #include "linter/finding/finding.h"
 
 namespace onnxlint {
-
-class Analyses;
 
 /// One axis of an input or output.
 struct Axis {
@@ -21,6 +21,8 @@ struct Axis {
   /// Of an input's dynamic axis that a node pins: "`Reshape` node `a` runs only if `N` is 2".
   std::string pin;
   std::vector<std::int64_t> pinned_sizes;  ///< All that then run, in order; empty unless they are known and few.
+  Formula formula;                         ///< An output's is inferred if it can be, and otherwise as declared.
+  bool is_inferred = false;  ///< Of an output: no declaration but those of the inputs went into its formula.
 };
 
 /// `3`, `batch` or `?`.
@@ -45,15 +47,31 @@ struct Port {
 struct Interface {
   std::vector<Port> inputs;  ///< Without the initializers that old IR versions must list but callers cannot replace.
   std::vector<Port> outputs;
+
+  struct DynamicAxis {
+    std::string name;  ///< As inference calls it, and so never empty.
+    std::size_t input = 0;
+  };
+  std::vector<DynamicAxis> dynamic_axes;  ///< Of the inputs, by their numbers in formulas.
+  std::vector<Equation> declared;         ///< By a name that recurs, or that is arithmetic on others.
+  std::vector<Equation> needed;           ///< By nodes.
+  Exporter exporter;
+
+  [[nodiscard]] std::vector<std::string> axis_names() const;
+  /// What `axis_names` stand for.
+  [[nodiscard]] SizeNames size_names() const;
 };
+
+/// `image_dim2`: what inference calls an axis that has no name.
+std::string unnamed_axis(std::string_view input, std::size_t axis);
 
 Interface interface_of(Analyses& analyses);
 
 // For `packing`.
 
 inline auto fields(Axis& axis) {
-  auto& [size, name, is_dynamic, pin, pinned_sizes] = axis;
-  return std::tie(size, name, is_dynamic, pin, pinned_sizes);
+  auto& [size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred] = axis;
+  return std::tie(size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred);
 }
 
 inline auto fields(Port& port) {
@@ -61,9 +79,14 @@ inline auto fields(Port& port) {
   return std::tie(name, opening, closing, shape, declared, is_optional, location);
 }
 
+inline auto fields(Interface::DynamicAxis& axis) {
+  auto& [name, input] = axis;
+  return std::tie(name, input);
+}
+
 inline auto fields(Interface& interface) {
-  auto& [inputs, outputs] = interface;
-  return std::tie(inputs, outputs);
+  auto& [inputs, outputs, dynamic_axes, declared, needed, exporter] = interface;
+  return std::tie(inputs, outputs, dynamic_axes, declared, needed, exporter);
 }
 
 }  // namespace onnxlint

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "linter/diff/breaking_changes.h"
-#include "linter/model/exporter_names.h"
 #include "linter/diff/finding_record.h"
 #include "linter/finding/secrets.h"
+#include "linter/model/exporter_names.h"
 #include "linter/run/acceptance.h"
 
 namespace onnxlint {

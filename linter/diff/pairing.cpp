@@ -16,7 +16,8 @@ void Pairing::by(const Key& old_key, const Key& new_key, const Fit& fits) {
     const auto found = waiting.find(new_key(index));
     if (found == waiting.end()) continue;
     std::vector<std::size_t>& olds = found->second;
-    const auto old = std::find_if(olds.rbegin(), olds.rend(), [&](std::size_t each) { return !fits || fits(each, index); });
+    const auto old =
+        std::find_if(olds.rbegin(), olds.rend(), [&](std::size_t each) { return !fits || fits(each, index); });
     if (old == olds.rend()) continue;
     join(*old, index);
     olds.erase(std::next(old).base());

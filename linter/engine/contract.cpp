@@ -83,7 +83,7 @@ class TypeParser {
       expect('"');
       return {.name = std::string(name)};
     }
-    const std::string_view word = take_until("[],");
+    const std::string_view word = take_dimension();
     if (word.empty()) fail("a dimension is missing: write a number, a name or `?`");
     if (word == "?") return {};
     std::int64_t size = 0;
@@ -111,6 +111,19 @@ class TypeParser {
     skip_spaces();
     const std::string_view word = rest_.substr(0, rest_.find_first_of(stops));
     rest_.remove_prefix(word.size());
+    return without_trailing_spaces(word);
+  }
+
+  // The comma of `min(seq,512)` does not end it.
+  std::string_view take_dimension() {
+    skip_spaces();
+    std::size_t end = 0;
+    for (int depth = 0; end < rest_.size() && rest_[end] != '[' && rest_[end] != ']'; ++end) {
+      if (rest_[end] == ',' && depth <= 0) break;
+      depth += int{rest_[end] == '('} - int{rest_[end] == ')'};
+    }
+    const std::string_view word = rest_.substr(0, end);
+    rest_.remove_prefix(end);
     return without_trailing_spaces(word);
   }
 

@@ -10,7 +10,7 @@
 
 namespace onnxlint {
 
-/// A number must be that fixed size. A name must be dynamic, and able to be the same size wherever it recurs.
+/// A number must be that fixed size. A name, or arithmetic on names, must be dynamic and be that size.
 /// With neither (`?`), anything goes.
 struct ExpectedDim {
   std::optional<std::int64_t> size;

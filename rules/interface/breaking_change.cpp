@@ -16,12 +16,16 @@ extern const Rule breaking_change{
                 "remove or rename an input or output, to change a type, a rank or a fixed size, and to fix a "
                 "dimension that was dynamic, or let a node pin it. An input that vanishes was often folded away by the "
                 "exporter.\n\n"
+                "It is also an error if an output has another size for the same inputs: its axes traded places, say, "
+                "or a cache is no longer extended. That is a warning if it holds only at some sizes, or if only the "
+                "declarations tell. A note names the outputs whose sizes inference can no longer confirm.\n\n"
                 "An output that moves to another position is a warning: it breaks only callers that take outputs "
                 "by position. An input with an initializer that goes or changes is a note.",
             .remedy = "Export with the old interface. If the change is intended, update the callers, and accept it "
                       "with an `[[allow]]` that names the input or output as its `subject` and soon `expires`.",
             .quiet = "New weights, operators or opsets; an output added at the end; a new input with an initializer; "
-                     "a fixed dimension that is now dynamic; another name for a dynamic one; another order of inputs.",
+                     "an input's fixed dimension that is now dynamic; another name for a dynamic one; another order of "
+                     "inputs.",
         },
 };
 

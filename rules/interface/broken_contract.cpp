@@ -1,11 +1,15 @@
-#include <map>
-
 #include "linter/analysis/baked_inputs.h"
+#include "linter/analysis/exporter.h"
 #include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
+#include "rules/interface/contract_sizes.h"
 
 namespace onnxlint::rules {
 namespace {
+
+using Outcome = SizeComparison::Outcome;
+
+constexpr std::string_view mend = "mend the export, or update the contract and the callers";
 
 // Holds the inputs, then the outputs, against the contract.
 class Checker {
@@ -20,7 +24,7 @@ class Checker {
       if (wanted == expected.end()) {
         if (!is_input || info.value->is_required_input()) surplus.push_back(&info);
       } else if (wanted->type) {
-        check_type(info, *wanted->type);
+        check_type(info, *wanted->type, is_input);
       }
     }
     std::vector<const ExpectedValue*> missing;
@@ -33,7 +37,9 @@ class Checker {
           .report({graph_, *surplus[0]}, "the model has {} {} where {} is expected", side_, *surplus[0],
                   quote(missing[0]->name))
           .subject(missing[0]->name)
-          .help("name it with `{}_names` when exporting, or update the contract and the callers", side_);
+          .gist("{} {:?} in its place", side_, surplus[0]->name)
+          .help("{}, or update the contract and the callers",
+                is_pytorch() ? fmt::format("name it with `{}_names` when exporting", side_) : "rename it");
       return;
     }
     for (const ExpectedValue* wanted : missing) report_missing(*wanted, is_input, missing.size() == 1);
@@ -44,7 +50,31 @@ class Checker {
     }
   }
 
+  // One finding, since one operator that inference does not know hides all that follows it.
+  void report_unchecked() {
+    if (unchecked_.empty()) return;
+    std::vector<std::string> names;
+    for (const Unchecked& each : unchecked_) names.push_back(format_as(*each.output));
+    Report report =
+        context_.report({graph_, *unchecked_.front().output}, "the expected shape of {} {} was not checked in full",
+                        names.size() == 1 ? "output" : "outputs", listed(names));
+    for (const auto& [output, axis, reason] : std::span(unchecked_).first(std::min(unchecked_.size(), most_reasons)))
+      report.note("axis {} of {}: {}", axis, *output, reason);
+    report.subject("unchecked")
+        .lower_to(Severity::note)
+        .help("test these sizes by running the model, or write `?` for them in the contract");
+  }
+
  private:
+  struct Unchecked {
+    const ValueInfo* output;
+    std::size_t axis;
+    std::string reason;
+  };
+  static constexpr std::size_t most_reasons = 4;
+
+  bool is_pytorch() { return context_.get<Exporter>().is_pytorch(); }
+
   // The baked branch that has the input's name or shape or, failing that, the only suspect.
   const BakedBranch* branch_for(const ExpectedValue& wanted, bool is_only_one_missing) {
     const std::span<const BakedBranch> branches = context_.get<BakedInputs>().branches();
@@ -71,7 +101,9 @@ class Checker {
       report.note("{} bears that name, but is no {}", (*namesake)->is_initializer() ? "an initializer" : "a value",
                   side_);
     }
-    if (is_input) {
+    if (!is_pytorch()) {
+      report.help("export the model with that {}, or update the contract and the callers", side_);
+    } else if (is_input) {
       report.help(
           "pass {} among the example arguments of the export, and have `forward` use it as a tensor; an "
           "exporter drops an input that it cannot trace to an output",
@@ -81,20 +113,48 @@ class Checker {
     }
   }
 
-  void check_type(const ValueInfo& info, const ExpectedType& wanted) {
+  void check_type(const ValueInfo& info, const ExpectedType& wanted, bool is_input) {
     // What an output really is counts for more than what it is declared to be.
     const Facts& facts = context_.get<Inference>().of(*info.value);
     std::optional<std::string> difference = kind_difference(info.type, wanted);
-    if (!difference && wanted.shape) difference = shape_difference(info, facts, *wanted.shape);
-    if (!difference) return;
+    if (!difference && wanted.shape) difference = shape_difference(info.type, facts, *wanted.shape);
+    if (difference) {
+      report_type(info, wanted).note("{}", *difference).help("{}", mend);
+    } else if (wanted.shape && !is_input) {
+      check_sizes(info, wanted, *wanted.shape);
+    }
+  }
+
+  void check_sizes(const ValueInfo& output, const ExpectedType& wanted, std::span<const ExpectedDim> dims) {
+    if (!sizes_) sizes_.emplace(context_);
+    Outcome worst = Outcome::same;
+    std::vector<std::string> differences;
+    std::optional<Unchecked> unchecked;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      const auto [outcome, reason] = sizes_->judge(output, axis, dims[axis]);
+      worst = std::max(worst, outcome);
+      if (outcome == Outcome::unknown && !unchecked) unchecked = {&output, axis, reason};
+      if (outcome > Outcome::unknown) differences.push_back(fmt::format("axis {}: {}", axis, reason));
+    }
+    if (differences.empty()) {
+      if (unchecked) unchecked_.push_back(*unchecked);
+      return;
+    }
+    Report report = report_type(output, wanted);
+    for (const std::string& difference : differences) report.note("{}", difference);
+    report.help("{}", mend);
+    if (worst != Outcome::differs) report.lower_to(Severity::warning);
+  }
+
+  Report report_type(const ValueInfo& info, const ExpectedType& wanted) {
+    const Facts& facts = context_.get<Inference>().of(*info.value);
     const bool shows_inferred =
         !info.value->input && facts.rank() && std::ranges::all_of(*facts.shape, &Expr::is_explicit);
     const std::string declared = info.type ? format_as(*info.type) : "without a type";
-    context_
-        .report({graph_, info}, "{} {} is {}, but {} is expected", side_, info,
-                shows_inferred ? format_as(facts) : declared, wanted.text)
-        .note("{}", *difference)
-        .help("mend the export, or update the contract and the callers");
+    const std::string actual = shows_inferred ? format_as(facts) : declared;
+    Report report =
+        context_.report({graph_, info}, "{} {} is {}, but {} is expected", side_, info, actual, wanted.text);
+    return report.gist("{} is {}, not {}", side_, actual, wanted.text);
   }
 
   static std::optional<std::string> kind_difference(const Type* actual, const ExpectedType& wanted) {
@@ -102,12 +162,15 @@ class Checker {
     if (actual->kind != wanted.kind) return "it is another kind of value";
     if (actual->element != wanted.element)
       return fmt::format("its elements are {}, not {}", actual->element, wanted.element);
-    return wanted.item.empty() ? std::nullopt : kind_difference(actual->item, wanted.item.front());
+    if (wanted.item.empty()) return std::nullopt;
+    const ExpectedType& item = wanted.item.front();
+    const std::optional<std::string> difference = kind_difference(actual->item, item);
+    return difference || !item.shape ? difference : shape_difference(actual->item, {}, *item.shape);
   }
 
   // Inferred sizes, with declared numbers where inference cannot tell.
-  static std::optional<std::vector<Expr>> sizes_of(const ValueInfo& info, const Facts& facts) {
-    const auto declared = info.type ? info.type->shape : std::nullopt;
+  static std::optional<std::vector<Expr>> sizes_of(const Type* type, const Facts& facts) {
+    const auto declared = type ? type->shape : std::nullopt;
     if (!facts.rank() && !declared) return std::nullopt;
     std::vector<Expr> sizes(facts.rank() ? *facts.rank() : declared->size());
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
@@ -120,9 +183,9 @@ class Checker {
     return sizes;
   }
 
-  std::optional<std::string> shape_difference(const ValueInfo& info, const Facts& facts,
-                                              const std::vector<ExpectedDim>& wanted) {
-    const std::optional<std::vector<Expr>> sizes = sizes_of(info, facts);
+  static std::optional<std::string> shape_difference(const Type* type, const Facts& facts,
+                                                     const std::vector<ExpectedDim>& wanted) {
+    const std::optional<std::vector<Expr>> sizes = sizes_of(type, facts);
     if (!sizes) return std::nullopt;
     if (sizes->size() != wanted.size()) return fmt::format("its rank is {}, not {}", sizes->size(), wanted.size());
     for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
@@ -132,12 +195,8 @@ class Checker {
         return fmt::format("axis {} is {}, not {}", axis, size.number() ? format_as(size) : "dynamic",
                            *wanted[axis].size);
       }
-      if (wanted[axis].name.empty()) continue;
-      if (size.number()) return fmt::format("axis {} is fixed at {}, and not dynamic", axis, size);
-      // Two symbols of the model may well be equal at run time; only sizes that cannot be break the contract.
-      const Expr& earlier = symbols_.emplace(wanted[axis].name, size).first->second;
-      if (differ(earlier, size))
-        return fmt::format("axis {} is {}, but elsewhere {} is {}", axis, size, quote(wanted[axis].name), earlier);
+      if (!wanted[axis].name.empty() && size.number())
+        return fmt::format("axis {} is fixed at {}, and not dynamic", axis, size);
     }
     return std::nullopt;
   }
@@ -145,7 +204,8 @@ class Checker {
   Context& context_;
   const Graph& graph_;
   std::string_view side_;
-  std::map<std::string_view, Expr> symbols_;
+  std::optional<ContractSizes> sizes_;
+  std::vector<Unchecked> unchecked_;
 };
 
 void check(const Model& model, Context& context) {
@@ -153,6 +213,7 @@ void check(const Model& model, Context& context) {
   const Contract& contract = context.contract();
   if (contract.inputs) checker.check_side(model.graph->inputs, *contract.inputs, true);
   if (contract.outputs) checker.check_side(model.graph->outputs, *contract.outputs, false);
+  checker.report_unchecked();
 }
 
 }  // namespace
@@ -168,7 +229,9 @@ extern const Rule broken_contract{
                    "results that ignore it. A contract is the only reliable check for a lost input, because many leave "
                    "no trace. State one in a `[[model]]` table, or with `--expect-inputs` and `--expect-outputs`.\n\n"
                    "In an expected shape, a number must be that size, a name must be dynamic, and `?` may be anything. "
-                   "Outputs are judged by their inferred shape, where it is known.",
+                   "In an output, the name of an input's axis, or arithmetic such as `past+seq`, must be what the "
+                   "graph computes. It is a warning if the two differ only at some sizes, or if only a declaration "
+                   "differs. A note says which sizes inference cannot tell, and so were not checked.",
             .remedy = "Mend the export. If the change is intended, update the contract together with the callers.",
             .quiet = "Another order of inputs or outputs, another name for a dynamic dimension, and extra inputs that "
                      "have an initializer.",

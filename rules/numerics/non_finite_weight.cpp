@@ -119,7 +119,7 @@ Report report(const Spoiled& spoiled, Context& context) {
   } else if (stats.nans == 0 && stats.finite == 0 && stats.count > 1) {
     report.help("it has no finite value: a mask must leave at least one position open");
   } else if (stats.nans == 0 && stats.deviation == 0) {
-    report.help("for a mask, use a large finite number, or `masked_fill` in place of a product");
+    report.help("for a mask, use a large finite number, or select with `Where` in place of a product");
   } else {
     report.help("export from a checkpoint that was saved before training diverged");
   }

@@ -5,8 +5,8 @@
 #include "linter/analysis/call_graph.h"
 #include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
-#include "linter/model/digest.h"
 #include "linter/finding/secrets.h"
+#include "linter/model/digest.h"
 #include "rules/security/outside_effects.h"
 
 namespace onnxlint::rules {

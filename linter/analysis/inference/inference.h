@@ -43,6 +43,7 @@ class Inference {
 
   [[nodiscard]] std::span<const Fault> faults() const { return results_.faults; }
   [[nodiscard]] std::span<const Pin> pins() const { return results_.pins; }
+  [[nodiscard]] std::span<const Tie> ties() const { return results_.ties; }
   [[nodiscard]] std::span<const Contradiction> contradictions() const { return results_.contradictions; }
   [[nodiscard]] const InputSymbol& origin_of(const Expr& symbol) const { return results_.origin_of(symbol); }
 

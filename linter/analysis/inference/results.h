@@ -30,6 +30,9 @@ struct Pin {
   std::optional<std::pair<std::int64_t, std::int64_t>> solutions;
 };
 
+/// Two dynamic sizes that a node needs to be equal, or broadcasts against each other.
+using Tie = std::pair<Expr, Expr>;
+
 /// A declared shape that inference contradicts.
 struct Contradiction {
   const Graph* graph = nullptr;
@@ -49,6 +52,7 @@ struct InferenceResults {
   /// Faults in branches that never run, which count only if they stop the model from loading.
   std::vector<Fault> dormant_faults;
   std::vector<Pin> pins;
+  std::vector<Tie> ties;
   std::vector<Contradiction> contradictions;
 
   /// `symbol` must be one of `input_symbols`.

@@ -82,6 +82,7 @@ bool Call::can_equal(const Expr& a, const Expr& b) {
     const Expr rest_of_b = rest_of_a.is_known() ? exact_div(b, symbol) : Expr();
     if (rest_of_b.is_known()) return can_equal(rest_of_a, rest_of_b);
   }
+  if (always_runs()) interpreter_.results_.ties.emplace_back(a, b);
   return true;
 }
 
@@ -103,6 +104,7 @@ std::optional<Expr> Call::broadcast(const Expr& a, const Expr& b) {
     pin(dynamic, *fixed.number(), true);
     return fixed;
   }
+  if (always_runs()) interpreter_.results_.ties.emplace_back(a, b);
   // Either may be 1, and then the other decides.
   return a.is_explicit() && b.is_explicit() ? max(a, b) : Expr();
 }
