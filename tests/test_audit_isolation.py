@@ -89,15 +89,27 @@ def test_a_link_is_followed_only_within_what_is_named(project):
 
 
 @pytest.mark.parametrize(
-    "root", ["hub/ours", "hub/ours/snapshots", "hub/ours/snapshots/a1", "hub/ours/snapshots/a1/onnx"]
+    "root",
+    [
+        "hub/models--ours",
+        "hub/models--ours/snapshots",
+        "hub/models--ours/snapshots/a1",
+        "hub/models--ours/snapshots/a1/onnx",
+    ],
 )
-def test_a_snapshot_reaches_the_blobs_of_its_own_repository_alone(project, root):
-    ours, theirs = (project.model(f"hub/{name}/blobs/0f") for name in ("ours", "theirs"))
+def test_a_snapshot_reaches_the_blobs_of_its_own_repository_and_the_shared_ones_alone(project, root):
+    ours, theirs = (project.model(f"hub/models--{name}/blobs/0f") for name in ("ours", "theirs"))
     (ours.parent / "1e").symlink_to(theirs)
-    snapshot = project.folder / "hub/ours/snapshots/a1/onnx"
+    (ours.parent / "2d").symlink_to(project.model("hub/blobs/2d/2d"))
+    snapshot = project.folder / "hub/models--ours/snapshots/a1/onnx"
     snapshot.mkdir(parents=True)
-    for name, target in {"m": "blobs/0f", "onward": "blobs/1e", "other": "../theirs/blobs/0f"}.items():
+    for name, target in {
+        "m": "blobs/0f",
+        "shared": "blobs/2d",
+        "onward": "blobs/1e",
+        "other": "../models--theirs/blobs/0f",
+    }.items():
         (snapshot / f"{name}.onnx").symlink_to(f"../../../{target}")
     result = project.run("audit", "--format=json", root)
-    assert [Path(path).name for path in result.paths] == ["m.onnx"]
+    assert [Path(path).name for path in result.paths] == ["m.onnx", "shared.onnx"]
     assert [Path(path).name for path in refused(result.err)] == ["onward.onnx", "other.onnx"]

@@ -101,7 +101,7 @@ def test_external_data_comes_from_the_same_revision(project, lfs):
     assert repo.run("check", "--changed-since", "HEAD", "models/b.onnx").code == 1
 
 
-@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md"])
+@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md", "w:0"])
 def test_data_counts_whatever_its_name(repo, data):
     repo.save("m.onnx", linear(0), data=data)
     repo.commit()

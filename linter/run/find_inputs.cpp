@@ -13,6 +13,7 @@
 #include <set>
 
 #include "linter/load/byte_source.h"
+#include "linter/load/hub_cache.h"
 #include "linter/run/unfetched.h"
 #include "linter/user/tooling.h"
 #include "linter/user/user_error.h"
@@ -37,10 +38,6 @@ Inode inode_of(const fs::path& path) {
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
 // These name a stream even when a regular file is behind them, and no external data lies beside them.
 bool names_descriptor(std::string_view path) {
   return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
@@ -49,15 +46,7 @@ bool names_descriptor(std::string_view path) {
 bool leads_back_up(const fs::path& link) {
   std::error_code error;
   const fs::path target = fs::canonical(link, error);
-  return !error && lies_in(fs::canonical(folder_of(link), error), target);
-}
-
-// In a Hugging Face cache, what lies under `REPO/snapshots` links to the files in `REPO/blobs`. Neither path has links.
-bool is_cached_blob(const fs::path& target, const fs::path& link_folder) {
-  const fs::path blobs = target.parent_path();
-  std::error_code ignored;
-  return blobs.filename() == "blobs" && lies_in(link_folder, blobs.parent_path() / "snapshots") &&
-         fs::is_regular_file(target, ignored);
+  return !error && is_inside(fs::canonical(folder_of(link), error), target);
 }
 
 fs::path without_links(const fs::path& path) {
@@ -106,11 +95,11 @@ class Finder {
   // The configuration's folder has no links in it, while a path that starts with `$PWD` may.
   [[nodiscard]] Spelling spell(const fs::path& given, bool is_folder = false) const {
     const fs::path plain = (working_directory_ / given).lexically_normal();
-    if (lies_in(plain, config_.folder)) return {given, plain};
+    if (is_inside(plain, config_.folder)) return {given, plain};
     std::error_code error;
     const fs::path resolved = is_folder ? fs::weakly_canonical(plain, error)
                                         : fs::weakly_canonical(plain.parent_path(), error) / plain.filename();
-    return {given, !error && lies_in(resolved, config_.folder) ? resolved : plain};
+    return {given, !error && is_inside(resolved, config_.folder) ? resolved : plain};
   }
 
  private:
@@ -222,8 +211,10 @@ class Finder {
     bool is_confined = false;
     attempt(entry.path(), [&] {
       const fs::path target = without_links(entry.path());
-      is_confined = std::ranges::any_of(roots_, [&](const fs::path& root) { return lies_in(target, root); }) ||
-                    is_cached_blob(target, without_links(folder_of(entry.path())));
+      std::error_code ignored;
+      is_confined =
+          std::ranges::any_of(roots_, [&](const fs::path& root) { return is_inside(target, root); }) ||
+          (is_blob_of_snapshot(target, without_links(folder_of(entry.path()))) && fs::is_regular_file(target, ignored));
       if (!is_confined) throw IoError("It is a symbolic link that leads out of the folder; name it to have it read");
     });
     return is_confined;
@@ -235,7 +226,7 @@ class Finder {
 
   // Whether a search from the working directory would pass it by.
   bool is_out_of_reach(const Spelling& path) {
-    for (fs::path step = path.absolute; lies_in(step, working_directory_) && !lies_in(working_directory_, step);
+    for (fs::path step = path.absolute; is_inside(step, working_directory_) && !is_inside(working_directory_, step);
          step = step.parent_path()) {
       if (is_tooling(step)) return true;
     }
