@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "linter/model/wording.h"
 #include "linter/user/spelling.h"
@@ -13,54 +13,57 @@ namespace {
 
 using Paths = std::vector<std::string>;
 
-bool matches_any(const PathGlob& glob, const Paths& paths) {
-  return std::ranges::any_of(paths, [&](const std::string& path) { return glob.matches(path); });
+// For each pattern, the first of the paths that it matches; null if there is none.
+std::vector<const std::string*> first_matches(std::span<const PathGlob* const> globs, const Paths& paths,
+                                              bool in_any_case) {
+  std::vector<GlobIndex::Entry> entries;
+  for (const PathGlob* glob : globs) entries.push_back({in_any_case ? glob->in_lower_case() : *glob, entries.size()});
+  const GlobIndex index(std::move(entries));
+  std::vector<const std::string*> firsts(globs.size());
+  for (const std::string& path : paths | std::views::reverse) {
+    for (const std::size_t number : index.matching(in_any_case ? lower_case(path) : path)) firsts[number] = &path;
+  }
+  return firsts;
 }
 
-// The files that a pattern may have been meant for.
-class Candidates {
- public:
-  explicit Candidates(Paths paths) : paths_(std::move(paths)), lower_paths_(paths_.size()) {
-    std::ranges::transform(paths_, lower_paths_.begin(), lower_case);
+// `candidates` are the files that the patterns may have been meant for.
+void complain(std::span<const PathGlob* const> globs, const Paths& candidates, const Config& config,
+              const Coverage& coverage, std::vector<std::string>& complaints) {
+  const std::vector<const std::string*> meant = first_matches(globs, candidates, true);
+  const std::vector<const std::string*> exact = first_matches(globs, candidates, false);
+  std::vector<const std::string*> anywhere;
+  for (std::size_t index = 0; index < globs.size(); ++index) {
+    if (!meant[index] || exact[index] || !globs[index]->stays_within(config.folder) || !coverage.all_files()) continue;
+    if (anywhere.empty()) anywhere = first_matches(globs, *coverage.all_files(), false);
+    if (anywhere[index]) continue;
+    complaints.push_back(
+        fmt::format("{}: the pattern {} matches no file; it differs from {} in letter case", config.file,
+                    quote(globs[index]->written()),
+                    quote(std::filesystem::path(*meant[index]).lexically_relative(config.folder).native())));
   }
-
-  // Null if the pattern matches one as it is, or none in any letter case.
-  [[nodiscard]] const std::string* near_miss(const PathGlob& glob) const {
-    const PathGlob lower = glob.in_lower_case();
-    const auto found = std::ranges::find_if(lower_paths_, [&](const std::string& path) { return lower.matches(path); });
-    if (found == lower_paths_.end()) return nullptr;
-    const std::string& path = paths_[static_cast<std::size_t>(found - lower_paths_.begin())];
-    return glob.matches(path) || matches_any(glob, paths_) ? nullptr : &path;
-  }
-
- private:
-  Paths paths_;
-  Paths lower_paths_;
-};
+}
 
 }  // namespace
 
 std::vector<std::string> misspelt_patterns(const Config& config, std::span<const Input* const> inputs,
                                            const Coverage& coverage) {
-  std::vector<std::string> complaints;
-  const auto check = [&](const std::vector<PathGlob>& globs, const Candidates& candidates) {
-    for (const PathGlob& glob : globs) {
-      const std::string* const meant = glob.stays_within(config.folder) ? candidates.near_miss(glob) : nullptr;
-      if (!meant || !coverage.all_files() || matches_any(glob, *coverage.all_files())) continue;
-      complaints.push_back(fmt::format(
-          "{}: the pattern {} matches no file; it differs from {} in letter case", config.file, quote(glob.written()),
-          quote(std::filesystem::path(*meant).lexically_relative(config.folder).native())));
-    }
+  std::vector<const PathGlob*> globs;
+  const auto add = [&](const std::vector<PathGlob>& more) {
+    for (const PathGlob& glob : more) globs.push_back(&glob);
   };
-  Paths paths;
-  for (const Input* input : inputs) paths.push_back(input->absolute_path);
-  const Candidates linted(std::move(paths));
-  check(config.exclude, linted);
-  for (const ModelEntry& model : config.models) check(model.paths, linted);
-  for (const Allow& allow : config.allows) check(allow.paths, linted);
+  add(config.exclude);
+  for (const ModelEntry& model : config.models) add(model.paths);
+  for (const Allow& allow : config.allows) add(allow.paths);
+  Paths linted;
+  for (const Input* input : inputs) linted.push_back(input->absolute_path);
+  std::vector<std::string> complaints;
+  complain(globs, linted, config, coverage, complaints);
+
   // What `include` has missed is not among the inputs.
   if (!config.include.empty() && coverage.has_searched(config.folder) && coverage.all_files()) {
-    check(config.include, Candidates(*coverage.all_files()));
+    globs.clear();
+    add(config.include);
+    complain(globs, *coverage.all_files(), config, coverage, complaints);
   }
   return complaints;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "linter/user/spelling.h"
@@ -69,6 +70,8 @@ bool name_matches(std::string_view pattern, std::string_view name) {
   return pattern.find_first_not_of('*') == std::string_view::npos;
 }
 
+bool is_plain_name(std::string_view part) { return part.find_first_of("*?[") == std::string_view::npos; }
+
 template <class Part>
 std::vector<Part> split(std::string_view path) {
   std::vector<Part> parts;
@@ -125,6 +128,39 @@ PathGlob::PathGlob(std::string_view pattern, std::string_view folder) : written_
 }
 
 bool PathGlob::stays_within(std::string_view folder) const { return base_ == split<std::string>(folder); }
+
+std::string PathGlob::start() const {
+  std::string path;
+  for (const std::string& part : base_) path += '/' + part;
+  for (const std::string& part : parts_ | std::views::take_while(is_plain_name)) path += '/' + part;
+  return path.empty() ? "/" : path;
+}
+
+bool PathGlob::is_literal() const { return std::ranges::all_of(parts_, is_plain_name); }
+
+bool PathGlob::is_for_file(std::string_view path) const {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const std::size_t dot = name.rfind('.');
+  if (parts_.empty()) return false;
+  return dot == std::string_view::npos ? parts_.back() == name : has_extension(parts_.back(), name.substr(dot));
+}
+
+std::vector<std::string> PathGlob::fixed_texts() const {
+  std::vector<std::string> texts(1);
+  for (const std::string& part : parts_) {
+    if (part != "**") texts.back() += '/';
+    for (const char byte : part) {
+      if (is_plain_name({&byte, 1})) {
+        texts.back() += byte;
+      } else {
+        texts.emplace_back();
+        if (byte == '[') break;
+      }
+    }
+  }
+  std::erase(texts, "");
+  return texts;
+}
 
 PathGlob PathGlob::in_lower_case() const {
   PathGlob lower = *this;

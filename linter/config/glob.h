@@ -31,6 +31,16 @@ class PathGlob {
   [[nodiscard]] bool stays_within(std::string_view folder) const;
   /// The pattern that matches what this one does in any letter case, given paths in lower case.
   [[nodiscard]] PathGlob in_lower_case() const;
+  /// The file or folder that all its matches lie in, apart from those of a floating pattern outside the project.
+  [[nodiscard]] std::string start() const;
+  /// Whether it matches only `start` and what is in it.
+  [[nodiscard]] bool is_literal() const;
+  /// Whether it matches at any depth.
+  [[nodiscard]] bool floats() const { return floats_; }
+  /// Whether it spells out the extension of `path`, or else its whole name, and so does not match it in passing.
+  [[nodiscard]] bool is_for_file(std::string_view path) const;
+  /// Pieces of text that every path which it matches holds, but for the letter case of the extension.
+  [[nodiscard]] std::vector<std::string> fixed_texts() const;
   [[nodiscard]] const std::string& written() const { return written_; }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "linter/config/glob_index.h"
+
 namespace onnxlint {
 namespace {
 
@@ -59,6 +61,24 @@ TEST_CASE("a path glob without a slash matches at any depth, and a folder covers
   CHECK(path_matches("x/old", "/p/x/old/a.onnx"));
   CHECK(path_matches("a.onnx", "/elsewhere/a.onnx"));
   CHECK_FALSE(PathGlob("build", "/build/p").matches("/build/p/a.onnx"));
+}
+
+TEST_CASE("an index finds just the patterns that match", "[glob]") {
+  std::vector<GlobIndex::Entry> entries;
+  for (const char* pattern :
+       {"*", "**", "m/**", "m/**/a.onnx", "m/a.onnx", "m/A.onnx", "*.ONNX", "m/?.onnx", "x[0].onnx", "x[0-9].onnx",
+        "[mx]/a*", "old/", "/q/*/a.onnx", "../q", "m/**/**/x/", "*int8*"}) {
+    entries.push_back({PathGlob(pattern, "/p"), entries.size()});
+  }
+  const GlobIndex index(entries);
+  for (const char* path : {"/p/m/a.onnx", "/p/m/a.ONNX", "/p/m/A.onnx", "/p/m/x/a.onnx", "/p/x[0].onnx", "/p/x0.onnx",
+                           "/p/y/old/b.int8.pb", "/q/m/a.onnx", "/p"}) {
+    std::vector<std::size_t> expected;
+    for (const auto& [glob, number] : entries) {
+      if (glob.matches(path)) expected.push_back(number);
+    }
+    CHECK(index.matching(path) == expected);
+  }
 }
 
 }  // namespace
