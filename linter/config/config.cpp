@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <ranges>
+#include <set>
 
 #include "linter/user/user_error.h"
 
@@ -35,6 +37,44 @@ bool is_on(const Rule& rule, const Layers& layers) {
     }
   }
   return selected || rule.on_by_default;
+}
+
+bool checks_contract(const Rule& rule) { return rule.id == "broken-contract"; }
+
+// To state a contract or a target is to ask for its rules, though a `select` was written without them in mind. Only
+// an `ignore` that names them says otherwise; so do flags that choose rules, for what the configuration states.
+bool is_asked_for(const Rule& rule, bool by_flags, const Layers& layers) {
+  const Layer& flags = *layers.back();
+  const Selector::Scope naming = rule.category == Category::target ? Selector::Scope::category : Selector::Scope::rule;
+  const auto names_it = [&](const Layer* layer) { return closest_match(layer->ignore, rule) >= naming; };
+  if (by_flags) return !names_it(&flags);
+  return !flags.select && !closest_match(flags.ignore, rule) && std::ranges::none_of(layers, names_it);
+}
+
+std::vector<const Rule*> rules_on(const Layers& layers, const Catalogue& catalogue) {
+  const Layer& flags = *layers.back();
+  const bool has_contract = std::ranges::any_of(layers, &Layer::states_contract);
+  bool has_targets = false;
+  bool skips_weights = false;
+  for (const Layer* layer : layers) {
+    if (layer->targets) has_targets = layer->states_targets();
+    skips_weights = layer->skip_weights.value_or(skips_weights);
+  }
+  // One who picks among the target rules has had them in mind.
+  const bool lacks_target_rules = has_targets && std::ranges::none_of(catalogue.rules, [&](const Rule* rule) {
+                                    return rule->category == Category::target && is_on(*rule, layers);
+                                  });
+  const auto is_implied = [&](const Rule& rule) {
+    if (checks_contract(rule)) return has_contract && is_asked_for(rule, flags.states_contract(), layers);
+    return rule.category == Category::target && rule.on_by_default && lacks_target_rules &&
+           is_asked_for(rule, flags.states_targets(), layers);
+  };
+  std::vector<const Rule*> rules;
+  for (const Rule* rule : catalogue.rules) {
+    if (rule->reads_weights && skips_weights) continue;
+    if (is_on(*rule, layers) || is_implied(*rule)) rules.push_back(rule);
+  }
+  return rules;
 }
 
 RuleSettings settings_of(const Rule& rule, const Layers& layers) {
@@ -73,12 +113,52 @@ bool Allow::accepts(const Finding& finding) const {
   return finding.rule == rule->id && (subjects.empty() || std::ranges::any_of(subjects, names_it));
 }
 
+RealNames real_names(const std::string& absolute_path) {
+  namespace fs = std::filesystem;
+  const fs::path path = absolute_path;
+  std::error_code error;
+  const fs::path target = fs::canonical(path, error);
+  if (error || target == path) return {absolute_path, absolute_path};
+  return {fs::canonical(path.parent_path(), error) / path.filename(), target};
+}
+
+std::vector<const ModelEntry*> entries_for(std::string_view absolute_path, const Config& config) {
+  if (config.models.empty()) return {};
+  const RealNames real = real_names(std::string(absolute_path));
+  std::set<std::size_t> linked;
+  for (const std::string& name : std::set{real.in_real_folder, real.target}) {
+    if (name != absolute_path)
+      std::ranges::copy(config.model_index.matching(name), std::inserter(linked, linked.end()));
+  }
+  // Not by the target: in a cache, the links of unrelated models lead to one file if their bytes are equal.
+  for (auto [at, end] = config.linked_models.equal_range(real.in_real_folder); at != end; ++at)
+    linked.insert(at->second);
+
+  const std::vector<std::size_t> own = config.model_index.matching(absolute_path);
+  for (const std::size_t number : own) linked.erase(number);
+  std::vector<const ModelEntry*> entries;
+  for (const std::size_t number : linked) entries.push_back(&config.models[number]);
+  for (const std::size_t number : own) entries.push_back(&config.models[number]);
+  return entries;
+}
+
+bool selects_any_check(const Config& config, const Layer& flags, const Catalogue& catalogue) {
+  Layers all{&config.base, &flags};
+  for (const ModelEntry& entry : config.models) all.push_back(&entry.layer);
+  const bool has_contract = std::ranges::any_of(all, &Layer::states_contract);
+  const bool has_targets = std::ranges::any_of(all, &Layer::states_targets);
+  const auto has_work = [&](const Rule* rule) {
+    return checks_contract(*rule) ? has_contract : rule->category != Category::target || has_targets;
+  };
+  return std::ranges::any_of(all, [&](const Layer* layer) {
+    return std::ranges::any_of(rules_on({&config.base, layer, &flags}, catalogue), has_work);
+  });
+}
+
 FilePlan plan_for(std::string_view absolute_path, const Config& config, const Layer& flags,
                   const Catalogue& catalogue) {
   Layers layers{&config.base};
-  for (const ModelEntry& entry : config.models) {
-    if (any_matches(entry.paths, absolute_path)) layers.push_back(&entry.layer);
-  }
+  for (const ModelEntry* entry : entries_for(absolute_path, config)) layers.push_back(&entry->layer);
   layers.push_back(&flags);
 
   FilePlan plan;
@@ -94,14 +174,17 @@ FilePlan plan_for(std::string_view absolute_path, const Config& config, const La
     if (layer->source_roots) plan.settings.source_roots = *layer->source_roots;
     plan.settings.skip_weights = layer->skip_weights.value_or(plan.settings.skip_weights);
   }
+  const std::vector<const Rule*> on = rules_on(layers, catalogue);
   for (const Rule* rule : catalogue.rules) {
-    if (rule->reads_weights && plan.settings.skip_weights) continue;
-    if (catalogue.is_always_on(*rule) || is_on(*rule, layers))
+    // It is about all the entries, and so about none that matches here.
+    const bool guards_entries =
+        rule->id == "unmatched-model" && !config.models.empty() && is_asked_for(*rule, false, layers);
+    if (catalogue.is_always_on(*rule) || guards_entries || std::ranges::count(on, rule) > 0) {
       plan.settings.rules.push_back(settings_of(*rule, layers));
+    }
   }
-  for (const Allow& allow : config.allows) {
-    if (allow.applies_to(absolute_path)) plan.allows.push_back(&allow);
-  }
+  for (const std::size_t number : config.allow_index.matching(absolute_path))
+    plan.allows.push_back(&config.allows[number]);
   return plan;
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "linter/config/glob.h"
+#include "linter/config/glob_index.h"
 #include "linter/config/selection.h"
 #include "linter/engine/settings.h"
 
@@ -43,11 +45,15 @@ struct Layer {
   std::optional<std::vector<std::string>> source_roots;
   bool draws = false;
   bool takes_inventory = false;  ///< Whether a report lists what each model is made of.
+
+  [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs; }
+  [[nodiscard]] bool states_targets() const { return targets && !targets->empty(); }
 };
 
 struct ModelEntry {
   std::vector<PathGlob> paths;
   Layer layer;
+  std::uint32_t line = 0;  ///< In the configuration.
 };
 
 /// Findings that are accepted on purpose.
@@ -73,6 +79,11 @@ struct Config {
   std::vector<ModelEntry> models;
   std::vector<Allow> allows;
   std::optional<std::string> baseline;  ///< Absolute.
+
+  GlobIndex model_index;  ///< Gives places in `models`.
+  GlobIndex allow_index;  ///< Gives places in `allows`.
+  /// Places in `models`, by the real path of a file that their patterns reach through a link.
+  std::multimap<std::string, std::size_t, std::less<>> linked_models;
 };
 
 /// All that holds for one file.
@@ -83,7 +94,21 @@ struct FilePlan {
   std::vector<const Allow*> allows;
 };
 
-/// Stacks the configuration's own settings, each `[[model]]` that matches `absolute_path`, and the flags.
+/// A file's names without links. Both are the path as it was given if there is no such file.
+struct RealNames {
+  std::string in_real_folder;  ///< It may still be a link itself.
+  std::string target;
+};
+
+RealNames real_names(const std::string& absolute_path);
+
+/// The entries that apply to a file: those that name it through a link, and then those that match the path as it is.
+std::vector<const ModelEntry*> entries_for(std::string_view absolute_path, const Config& config);
+
+/// Whether any model could get a rule that has something to check.
+bool selects_any_check(const Config& config, const Layer& flags, const Catalogue& catalogue);
+
+/// Stacks the configuration's own settings, each `[[model]]` that applies to the file, and the flags.
 FilePlan plan_for(std::string_view absolute_path, const Config& config, const Layer& flags, const Catalogue& catalogue);
 
 bool any_matches(const std::vector<PathGlob>& globs, std::string_view absolute_path);

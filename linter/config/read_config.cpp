@@ -180,7 +180,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] ModelEntry read_model(const Entry& table) const {
-    ModelEntry model;
+    ModelEntry model{.line = table.node->source().begin.line};
     for (const Entry& entry : table.table()) {
       if (entry.name() == "path") {
         model.paths = read_paths(entry.string_or_list());
@@ -229,6 +229,17 @@ class ConfigReader {
   const Catalogue& catalogue_;
 };
 
+// An entry without paths applies to every file.
+template <class Table>
+GlobIndex index_of(const std::vector<Table>& tables) {
+  std::vector<GlobIndex::Entry> entries;
+  for (std::size_t number = 0; number < tables.size(); ++number) {
+    if (tables[number].paths.empty()) entries.push_back({PathGlob("**", "/"), number});
+    for (const PathGlob& glob : tables[number].paths) entries.push_back({glob, number});
+  }
+  return GlobIndex(std::move(entries));
+}
+
 }  // namespace
 
 Severity parse_rule_severity(std::string_view name) {
@@ -255,6 +266,8 @@ Preamble read_preamble(const ConfigFile& file) {
 Config read_config(const ConfigFile& file, const Catalogue& catalogue) {
   Config config{.file = file.name(), .folder = file.folder()};
   ConfigReader(config, catalogue).read(file.top());
+  config.model_index = index_of(config.models);
+  config.allow_index = index_of(config.allows);
   return config;
 }
 
