@@ -1,1 +1,2 @@
+ONNXLINT_RULE(unmatched_model)
 ONNXLINT_RULE(unused_allow)
