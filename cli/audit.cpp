@@ -58,11 +58,12 @@ ExitCode run_audit(CommandLine& line) {
   if (audit.timings) start_timings();
   begin_phase("configuration and plugins");
   Setup setup = set_up(audit.models);
+  require_rules(setup);
   const std::vector<ReportRequest> reports = request_reports(audit.reports, setup);
   setup.flags.takes_inventory = true;
   begin_phase("finding files");
   auto [inputs, failures] = find_inputs(audit.models.sources, setup.config);
-  check_destinations(reports, inputs, setup.config);
+  check_destinations(reports, inputs, setup, audit.jobs);
   failures.insert(failures.begin(), setup.failures.begin(), setup.failures.end());
   std::ranges::for_each(failures, print_error);
   // That folder is the workspace, in which a stranger's stack traces would choose what gets read and shown.
@@ -82,7 +83,8 @@ ExitCode run_audit(CommandLine& line) {
                                 .rules = setup.rules,
                                 .failures = failures,
                                 .fold = !audit.reports.unfolded,
-                                .is_audit = true};
+                                .is_audit = true,
+                                .config = setup.config.file};
   if (!report_run(reports, finished, audit.reports.colour)) return ExitCode::trouble;
   return has_failing_finding(result) ? ExitCode::findings : ExitCode::clean;
 }

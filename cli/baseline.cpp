@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/model_options.h"
 #include "cli/option_values.h"
+#include "cli/overwriting.h"
 #include "cli/progress.h"
-#include "cli/report_files.h"
 #include "cli/write_file.h"
 #include "linter/finding/printable.h"
 #include "linter/model/wording.h"
@@ -39,6 +39,12 @@ Baseline baseline_to_update(const std::string& file) {
 // A baseline made without them would fail as soon as they can be read, or else hide that they never are.
 void add_unchecked(const CheckResult& result, const Catalogue& catalogue, std::vector<std::string>& failures) {
   for (const FileReport& file : result.files) {
+    for (const Omission& omission : file.skipped) {
+      if (file.complete && omission.check == "weights" && !omission.is_chosen) {
+        failures.push_back(
+            fmt::format("{}: not checked: {}; supply the data, or pass `--skip-weights`", file.path, omission.words));
+      }
+    }
     for (const Finding& finding : file.findings) {
       if (finding.rule == catalogue.unreadable_model->id || finding.rule == catalogue.incomplete_analysis->id) {
         failures.push_back(fmt::format("{}: {}; {}", file.path, finding.message, finding.help));
@@ -61,12 +67,15 @@ ExitCode run_baseline(CommandLine& line) {
   add_jobs_option(line, jobs);
   arguments.sources.paths = line.parse();
   if (arguments.sources.paths.empty()) line.fail("name the models to record, or a folder such as `.`");
-  const Setup setup = set_up(arguments);
+  Setup setup = set_up(arguments);
+  require_rules(setup);
   if (!output) output = setup.config.baseline;
   if (!output) line.fail("name the file to write with `--output`, or set `baseline` in the configuration");
 
   auto [inputs, failures] = find_inputs(arguments.sources, setup.config);
-  check_overwrite(*output, inputs, setup.config);
+  std::erase_if(setup.own_files, [](const OwnFile& file) { return file.role == baseline_role; });
+  if (*output != "-") check_overwrites("the baseline", {&*output, 1}, inputs, setup, jobs);
+  const FileVersion version = FileVersion::of(*output);
   Baseline baseline = baseline_to_update(*output);
   const RunSetup run = setup.run(jobs);
   CheckResult result = check_with_progress(inputs, run);
@@ -84,7 +93,7 @@ ExitCode run_baseline(CommandLine& line) {
   if (*output == "-") {
     print(format_baseline(entries));
   } else {
-    replace_file(*output, format_baseline(entries));
+    replace_file(*output, format_baseline(entries), version);
     print(fmt::format("Linted {} and wrote {} to {} ({} new, {} dropped).\n", count_of(inputs.size(), "file"),
                       count_of(entries.size(), "finding"), printable(baseline.file()), added, dropped));
   }

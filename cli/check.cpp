@@ -13,7 +13,9 @@
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
 #include "linter/git/changed_models.h"
+#include "linter/git/commit_models.h"
 #include "linter/run/acceptance.h"
+#include "linter/run/unmatched_models.h"
 #include "linter/user/user_error.h"
 #include "rules/registry.h"
 
@@ -41,6 +43,7 @@ struct CheckArguments {
   std::optional<std::string> baseline;
   bool no_baseline = false;
   std::optional<std::string> changed_since;
+  bool pre_commit = false;
   unsigned jobs = 1;
   bool timings = false;
 };
@@ -58,6 +61,7 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   line.value("--changed-since", "REV", "Lint only the models that changed since a Git revision",
              [&](const std::string& name) { check.changed_since = parse_file_name(name); });
   line.flag("--force-exclude", "Skip even a named file if a search would skip it", check.models.sources.force_exclude);
+  line.flag("--pre-commit", "PATHs are a commit's files: lint the models that they affect", check.pre_commit);
   fixes.add_options(line);
   add_report_options(line, check.reports);
   add_timings_option(line, check.timings);
@@ -65,7 +69,8 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   add_jobs_option(line, check.jobs);
   check.models.sources.paths = line.parse();
   if (check.changed_since && check.models.sources.paths.empty()) check.models.sources.paths = {"."};
-  if (check.models.sources.paths.empty()) {
+  if (check.pre_commit) check.models.sources.force_exclude = true;
+  if (check.models.sources.paths.empty() && !check.pre_commit) {
     throw UserError("name a model, a folder such as `.`, or `-` for standard input; see `onnxlint --help`");
   }
   return check;
@@ -78,25 +83,23 @@ void suggest_command(const std::string& first_path, std::vector<std::string>& fa
   if (command) failures.front() += fmt::format("; did you mean the command `onnxlint {}`?", *command);
 }
 
-std::optional<Baseline> baseline_for(const CheckArguments& check, const Config& config,
-                                     std::span<const ReportRequest> reports) {
+std::optional<Baseline> baseline_for(const CheckArguments& check, const Config& config) {
   const std::optional<std::string>& file = check.baseline ? check.baseline : config.baseline;
-  if (!file) return std::nullopt;
-  for (const ReportRequest& report : reports) {
-    if (std::error_code ignored; std::filesystem::equivalent(report.file, *file, ignored)) {
-      throw UserError(fmt::format("a report would overwrite the baseline `{}`", report.file));
-    }
-  }
-  return check.no_baseline ? std::nullopt : std::optional(Baseline::read(*file));
+  return file && !check.no_baseline ? std::optional(Baseline::read(*file)) : std::nullopt;
+}
+
+std::optional<git::Revision> revision_for(const CheckArguments& check, const Config& config) {
+  // A hook needs it only to see whether the commit takes away the file of a `[[model]]`.
+  if (!check.changed_since && (!check.pre_commit || config.models.empty())) return std::nullopt;
+  begin_phase("asking Git");
+  return git::Revision(check.changed_since ? git::find_base_commit(*check.changed_since, true)
+                                           : git::find_base_of_hook());
 }
 
 // How many models are left out on purpose; absent if a run must have some.
-std::optional<std::size_t> narrow(std::vector<Input>& inputs, const CheckArguments& check, const RunSetup& run) {
-  if (check.changed_since) {
-    begin_phase("asking Git");
-    const git::Revision revision(git::find_base_commit(*check.changed_since, true));
-    return git::keep_changed(inputs, revision, run);
-  }
+std::optional<std::size_t> narrow(std::vector<Input>& inputs, const CheckArguments& check,
+                                  const std::optional<git::Revision>& revision, const RunSetup& run) {
+  if (check.changed_since) return git::keep_changed(inputs, *revision, run);
   return check.models.sources.force_exclude && inputs.empty() ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
@@ -104,30 +107,39 @@ std::optional<std::size_t> narrow(std::vector<Input>& inputs, const CheckArgumen
 
 ExitCode run_check(CommandLine& line) {
   FixStage fixes;
-  const CheckArguments check = parse_check(line, fixes);
+  CheckArguments check = parse_check(line, fixes);
   if (check.timings) start_timings();
   begin_phase("configuration and plugins");
   Setup setup = set_up(check.models);
   std::ranges::for_each(setup.failures, print_error);  // They may be why a format is unknown.
+  require_rules(setup);
+  if (check.baseline) setup.own_files.push_back({baseline_role, *check.baseline});
   std::vector<ReportRequest> reports = request_reports(check.reports, setup);
   begin_phase("finding files");
+  Words& paths = check.models.sources.paths;
+  if (check.pre_commit) paths = git::models_of_commit(paths, setup.run(check.jobs));
   auto [inputs, failures] = find_inputs(check.models.sources, setup.config);
-  check_destinations(reports, inputs, setup.config);
-  suggest_command(check.models.sources.paths.front(), failures);
+  check_destinations(reports, inputs, setup, check.jobs);
+  fixes.check_usage(inputs, reports, setup);
+  if (!paths.empty()) suggest_command(paths.front(), failures);
   std::ranges::for_each(failures, print_error);
   failures.insert(failures.begin(), setup.failures.begin(), setup.failures.end());
 
   const RunSetup run = setup.run(check.jobs);
   begin_phase("baseline and accepted findings");
-  std::optional<Baseline> baseline = baseline_for(check, setup.config, reports);
-  const std::optional<std::size_t> unchanged = narrow(inputs, check, run);
-  fixes.run(inputs, reports, run, failures);
+  std::optional<Baseline> baseline = baseline_for(check, setup.config);
+  const std::optional<git::Revision> revision = revision_for(check, setup.config);
+  const std::optional<std::size_t> unchanged = narrow(inputs, check, revision, run);
+  fixes.run(inputs, reports, run, baseline ? &*baseline : nullptr, failures);
   begin_phase("linting");
   CheckResult result = check_with_progress(inputs, run, inventory_job(run.flags));
   attach_inventories(result, run);
   fixes.record_in(result);
   begin_phase("baseline and accepted findings");
-  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow);
+  const RunScope scope{inputs, named_folders(check.models.sources, setup.config),
+                       revision ? &revision->changes() : nullptr};
+  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow,
+                  unmatched_models(setup.config, scope, rules::unmatched_model));
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 
@@ -135,7 +147,8 @@ ExitCode run_check(CommandLine& line) {
                                 .rules = setup.rules,
                                 .failures = failures,
                                 .fold = !check.reports.unfolded,
-                                .unchanged = unchanged};
+                                .unchanged = unchanged,
+                                .config = setup.config.file};
   if (!report_run(reports, finished, check.reports.colour)) return ExitCode::trouble;
   return fixes.would_change().value_or(has_failing_finding(result)) ? ExitCode::findings : ExitCode::clean;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/model_options.h"
@@ -60,6 +61,15 @@ DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter>
   return diff;
 }
 
+// Streams can be read only once, and so are left for the comparison.
+std::vector<Input> models_among(Words paths, const Config& config) {
+  std::erase_if(paths, [](const std::string& path) {
+    std::error_code ignored;
+    return path == "-" || std::filesystem::is_other(path, ignored);
+  });
+  return find_inputs({.paths = std::move(paths), .may_be_empty = true}, config).inputs;
+}
+
 }  // namespace
 
 ExitCode run_diff(CommandLine& line) {
@@ -70,9 +80,7 @@ ExitCode run_diff(CommandLine& line) {
   Setup setup = set_up(diff.models);
   setup.reporters = formats;
   const std::vector<ReportRequest> reports = request_reports(diff.reports, setup);
-  std::vector<Input> named;
-  for (const std::string& path : paths) named.push_back({.path = path});
-  check_destinations(reports, named, setup.config);
+  check_destinations(reports, models_among(paths, setup.config), setup, diff.jobs);
 
   const RunSetup run = setup.run(diff.jobs);
   if (diff.base) {
@@ -81,6 +89,7 @@ ExitCode run_diff(CommandLine& line) {
   } else {
     result = diff_files(paths[0], paths[1], run, rules::breaking_change);
   }
+  result.config = setup.config.file;
   result.failures.insert(result.failures.begin(), setup.failures.begin(), setup.failures.end());
   std::ranges::for_each(result.failures, print_error);
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/option_values.h"
+#include "cli/overwriting.h"
 #include "cli/timings.h"
 #include "linter/finding/printable.h"
 #include "linter/run/fix_files.h"
@@ -46,9 +47,9 @@ void FixStage::add_options(CommandLine& line) {
   line.excludes("--diff", "--fix-output");
 }
 
-void FixStage::check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports) const {
+void FixStage::check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports,
+                           const Setup& setup) const {
   if (!output_) return;
-  if (inputs.size() > 1) throw UserError(fmt::format("--fix-output takes one model, not {}", inputs.size()));
   std::error_code ignored;
   const fs::file_status status = fs::status(*output_, ignored);
   if (*output_ == "-" || (fs::exists(status) && !fs::is_regular_file(status))) {
@@ -60,25 +61,36 @@ void FixStage::check_usage(std::span<const Input> inputs, std::span<const Report
        {".onnxtxt", ".onnxtext", ".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json", ".onnxjson"}) {
     if (extension == text) throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
   }
-  if (!inputs.empty() && fs::equivalent(inputs.front().path, *output_, ignored)) {
+  if (inputs.size() == 1 && fs::equivalent(inputs.front().path, *output_, ignored)) {
     throw UserError(fmt::format("--fix-output would replace the model `{}`; use `--fix` for that", *output_));
   }
-  const auto resolve = [&](const std::string& file) { return fs::weakly_canonical(fs::absolute(file), ignored); };
-  if (std::ranges::any_of(reports,
-                          [&](const ReportRequest& report) { return resolve(report.file) == resolve(*output_); })) {
-    throw UserError(fmt::format("a report would overwrite the model `{}`", *output_));
+  spare_files_of_run("--fix-output", *output_, inputs, setup);
+  const std::string copy = fs::weakly_canonical(fs::absolute(*output_), ignored);
+  for (const ReportRequest& report : reports) {
+    const std::string file = fs::weakly_canonical(fs::absolute(report.file), ignored);
+    if (file == copy) throw UserError(fmt::format("a report would overwrite the model `{}`", *output_));
+    if (file.starts_with(copy + '.') && file.ends_with(".data")) {
+      throw UserError(fmt::format("a report would overwrite `{}`, where the copy's weights may go", report.file));
+    }
   }
 }
 
 void FixStage::run(std::vector<Input>& inputs, std::vector<ReportRequest>& reports, const RunSetup& setup,
-                   std::vector<std::string>& failures) {
+                   const Baseline* baseline, std::vector<std::string>& failures) {
   if (!in_place_ && !output_ && !shows_diff_) {
     if (with_unsafe_) throw UserError("--unsafe-fixes needs `--fix`, `--fix-output` or `--diff`");
     return;
   }
   begin_phase("fixing");
-  check_usage(inputs, reports);
+  if (output_ && inputs.size() > 1) {
+    throw UserError(fmt::format("--fix-output takes one model, not {}", inputs.size()));
+  }
   FixOptions options{.with_unsafe = with_unsafe_, .output = output_};
+  if (baseline) {
+    options.drop_accepted = [&](const Input& input, std::vector<Finding>& findings) {
+      baseline->drop_recorded(input, findings, setup.catalogue);
+    };
+  }
   if (shows_diff_) {
     options.preview = views::model_diff;
     would_change_ = false;

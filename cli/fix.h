@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/report_options.h"
+#include "linter/baseline/baseline.h"
 #include "linter/run/check_files.h"
 
 namespace onnxlint::cli {
@@ -15,10 +16,14 @@ class FixStage {
  public:
   void add_options(CommandLine& line);
 
+  /// Throws `UserError` if the options do not fit these inputs and reports.
+  void check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports, const Setup& setup) const;
+
   /// Does what the options ask for, if anything, and says on standard error what it cannot. An input that was copied
-  /// then stands for its copy. `--diff` takes standard output from `reports`. Throws `UserError`.
+  /// then stands for its copy. `--diff` takes standard output from `reports`. What `baseline` has, unless
+  /// that is null, is left alone. Throws `UserError`.
   void run(std::vector<Input>& inputs, std::vector<ReportRequest>& reports, const RunSetup& setup,
-           std::vector<std::string>& failures);
+           const Baseline* baseline, std::vector<std::string>& failures);
   /// Adds the fixes to the reports of their files.
   void record_in(CheckResult& result);
 
@@ -26,8 +31,6 @@ class FixStage {
   [[nodiscard]] std::optional<bool> would_change() const { return would_change_; }
 
  private:
-  void check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports) const;
-
   bool in_place_ = false;
   bool with_unsafe_ = false;
   bool shows_diff_ = false;

@@ -108,6 +108,7 @@ std::string with_line_ends_of(std::string_view existing, std::string_view text) 
 
 void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned jobs) {
   const std::string& file = setup.config.file;
+  const FileVersion version = FileVersion::of(file);
   std::string existing(starter);
   if (!file.empty()) {
     const std::shared_ptr<ByteSource> bytes = ByteSource::open(file);
@@ -129,7 +130,7 @@ void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned j
   } catch (const UserError& error) {  // As when `model` is written as a list in brackets.
     throw UserError(fmt::format("`[[model]]` tables cannot be added to the configuration: {}", error.what()));
   }
-  file.empty() ? create_config(text) : replace_file(file, text);
+  file.empty() ? create_config(text) : replace_file(file, text, version);
   for (const Input& input : inputs)
     print(printable(fmt::format("Wrote the contract of {} to {}", input.path, name)) + '\n');
 }

@@ -1,13 +1,14 @@
 #include "cli/report_files.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <set>
 
+#include "cli/overwriting.h"
 #include "cli/timings.h"
 #include "cli/write_file.h"
 #include "linter/user/user_error.h"
@@ -19,44 +20,47 @@ namespace fs = std::filesystem;
 
 bool is_standard_output(const ReportRequest& report) { return report.file == "-"; }
 
-bool is_same_file(const Input& input, const std::string& file) {
-  // A stream's path, as from `--stdin-filename`, may name a model too.
-  if (std::error_code ignored; fs::equivalent(input.path, file, ignored)) return true;
-  struct stat stream{};
-  struct stat named{};
-  return input.spool.is_open() && fstat(input.spool.get(), &stream) == 0 && stat(file.c_str(), &named) == 0 &&
-         stream.st_dev == named.st_dev && stream.st_ino == named.st_ino;
+constexpr std::string_view writer = "a report";
+
+// Every command of a step in GitHub Actions adds to this one file.
+bool is_step_summary(const std::string& file) {
+  const char* const summary = std::getenv("GITHUB_STEP_SUMMARY");
+  std::error_code ignored;
+  return summary != nullptr && (file == summary || fs::equivalent(file, summary, ignored));
+}
+
+void write_report(const std::string& file, const std::string& text) {
+  if (is_step_summary(file)) {
+    append_to_file(file, text);
+    return;
+  }
+  spare_evident_weights(writer, file);  // They may have arrived during the run.
+  // Writing into it would change the file under its other names too.
+  std::error_code error;
+  const bool is_shared = fs::hard_link_count(file, error) > 1 && !error;
+  is_shared ? replace_file(file, text, FileVersion::of(file)) : write_file(file, text);
+  note_own_report(file, text);
 }
 
 }  // namespace
 
-void check_overwrite(const std::string& file, std::span<const Input> inputs, const Config& config) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(file, ignored)) return;
-  // The extension counts as well, because `--output *.onnx` takes the first model out of the inputs.
-  if (has_model_extension(file) ||
-      std::ranges::any_of(inputs, [&](const Input& input) { return is_same_file(input, file); })) {
-    throw UserError(fmt::format("a report would overwrite the model `{}`", file));
-  }
-  if (fs::equivalent(config.file, file, ignored)) {
-    throw UserError(fmt::format("a report would overwrite the configuration `{}`", file));
-  }
-}
-
-void check_destinations(std::span<const ReportRequest> reports, std::span<const Input> inputs, const Config& config) {
+void check_destinations(std::span<const ReportRequest> reports, std::span<const Input> inputs, const Setup& setup,
+                        unsigned jobs) {
   if (std::ranges::count_if(reports, is_standard_output) > 1) {
     throw UserError("two reports would go to standard output; send the main one elsewhere with `--output`");
   }
   std::set<fs::path> taken;
+  std::vector<std::string> files;
   for (const ReportRequest& report : reports) {
     std::error_code error;
-    if (is_standard_output(report) || fs::is_other(report.file, error)) continue;
-    check_overwrite(report.file, inputs, config);
+    if (is_standard_output(report) || fs::is_other(report.file, error) || is_step_summary(report.file)) continue;
+    files.push_back(report.file);
     const fs::path resolved = fs::weakly_canonical(fs::absolute(report.file), error);
     if (!error && !taken.insert(resolved).second) {
       throw UserError(fmt::format("two reports would go to `{}`", report.file));
     }
   }
+  check_overwrites(writer, files, inputs, setup, jobs);
 }
 
 bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, ColourChoice colour) {
@@ -68,7 +72,7 @@ bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, C
     run.colour = wants_colour(colour, is_standard_output(report) && is_capable_terminal(STDOUT_FILENO));
     try {
       const std::string text = report.reporter->render(run);
-      is_standard_output(report) ? print(text) : write_file(report.file, text);
+      is_standard_output(report) ? print(text) : write_report(report.file, text);
     } catch (const UserError& error) {
       print_error(error.what());
       all_written = false;

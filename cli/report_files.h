@@ -6,11 +6,9 @@
 
 namespace onnxlint::cli {
 
-/// Throws `UserError` if the file is a model or the configuration.
-void check_overwrite(const std::string& file, std::span<const Input> inputs, const Config& config);
-
-/// Throws `UserError` if a report would replace a model, the configuration or another report.
-void check_destinations(std::span<const ReportRequest> reports, std::span<const Input> inputs, const Config& config);
+/// Throws `UserError` if a report would replace a file that the run reads, weights or another report.
+void check_destinations(std::span<const ReportRequest> reports, std::span<const Input> inputs, const Setup& setup,
+                        unsigned jobs);
 
 /// Writes every report that can be written, and says on standard error which cannot. True if all were.
 bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, ColourChoice colour);

@@ -5,6 +5,7 @@
 #include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
 #include "linter/model/wording.h"
+#include "linter/run/pattern_files.h"
 #include "linter/user/user_error.h"
 #include "plugins/toml/custom_rules.h"
 #include "rules/registry.h"
@@ -34,9 +35,16 @@ void load_plugins(const ModelArguments& arguments, const std::optional<ConfigFil
                       arguments.flags.memory_limit.value_or(preamble.limits.mebibytes)};
   plugins::Host host(setup, limits);
   if (file) host.add(plugins::read_custom_rules(*file));
-  for (const std::string& name : arguments.plugins) host.load(plugins::Reference(name, "."));
+  const auto refer_to = [&](const std::string& name, const std::string& folder) {
+    plugins::Reference reference(name, folder);
+    if (reference.kind != plugins::Reference::Kind::python_package) {
+      setup.own_files.push_back({"the plugin", reference.location});
+    }
+    return reference;
+  };
+  for (const std::string& name : arguments.plugins) host.load(refer_to(name, "."));
   for (const std::string& name : preamble.plugins) {
-    const plugins::Reference reference(name, file->folder());
+    const plugins::Reference reference = refer_to(name, file->folder());
     // A configuration that was merely found may have come with a download or a pull request.
     if (!reference.is_code() || arguments.config_file || arguments.trust_plugins) {
       host.load(reference);
@@ -66,7 +74,20 @@ Setup set_up(const ModelArguments& arguments) {
   setup.flags.ignore = resolve("--ignore", arguments.ignore, parse_ignored, setup.catalogue);
   if (arguments.skip_weights) setup.flags.skip_weights = true;
   setup.config = file ? read_config(*file, setup.catalogue) : default_config();
+  if (file) setup.own_files.push_back({"the configuration", setup.config.file});
+  if (setup.config.baseline) setup.own_files.push_back({baseline_role, *setup.config.baseline});
+  follow_linked_models(setup.config, arguments.sources);
   return setup;
+}
+
+void require_rules(const Setup& setup) {
+  if (setup.catalogue.lacks_plugin || selects_any_check(setup.config, setup.flags, setup.catalogue)) return;
+  const bool by_flags = setup.flags.select || !setup.flags.ignore.empty() || setup.flags.skip_weights;
+  throw UserError(fmt::format(
+      "no rule is left to check the models with: {}; note that target rules need a target, `broken-contract` needs a "
+      "contract, and skipping the weights turns off the rules that read them",
+      by_flags ? "see `--select` and `--ignore`"
+               : fmt::format("see `select` and `ignore` in {}", quote(setup.config.file))));
 }
 
 }  // namespace onnxlint::cli

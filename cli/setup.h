@@ -24,16 +24,28 @@ struct ModelArguments {
   Layer flags;  ///< The other settings that override the configuration.
 };
 
+/// A file that tells a run what to do.
+struct OwnFile {
+  std::string_view role;  ///< "the configuration".
+  std::string path;
+};
+
+inline constexpr std::string_view baseline_role = "the baseline";
+
 /// All that a command works with, once the configuration has been read and the plugins loaded.
 struct Setup : plugins::Registry {
   Catalogue catalogue;  ///< Views `rules`.
   Config config;
   Layer flags;
+  std::vector<OwnFile> own_files;  ///< Even those that this run leaves unread.
 
   [[nodiscard]] RunSetup run(unsigned jobs) const { return {config, flags, catalogue, {.workers = jobs}}; }
 };
 
 /// Throws `UserError`.
 Setup set_up(const ModelArguments& arguments);
+
+/// Throws `UserError` if no rule would check any model, since such a run passes everything.
+void require_rules(const Setup& setup);
 
 }  // namespace onnxlint::cli

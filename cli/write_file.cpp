@@ -6,8 +6,6 @@
 
 #include <filesystem>
 
-#include "linter/fix/pending_file.h"
-
 namespace onnxlint::cli {
 namespace {
 
@@ -31,6 +29,10 @@ void write_file(const std::string& path, std::string_view text) {
   write_and_close(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666), path, text);
 }
 
+void append_to_file(const std::string& path, std::string_view text) {
+  write_and_close(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666), path, text);
+}
+
 void create_file(const std::string& path, std::string_view text) {
   const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
   try {
@@ -41,7 +43,7 @@ void create_file(const std::string& path, std::string_view text) {
   }
 }
 
-void replace_file(const std::string& path, std::string_view text) {
+void replace_file(const std::string& path, std::string_view text, const FileVersion& replaced) {
   std::error_code error;
   const std::filesystem::path target = std::filesystem::canonical(path, error);
   if (error || !std::filesystem::is_regular_file(target, error)) {
@@ -53,7 +55,7 @@ void replace_file(const std::string& path, std::string_view text) {
     PendingFile draft(target.parent_path());
     draft.write(text);
     draft.take_permissions_of(target);
-    draft.publish(target);
+    draft.publish(target, replaced);
   } catch (const IoError& failure) {
     throw cannot_write(path, failure.what());
   }

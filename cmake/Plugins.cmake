@@ -63,8 +63,8 @@ onnxlint_add_test_plugin(npu examples/plugins/cpp/npu.cpp)
 onnxlint_add_test_plugin(policy bench/policy/policy.cpp)
 onnxlint_add_test_plugin(survey tests/plugins/survey.cpp SHARED_RUNTIME)
 
-# These show that the header is C. The C++ compiler's driver builds them, so that the project needs no other.
-foreach(name faulty layout)
+# The first two show that the header is C. The C++ compiler's driver builds them, so that the project needs no other.
+foreach(name faulty layout late_export)
   set(source ${PROJECT_SOURCE_DIR}/tests/plugins/${name}.c)
   add_custom_command(OUTPUT ${plugin_folder}/${name}.so
     COMMAND ${CMAKE_COMMAND} -E make_directory ${plugin_folder}

@@ -71,7 +71,7 @@ def test_a_configuration_that_cannot_be_read(project, name, cause):
 def test_init_writes_the_defaults_and_never_overwrites(project):
     before = project.check("m", "--isolated")
     assert project.run("init").code == 0
-    assert project.check("m") == before
+    assert project.check("m").files == before.files
     path = project.write(".onnxlint.toml", IGNORE)
     assert project.run("init").code == 2
     assert path.read_text() == IGNORE

@@ -21,22 +21,25 @@ class StaleReport {
       : absolute_path_(fs::absolute(file).lexically_normal()),
         stable_path_(fs::path(absolute_path_).lexically_relative(run.config.folder)),
         plan_(run.plan(absolute_path_)),
-        report_{.path = file, .is_model = false} {
-    const auto found = std::ranges::find(plan_.settings.rules, &rule, &RuleSettings::rule);
-    if (found != plan_.settings.rules.end()) settings_ = *found;
+        report_{.path = file, .is_model = false},
+        rule_(rule) {}
+
+  [[nodiscard]] bool is_on(std::string_view id) const { return settings_of(id) != nullptr; }
+
+  // Its rule must be on.
+  Finding& add(Finding finding) {
+    finding.severity = settings_of(finding.rule)->severity.value_or(finding.severity);
+    return report_.findings.emplace_back(std::move(finding));
   }
 
-  [[nodiscard]] bool is_wanted() const { return settings_.has_value(); }
-
   Finding& add(std::uint32_t line, std::string subject, std::string message, std::string help) {
-    const Rule& rule = *settings_->rule;
-    return report_.findings.emplace_back(Finding{.rule = std::string(rule.id),
-                                                 .category = std::string(format_as(rule.category)),
-                                                 .severity = settings_->severity.value_or(rule.severity),
-                                                 .message = std::move(message),
-                                                 .help = std::move(help),
-                                                 .location = {.line = line, .column = 1},
-                                                 .subject = std::move(subject)});
+    return add({.rule = std::string(rule_.id),
+                .category = std::string(format_as(rule_.category)),
+                .severity = rule_.severity,
+                .message = std::move(message),
+                .help = std::move(help),
+                .location = {.line = line, .column = 1},
+                .subject = std::move(subject)});
   }
 
   void append_to(CheckResult& result) && {
@@ -44,6 +47,7 @@ class StaleReport {
     UsedAllows used;
     report_.allowed = drop_allowed(report_.findings, plan_, used);
     if (report_.findings.empty()) return;
+    report_.fail_on = plan_.fail_on.least;
     result.files.push_back(std::move(report_));
     result.inputs.push_back(nullptr);
     result.plans.push_back(std::move(plan_));
@@ -51,11 +55,17 @@ class StaleReport {
   }
 
  private:
+  [[nodiscard]] const RuleSettings* settings_of(std::string_view id) const {
+    const auto found =
+        std::ranges::find(plan_.settings.rules, id, [](const RuleSettings& own) { return own.rule->id; });
+    return found == plan_.settings.rules.end() ? nullptr : &*found;
+  }
+
   std::string absolute_path_;
   std::string stable_path_;
   FilePlan plan_;
   FileReport report_;
-  std::optional<RuleSettings> settings_;
+  const Rule& rule_;
 };
 
 void judge(const Allow& allow, bool is_used, const Coverage& coverage, StaleReport& report) {
@@ -96,21 +106,25 @@ void report_stale(const Baseline& baseline, const Coverage& coverage, StaleRepor
 }  // namespace
 
 void settle_findings(CheckResult& result, Baseline* baseline, const Sources& sources, const RunSetup& run,
-                     const Rule& unused_allow) {
+                     const Rule& unused_allow, std::vector<Finding> of_config) {
   if (!baseline && run.config.file.empty()) return;
   const Coverage coverage(result, sources, run);
   std::ranges::move(misspelt_patterns(run.config, result.inputs, coverage), std::back_inserter(result.failures));
   const UsedAllows used = accept_findings(result);
   if (baseline) baseline->apply(result, run.catalogue);
 
-  if (!run.config.allows.empty()) {
-    if (StaleReport report(run.config.file, run, unused_allow); report.is_wanted()) {
-      for (const Allow& allow : run.config.allows) judge(allow, used.contains(&allow), coverage, report);
-      std::move(report).append_to(result);
+  if (!run.config.allows.empty() || !of_config.empty()) {
+    StaleReport report(run.config.file, run, unused_allow);
+    for (Finding& finding : of_config) {
+      if (report.is_on(finding.rule)) report.add(std::move(finding));
     }
+    if (report.is_on(unused_allow.id)) {
+      for (const Allow& allow : run.config.allows) judge(allow, used.contains(&allow), coverage, report);
+    }
+    std::move(report).append_to(result);
   }
   if (!baseline) return;
-  if (StaleReport report(baseline->file(), run, unused_allow); report.is_wanted()) {
+  if (StaleReport report(baseline->file(), run, unused_allow); report.is_on(unused_allow.id)) {
     report_stale(*baseline, coverage, report);
     std::move(report).append_to(result);
   }

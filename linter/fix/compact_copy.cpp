@@ -117,13 +117,22 @@ void refuse_to_replace_data(const Model& model, const std::string& path) {
 }
 
 void publish(const Draft& draft, const std::string& path) {
-  draft.file()->keep_as_private_as(draft.original().file_path);
-  draft.file()->publish(path);
+  PendingFile& file = *draft.file();
+  const FileVersion replaced = FileVersion::of(path);
+  if (replaced.size > 0 && !is_marked_as(Output::copy, path) && !has_content(path, *file.read())) {
+    throw FixRefused(fmt::format(
+        "the copy would overwrite `{}`, which is not known as an earlier copy; name another file, or delete that one",
+        path));
+  }
+  file.keep_as_private_as(draft.original().file_path);
+  file.publish(path, replaced);
+  mark_as(Output::copy, path, file.version());
 }
 
 }  // namespace
 
-void write_compact_copy(Draft& draft, const Passes& passes, const std::string& path) {
+void write_compact_copy(Draft& draft, const Passes& passes, const std::string& path,
+                        const std::function<void()>& confirm) {
   refuse_to_replace_data(draft.original(), path);
   const Model& model = draft.model();
   Edits edits(model);
@@ -133,6 +142,7 @@ void write_compact_copy(Draft& draft, const Passes& passes, const std::string& p
   });
   if (external.empty()) {
     if (!draft.file()) draft.apply(edits);
+    confirm();
     publish(draft, path);
     return;
   }
@@ -145,12 +155,14 @@ void write_compact_copy(Draft& draft, const Passes& passes, const std::string& p
   const DataName name = choose_name(path, *data.read());
   for (const Moved& each : moved) point_at(edits, each, fs::path(name.path).filename());
   draft.apply_with_own_data(edits);
-  if (name.is_new) data.publish(name.path);
+  if (name.is_new) data.publish(name.path, {});
   try {
     passes.check_again(draft);
+    confirm();
     publish(draft, path);
   } catch (...) {
-    if (std::error_code ignored; name.is_new) fs::remove(name.path, ignored);
+    if (std::error_code ignored; name.is_new && FileVersion::of(name.path) == data.version())
+      fs::remove(name.path, ignored);
     throw;
   }
 }

@@ -5,8 +5,10 @@
 #include <csignal>
 #include <filesystem>
 
+#include "linter/analysis/data_files.h"
 #include "linter/analysis/stopwatch.h"
 #include "linter/fix/compact_copy.h"
+#include "linter/run/acceptance.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
@@ -23,12 +25,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Tells whether another program has written to a file, or put another in its place.
-auto version_of(const std::string& path) {
-  struct stat status{};
-  stat(path.c_str(), &status);
-  return std::tuple(status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
+// The files that a fix is worked out from.
+class Originals {
+ public:
+  Originals(const Model& model, const Input& input, const FileVersion& before_loading) {
+    if (!input.spool.is_open()) versions_.emplace_back(input.path, before_loading);
+    Analyses analyses(model);
+    for (const DataFile& data : analyses.get<DataFiles>().all()) {
+      versions_.emplace_back(data.file.path, FileVersion::of(data.file.path));
+    }
+  }
+
+  void require_unchanged() const {
+    for (const auto& [path, version] : versions_) {
+      if (FileVersion::of(path) != version) throw FileChanged(path);
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::string, FileVersion>> versions_;
+};
 
 // Caches such as Hugging Face's and DVC's link to content that others share.
 std::optional<std::string> why_not_in_place(const Input& input, const std::string& workspace) {
@@ -46,25 +62,31 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
 
 std::string folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
 
-FixOutcome fix_model(const Model& model, const Input& input, const FilePlan& plan, const Catalogue& catalogue,
-                     const FixOptions& options) {
+FixOutcome fix_model(const Model& model, const Input& input, const FileVersion& version, const FilePlan& plan,
+                     const Catalogue& catalogue, const FixOptions& options) {
   const bool is_in_place = !options.output && !options.preview;
   const std::optional<std::string> obstacle =
       is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
-  const auto version = version_of(input.path);
+  const Originals originals(model, input, version);
   Draft draft(model,
               options.preview ? fs::temp_directory_path().string() : folder_of(options.output.value_or(input.path)),
               obstacle);
-  Passes passes(plan, catalogue, options.with_unsafe);
+  Passes passes(plan, catalogue, options.with_unsafe, [&](std::vector<Finding>& findings) {
+    // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
+    UsedAllows used;
+    drop_allowed(findings, plan, used);
+    if (options.drop_accepted) options.drop_accepted(input, findings);
+  });
   FixOutcome outcome{.applied = passes.run(draft)};
   if (options.output) {
-    write_compact_copy(draft, passes, *options.output);
+    write_compact_copy(draft, passes, *options.output, [&] { originals.require_unchanged(); });
   } else if (draft.file() && options.preview) {
     outcome.preview = options.preview(model, draft.model());
   } else if (draft.file()) {
-    if (version_of(input.path) != version) throw FixRefused("another program changed it meanwhile");
     draft.file()->take_permissions_of(input.path);
-    draft.file()->publish(input.path);
+    draft.file()->sync();
+    originals.require_unchanged();
+    draft.file()->publish(input.path, version);
   }
   return outcome;
 }
@@ -77,13 +99,18 @@ FixOutcome failed(const Input& input, std::string_view why) {
 
 std::vector<FixOutcome> fix_files(std::span<const Input> inputs, const RunSetup& run, const FixOptions& options) {
   const std::vector<FilePlan> plans = run.plans(inputs);
+  std::vector<FileVersion> versions;
+  for (const Input& input : inputs) versions.push_back(FileVersion::of(input.path));
   const ModelJob job = [&](const Model& model, std::size_t index) {
     stopwatch.switch_to(Timing::Kind::step, "fixing");
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
     try {
-      return packing::pack(fix_model(model, inputs[index], plans[index], run.catalogue, options));
+      return packing::pack(fix_model(model, inputs[index], versions[index], plans[index], run.catalogue, options));
     } catch (const FixRefused& refused) {
       return packing::pack(failed(inputs[index], refused.what()));
+    } catch (const FileChanged& changed) {
+      return packing::pack(
+          FixOutcome{.failure = fmt::format("`{}` was not fixed: {}", inputs[index].path, changed.what())});
     } catch (const IoError& error) {
       return packing::pack(failed(inputs[index], fmt::format("cannot write the fixed model: {}", error.what())));
     }

@@ -17,6 +17,8 @@ struct FixOptions {
   std::optional<std::string> output;  ///< Where the one input's fixed copy goes.
   /// If set, nothing is written: it is given the original and the result, and says what would change.
   std::function<std::string(const Model&, const Model&)> preview;
+  /// If set, it takes out of an input's findings those that are to be left alone, besides the allowed ones.
+  std::function<void(const Input&, std::vector<Finding>&)> drop_accepted;
 };
 
 struct FixOutcome {

@@ -9,9 +9,20 @@
 #include "linter/load/descriptor.h"
 
 namespace onnxlint {
+namespace {
+
+std::vector<std::string>& paths_read() {
+  static std::vector<std::string> paths;
+  return paths;
+}
+
+}  // namespace
+
+std::span<const std::string> files_read_whole() { return paths_read(); }
 
 std::string read_whole_file(const std::string& path, std::size_t most_mebibytes) {
   const Descriptor stream(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  paths_read().push_back(path);
   std::string bytes;
   std::vector<char> buffer(std::size_t{64} << 10U);
   while (const std::size_t size = read_some(stream.get(), buffer.data(), buffer.size())) {

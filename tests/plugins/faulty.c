@@ -54,6 +54,7 @@ static void render(OnnxlintContext* context, void* data) {
   (void)data;
   api->write(context, text("begun, "));
   misbehave("reporter", context);
+  if (is("reporter", "binary")) api->write(context, text("\x01\xff"));
   api->write(context, text("done\n"));
 }
 
