@@ -37,7 +37,7 @@ DECLINED = [
         ["GRU"],
         "given(linear_before_reset) and linear_before_reset != 1",
         "cuDNN applies the linear layer before the reset gate",
-        "train with `reset_after=True` in Keras, which is what PyTorch does",
+        "train a GRU that applies its reset gate after the linear layer",
     ),
     (
         ["ConvTranspose"],
