@@ -9,12 +9,12 @@ import onnx.parser
 import onnxruntime
 import pytest
 from conformance_data import conformance_folder
-from targets.ort import models
+from targets.ort import models, probes
 from text_models import parse
 
 INSTALLED = f"onnxruntime:{onnxruntime.__version__}"
 BY_HAND = tomllib.loads(Path(models.__file__).with_name("limits.toml").read_text())
-LIMITS = BY_HAND["limit"]
+LIMITS = probes.known_limits()
 
 
 def save(project, name, graph, ir=8, opset=17):
@@ -126,14 +126,14 @@ def test_each_known_limit_is_reported_exactly_if_its_witness_fails(project):
     expected = {}
     for index, limit in enumerate(LIMITS):
         for operator in limit["op"]:
-            model = models.parse(limit["witness"].replace("OP", operator), max(limit.get("from", 0), 17))
+            model = probes.witness(limit["witness"], operator, 1 if "." in operator else max(limit.get("from", 0), 17))
             project.write(name := f"{index}-{operator}.onnx", model.SerializeToString())
             expected[name] = stage_that_fails(models.with_defaults(model).SerializeToString(), run=True) is not None
     result = project.check("--select", "target", "--target", INSTALLED, *expected)
     assert {
         file["path"]: any(each["severity"] != "note" for each in file["findings"]) for file in result.files
     } == expected
-    assert sum(expected.values()) > len(LIMITS)
+    assert sum(expected.values()) > len(expected) * 0.75  # The others are limits of older releases.
 
 
 @pytest.mark.unsanitized

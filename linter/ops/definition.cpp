@@ -44,8 +44,8 @@ Definition definition_of(const Operator& op) {
   if (op.function) return {.standing = Standing::local_function};
   if (const CustomDomain* domain = find_custom_domain(op.domain)) return declared_definition(op, *domain);
 
-  const RuntimeOperator* runtime = find_runtime_operator(op.domain, op.type);
-  if (runtime && runtime->withdrawn_at != 0 && op.opset >= runtime->withdrawn_at) runtime = nullptr;
+  const std::vector<const RuntimeOperator*> forms = runtime_forms(op);
+  const RuntimeOperator* runtime = forms.empty() ? nullptr : forms.front();
   if (!newest) return {.standing = Standing::custom, .runtime = runtime};
   if (standard_domain_of(op.type) == op.domain) {
     return {.standing = op.opset ? Standing::not_yet : Standing::not_imported, .runtime = runtime};

@@ -25,7 +25,7 @@ struct Definition {
   Standing standing = Standing::custom;
   /// What nodes are checked against; null if nothing is.
   const Schema* schema = nullptr;
-  /// Set if ONNX Runtime has the operator of its own accord.
+  /// Its newest form, if ONNX Runtime has the operator of its own accord.
   const RuntimeOperator* runtime = nullptr;
   /// The opset is newer than this build, so `schema` may have been superseded.
   bool may_be_outdated = false;

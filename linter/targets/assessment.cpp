@@ -9,8 +9,10 @@
 #include "linter/analysis/definitions.h"
 #include "linter/analysis/dependence.h"
 #include "linter/analysis/inference/inference.h"
+#include "linter/analysis/inference/runtime_form.h"
 #include "linter/analysis/liveness.h"
 #include "linter/model/wording.h"
+#include "linter/ops/constant_node.h"
 #include "linter/targets/conditions/leaves.h"
 #include "linter/targets/explain.h"
 
@@ -82,6 +84,7 @@ class Assessor {
       if (!limit || imported_version(model_.opsets, import.domain) != import.version) continue;
       if (outside_limits_.contains(import.domain)) continue;
       problems_.push_back(explain_limit(target_, *limit, model_, &import));
+      problems_.back().is_invalid = import.domain == "com.microsoft" && check_runtime_import(model_);
       outside_limits_[import.domain] = problems_.back().blocks() && problems_.back().is_certain;
     }
   }
@@ -154,6 +157,7 @@ class Assessor {
     // An opset that is refused outright is the one cause, and says nothing of the operators in it.
     if (const auto limit = outside_limits_.find(node.op->domain); limit != outside_limits_.end() && limit->second)
       return;
+    if (!profile_.schemas.empty() && becomes_initializer(node)) return;
     const Answer answer = support_.of(node);
     if (answer.status == Status::supported || is_removed(node)) return;
     // Arithmetic on shapes and constants costs nothing wherever it runs.

@@ -7,6 +7,7 @@
 
 #include "linter/analysis/inference/inference.h"
 #include "linter/model/wording.h"
+#include "linter/ops/misspelt_operator.h"
 #include "linter/ops/schema.h"
 
 namespace onnxlint::targets {
@@ -72,12 +73,13 @@ class Explainer {
       : asked_(asked), answer_(answer), node_(node), analyses_(analyses), support_(*answer.target, analyses) {}
 
   Problem explain() {
-    const bool is_usage = answer_.cause == Cause::restriction || answer_.cause == Cause::form;
+    const bool is_usage = answer_.cause >= Cause::restriction || answer_.cause == Cause::form;
     Problem problem{.kind = kind_of(answer_.status, is_usage ? ProblemKind::usage : ProblemKind::missing_operator),
                     .site = node_,
                     .subject = fmt::format("{} on {}", qualified_name(*node_.op), asked_.id()),
                     .message = answer_.is_handed_over ? handover_message() : message()};
-    if (answer_.target != &asked_) problem.note(fmt::format("{} leaves the node to {}", asked_.title(), title()));
+    if (answer_.target != &asked_ && answer_.cause != Cause::schema)
+      problem.note(fmt::format("{} leaves the node to {}", asked_.title(), title()));
     problem.advise(release_advice(*answer_.target, [&](const Target& other) {
       if (broken_limit(other, node_.op->domain, node_.op->opset)) return false;
       const Status status = Support(other, analyses_).of(node_).status;
@@ -102,6 +104,8 @@ class Explainer {
     switch (answer_.cause) {
       case Cause::restriction:
         return restriction_message(*answer_.target, *answer_.restriction, format_as(node_));
+      case Cause::schema:
+        return fmt::format("{} has another form of the operator: {}", title(), support_.schema_refusal(node_)->message);
       case Cause::opset:
         return fmt::format("{} does not support {} at opset {}", title(), node_, node_.op->opset.value_or(0));
       case Cause::type:
@@ -128,10 +132,13 @@ class Explainer {
       add_remarks(problem, restriction->remarks);
     } else if (answer_.cause == Cause::unlisted) {
       problem.note(general.note);
+      problem.advise(runtime_slip_advice(*node_.op).value_or(""));
       if (problem.help.empty()) problem.advise(general.help);
     } else if (answer_.cause == Cause::listed || answer_.cause == Cause::form) {
       add_evidence(problem, kernel->when);
       add_remarks(problem, kernel->remarks);
+    } else if (answer_.cause == Cause::schema) {
+      if (problem.help.empty()) problem.advise(support_.schema_refusal(node_)->advice);
     } else if (answer_.cause == Cause::cast) {
       problem.advise("if speed matters, deploy the model in the type that the target computes in");
     } else {

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "linter/ops/runtime_operators.h"
 #include "linter/targets/conditions/condition.h"
 #include "linter/targets/type_mask.h"
 
@@ -89,6 +90,8 @@ struct Profile {
   std::string title;
   std::string source;
   std::vector<std::string> releases;  ///< Oldest first. If there are none, release 0 stands for the profile.
+  /// For each release, that of ONNX Runtime whose schemas it holds nodes against. Empty for other runtimes.
+  std::vector<RuntimeRelease> schemas;
   std::shared_ptr<const Target> fallback;
   Status unlisted = Status::unsupported;
   std::optional<Status> custom;

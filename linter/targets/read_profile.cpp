@@ -21,9 +21,9 @@ using Names = std::initializer_list<std::string_view>;
 
 constexpr std::int64_t newest_format = 1;
 constexpr auto top_keys = std::to_array<std::string_view>(
-    {"format",       "name",      "title", "source",    "releases", "extends",        "keep",       "fallback",
-     "unlisted",     "custom",    "note",  "help",      "doubt",    "doubt-releases", "tolerates",  "folds",
-     "drops-unused", "functions", "casts", "type-sets", "limit",    "operators",      "restriction"});
+    {"format",       "name",      "title", "source",    "releases", "extends",        "keep",        "fallback",
+     "unlisted",     "custom",    "note",  "help",      "doubt",    "doubt-releases", "tolerates",   "folds",
+     "drops-unused", "functions", "casts", "type-sets", "limit",    "operators",      "restriction", "schemas"});
 
 // A table whose keys have been checked.
 class Fields {
@@ -141,6 +141,9 @@ class ProfileReader {
         pin(profile_.limits, base->release);
         pin(profile_.restrictions, base->release);
         for (auto& [name, kernels] : profile_.operators) pin(kernels, base->release);
+        if (!profile_.schemas.empty()) {
+          profile_.schemas = std::vector(std::max<std::size_t>(releases.size(), 1), profile_.schemas[base->release]);
+        }
       }
     }
     profile_.releases = std::move(releases);
@@ -174,6 +177,7 @@ class ProfileReader {
       profile_.inlines_functions = is_off ? 0 : all_releases;
       if (entry->node->is_string()) profile_.inlines_functions = releases_of(*entry);
     }
+    if (const Entry* entry = top.find("schemas")) read_schemas(*entry);
     if (const Entry* entry = top.find("fallback")) profile_.fallback = parsed(*entry, source_.find);
     for (const Entry& entry : top.table("type-sets")) profile_.type_sets[std::string(entry.name())] = types_of(entry);
     if (top.find("casts")) profile_.casts.clear();
@@ -186,6 +190,21 @@ class ProfileReader {
       const ElementType from = toml_values::at(entry.key->source(), [&] { return element(entry.name()); });
       profile_.casts[from] = parsed(entry, element);
     }
+  }
+
+  void read_schemas(const Entry& entry) {
+    parsed(entry, [](std::string_view name) { return parse_choice(name, Names{"onnxruntime"}, "value"); });
+    const std::vector<RuntimeRelease> known = runtime_releases();
+    profile_.schemas.clear();
+    for (const std::string& name : profile_.releases) {
+      const auto found = std::ranges::find(known, name, [](RuntimeRelease release) { return format_as(release); });
+      if (found == known.end()) {
+        fail(entry.node->source(), fmt::format("the schemas of ONNX Runtime {} are not known, only those of {} to {}",
+                                               quote(name), known.front(), known.back()));
+      }
+      profile_.schemas.push_back(*found);
+    }
+    if (profile_.releases.empty()) profile_.schemas.push_back(known.back());
   }
 
   void read_limit(const Entry& table) {

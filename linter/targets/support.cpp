@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "linter/analysis/definitions.h"
 #include "linter/analysis/inference/inference.h"
+#include "linter/analysis/inference/runtime_form.h"
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
 
@@ -141,7 +143,34 @@ Answer Support::own_answer(const Node& node) {
   return answer;
 }
 
+std::optional<Fault> Support::schema_refusal(const Node& node) const {
+  const std::vector<RuntimeRelease>& releases = target_.profile->schemas;
+  if (releases.empty() || !analyses_.get<Definitions>().of(node).runtime) return std::nullopt;
+  // The calls of a function decide whether the node has such an attribute.
+  if (std::ranges::any_of(node.attributes, [](const Attribute& each) { return !each.reference.empty(); })) {
+    return std::nullopt;
+  }
+  const InputFacts inputs = [&](std::size_t index) -> const Facts& { return inference_.of(node.input(index)); };
+  for (const RuntimeOperator* form : runtime_forms(*node.op)) {
+    if (!form->is_in(releases[target_.release])) continue;
+    std::vector<Fault> faults = refusals(*form, node, node.attributes, inputs);
+    if (!faults.empty()) return std::move(faults.front());
+  }
+  return std::nullopt;
+}
+
+// A provider gets its nodes from the runtime that it falls back on, which has held them against its schemas by then.
 Answer Support::of(const Node& node) {
+  const Answer answer = kernel_answer(node);
+  for (const Support* loader = this; loader && answer.status != Status::unsupported; loader = loader->fallback_.get()) {
+    if (loader->schema_refusal(node)) {
+      return {.status = Status::unsupported, .cause = Cause::schema, .target = &loader->target_};
+    }
+  }
+  return answer;
+}
+
+Answer Support::kernel_answer(const Node& node) {
   Answer answer = own_answer(node);
   if (!fallback_) return answer;
   // A node that the target accepts and then gets wrong never reaches the fallback.

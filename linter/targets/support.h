@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linter/analysis/analyses.h"
+#include "linter/analysis/inference/fault.h"
 #include "linter/targets/profile.h"
 
 namespace onnxlint {
@@ -23,6 +24,7 @@ enum class Cause : std::uint8_t {
   listed,    ///< The profile gives the status outright.
   cast,      ///< The target casts to a type that it has.
   restriction,
+  schema,  ///< The node does not fit the form that ONNX Runtime's own operator has in the release.
 };
 
 /// A target's answer for one node. It is cheap: the words come later, once for all nodes with the same answer.
@@ -57,6 +59,8 @@ class Support {
   /// The types that the kernels at the node's opset take in the place of `value`.
   [[nodiscard]] TypeMask types_for(const Node& node, const Value& value);
   [[nodiscard]] TypeMask type_of(const Value* value) const;
+  /// Why the release's own schema does not let the node load, if it does not.
+  [[nodiscard]] std::optional<Fault> schema_refusal(const Node& node) const;
 
  private:
   struct Listing {
@@ -66,6 +70,7 @@ class Support {
 
   const Listing& listing(const Operator& op);
   [[nodiscard]] Answer own_answer(const Node& node);
+  [[nodiscard]] Answer kernel_answer(const Node& node);
   [[nodiscard]] const Value* misfit(const Node& node, const Kernel& kernel, Retyping retyping) const;
 
   const Target& target_;

@@ -1,5 +1,6 @@
 #include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
+#include "linter/ops/misspelt_operator.h"
 #include "rules/security/outside_effects.h"
 
 namespace onnxlint::rules {
@@ -9,7 +10,7 @@ void check(const Model& /*model*/, Context& context) {
   const auto& definitions = context.get<Definitions>();
   for (const Definitions::Usage& usage : definitions.usages(Standing::custom)) {
     const Node& node = *usage.first;
-    if (definitions.of(node).runtime || outside_effect(node)) continue;
+    if (definitions.of(node).runtime || outside_effect(node) || runtime_slip_advice(*node.op)) continue;
     Report report = context.report(node, "{} is a custom operator, whose code is not in the model", *node.op);
     report.subject(qualified_name(*node.op));
     if (usage.count > 1) report.note("{} nodes use it", usage.count);
@@ -30,7 +31,7 @@ extern const Rule custom_operator{
                    "nor the operator's use. Each operator gets one finding.",
             .remedy = "Get the library from a source that you trust, or replace the operator with standard ones.",
             .quiet = "The model's own functions, and the operators that are built into ONNX Runtime, such as "
-                     "`com.microsoft.Attention`.",
+                     "`com.microsoft.Attention`. A slip in the name of one of those is `unknown-operator`.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17, "acme" : 1]>
 g (float[N,3] x) => (float[N,3] y) {
   y = acme.Sharpen(x)

@@ -5,6 +5,7 @@
 #include "linter/analysis/inference/budgets.h"
 #include "linter/analysis/inference/call.h"
 #include "linter/analysis/inference/fallback.h"
+#include "linter/analysis/inference/runtime_form.h"
 #include "linter/analysis/inference/signature.h"
 #include "linter/analysis/inference/type_constraints.h"
 #include "linter/analysis/progress.h"
@@ -20,7 +21,8 @@ bool stops_loading(FaultKind kind) {
 
 // Kernels tend to return early on an empty tensor, before they check anything.
 bool reads_empty_tensor(const Call& call) {
-  if (call.is("Reshape") || call.is("Squeeze") || call.node().op->domain == "ai.onnx.ml") return false;
+  const std::string_view domain = call.node().op->domain;
+  if (call.is("Reshape") || call.is("Squeeze") || domain == "ai.onnx.ml" || domain == "com.microsoft") return false;
   const Shape shape = call.shape(0);
   return shape && std::ranges::any_of(*shape, [](const Expr& dim) { return dim.is(0); });
 }
@@ -60,6 +62,7 @@ Interpreter::Interpreter(Analyses& analyses, InferenceResults& results, Knowledg
 }
 
 void Interpreter::run() {
+  if (std::optional<Fault> fault = check_runtime_import(model_)) record(std::move(*fault));
   for (const Graph* graph : model_.graphs) {
     if (graph->role == GraphRole::main) run_graph(*graph, {}, Reach::always);
     if (graph->role == GraphRole::training) run_graph(*graph, {}, Reach::sometimes);
@@ -146,8 +149,9 @@ void Interpreter::infer(Call& call) {
     return;
   }
   if (std::ranges::any_of(call.attributes_, is_malformed)) return;
-  if (definition.schema) {
-    std::vector<Fault> faults = check_signature(node, call.attributes_, *definition.schema);
+  if (definition.runtime) call.schema_ = &nearest_runtime_schema(call);
+  if (const Schema* schema = call.schema()) {
+    std::vector<Fault> faults = check_signature(node, call.attributes_, *schema);
     const bool is_fit = std::ranges::none_of(faults, &Fault::is_certain);
     const bool is_of_other_opset = !is_fit && faults.front().kind == FaultKind::opset;
     if (!definition.may_be_outdated) {
@@ -156,7 +160,7 @@ void Interpreter::infer(Call& call) {
     // A node in another opset's form yields the same types, and the fix of the next such node needs them.
     if (is_of_other_opset) bind_types(call);
     if (!is_fit || avoided_.contains(&node)) return;
-    if (std::optional<Fault> fault = check_omitted_arguments(call, *definition.schema)) {
+    if (std::optional<Fault> fault = check_omitted_arguments(call, *schema)) {
       if (!definition.may_be_outdated) record(std::move(*fault).tolerated(reach_ != Reach::always));
       return;
     }
@@ -165,8 +169,6 @@ void Interpreter::infer(Call& call) {
       return;
     }
     call.fits_schema_ = faults.empty() && !definition.may_be_outdated;
-  } else if (definition.runtime) {
-    apply_runtime_types(call, *definition.runtime);
   }
   if (!attributes) return;
   if (const Function* callee = definitions_.callee(node)) {
@@ -180,7 +182,7 @@ void Interpreter::apply_rules(Call& call) {
   const OperatorRule* rule = rules_[call.node().op->id];
   try {
     if (rule) rule->infer(call);
-    if (call.schema() && (!rule || rule->method == Method::with_libonnx)) {
+    if (call.schema() && call.schema()->native && (!rule || rule->method == Method::with_libonnx)) {
       fall_back_on_libonnx(call, knowledge_ == Knowledge::at_load);
     }
     for (std::size_t i = 0; call.fits_schema_ && i < call.output_count(); ++i) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "linter/model/wording.h"
+#include "linter/ops/definition.h"
 
 namespace onnxlint {
 namespace {
@@ -32,15 +33,15 @@ std::string roster(const Parameters& parameters, std::string_view side) {
                        : fmt::format("give it these {}s, in this order: {}", side, listed(names, "and", 12));
 }
 
-void check_side(const Node& node, std::span<const Value* const> values, const Parameters& parameters,
-                std::string_view side, Misfits& misfits) {
+void check_side(const Node& node, const Schema& schema, std::span<const Value* const> values,
+                const Parameters& parameters, std::string_view side, Misfits& misfits) {
   const auto add = [&](std::string message, bool is_omission) {
     misfits.push_back(
         {Fault(FaultKind::arity, node, std::move(message)).help("{}", roster(parameters, side)), is_omission});
   };
   if (values.size() < parameters.at_least || values.size() > parameters.at_most) {
-    add(fmt::format("{} has {}, but at opset {} the operator takes {}", node, count_of(values.size(), side),
-                    node.op->opset.value_or(0), expected_count(parameters)),
+    add(fmt::format("{} has {}, but {} the operator takes {}", node, count_of(values.size(), side),
+                    schema_scope(node, schema), expected_count(parameters)),
         values.size() < parameters.at_least);
     return;
   }
@@ -51,8 +52,8 @@ void check_side(const Node& node, std::span<const Value* const> values, const Pa
     const bool may_be_empty = parameter.presence == Presence::optional ||
                               (parameter.presence == Presence::variadic && !parameter.type_variable);
     if (may_be_empty) continue;
-    add(fmt::format("{} leaves its {} {} empty, which at opset {} is required", node, side, quote(parameter.name),
-                    node.op->opset.value_or(0)),
+    add(fmt::format("{} leaves its {} {} empty, which {} is required", node, side, quote(parameter.name),
+                    schema_scope(node, schema)),
         true);
   }
 }
@@ -65,8 +66,8 @@ Fault unknown_attribute(const Node& node, const Attribute& attribute, const Sche
     shown.push_back(quote(spec.name));
   }
   Fault fault(FaultKind::attribute, node,
-              fmt::format("{} has an attribute {}, which the operator does not have at opset {}", node,
-                          quote(attribute.name), node.op->opset.value_or(0)));
+              fmt::format("{} has an attribute {}, which the operator does not have {}", node, quote(attribute.name),
+                          schema_scope(node, schema)));
   if (const auto nearest = nearest_name(attribute.name, names)) {
     return std::move(fault).help("did you mean {}?", quote(*nearest));
   }
@@ -113,8 +114,8 @@ void check_attributes(const Node& node, std::span<const Attribute> attributes, c
 
 Misfits find_misfits(const Node& node, std::span<const Attribute> attributes, const Schema& schema) {
   Misfits misfits;
-  check_side(node, node.inputs, schema.inputs, "input", misfits);
-  check_side(node, node.outputs, schema.outputs, "output", misfits);
+  check_side(node, schema, node.inputs, schema.inputs, "input", misfits);
+  check_side(node, schema, node.outputs, schema.outputs, "output", misfits);
   check_attributes(node, attributes, schema, misfits);
   return misfits;
 }
@@ -157,6 +158,10 @@ bool is_malformed(const Attribute& attribute) {
          (attribute.filled != 0 && attribute.filled != 1U << static_cast<unsigned>(attribute.type));
 }
 
+std::string schema_scope(const Node& node, const Schema& schema) {
+  return is_runtime_schema(schema) ? "in ONNX Runtime" : fmt::format("at opset {}", node.op->opset.value_or(0));
+}
+
 std::string opset_advice(const std::vector<const Schema*>& versions) {
   return fmt::format("export again at {}; changing the opset number by hand does not convert the nodes",
                      opsets_text(versions));
@@ -172,7 +177,10 @@ std::vector<Fault> check_signature(const Node& node, std::span<const Attribute> 
     for (Misfit& misfit : misfits) faults.push_back(std::move(misfit.fault));
   }
   // ONNX Runtime turns a Constant into an initializer before it checks anything, but checks a subgraph with its node.
-  if (node.is("Constant") && node.outputs.size() == 1 && node.graph->role != GraphRole::subgraph) {
+  const bool is_initializer =
+      node.is("Constant") && node.outputs.size() == 1 && node.graph->role != GraphRole::subgraph;
+  // Nor does it check the experiments that ONNX has removed.
+  if (is_initializer || (is_runtime_schema(schema) && definition_of(*node.op).standing == Standing::withdrawn)) {
     for (Fault& fault : faults) fault.is_certain = false;
   }
   return faults;

@@ -19,6 +19,9 @@ bool is_malformed(const Attribute& attribute);
 /// the node, the one fault is that the opset is wrong.
 std::vector<Fault> check_signature(const Node& node, std::span<const Attribute> attributes, const Schema& schema);
 
+/// Where a schema holds: "at opset 13", "in ONNX Runtime".
+std::string schema_scope(const Node& node, const Schema& schema);
+
 /// "export again at opset 13 or later, ...": how to get from the model's opset to one of `versions`.
 std::string opset_advice(const std::vector<const Schema*>& versions);
 

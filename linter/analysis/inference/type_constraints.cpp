@@ -42,40 +42,59 @@ std::vector<const Schema*> versions_allowing(const Schema& schema, Parameters Sc
   return versions;
 }
 
-Fault forbidden_input(const Call& call, std::size_t index) {
-  const Parameter& parameter = *call.schema()->inputs.at(index);
-  const Facts& facts = call.in(index);
-  Fault fault = call.fault(FaultKind::type, "{} is given {} {} as its {}, which must be {}", call.node(),
-                           type_text(facts), call.name(index), quote(parameter.name), allowed_text(parameter.types));
-  const auto later = versions_allowing(*call.schema(), &Schema::inputs, index, facts);
-  if (later.empty()) return std::move(fault).help("cast {} to a type that the operator takes", call.name(index));
+Fault forbidden_input(const Node& node, const Schema& schema, std::size_t index, const Facts& facts) {
+  const Parameter& parameter = *schema.inputs.at(index);
+  const Value& value = *node.inputs[index];
+  Fault fault(FaultKind::type, node,
+              fmt::format("{} is given {} {} as its {}, which must be {}", node, type_text(facts), value,
+                          quote(parameter.name), allowed_text(parameter.types)));
+  const auto later = versions_allowing(schema, &Schema::inputs, index, facts);
+  if (later.empty()) return std::move(fault).help("cast {} to a type that the operator takes", value);
   return std::move(fault)
       .note("the operator takes {} at {}, and the model imports opset {}", type_text(facts), opsets_text(later),
-            call.node().op->opset.value_or(0))
-      .help("cast {} to a type that it takes, or export again at {}", call.name(index), opsets_text(later));
+            node.op->opset.value_or(0))
+      .help("cast {} to a type that it takes, or export again at {}", value, opsets_text(later));
 }
 
-Fault mixed_inputs(const Call& call, std::size_t first, std::size_t second) {
-  return call
-      .fault(FaultKind::type, "{} needs inputs of one type, but {} is {} and {} is {}", call.node(), call.name(first),
-             type_text(call.in(first)), call.name(second), type_text(call.in(second)))
+Fault mixed_inputs(const Node& node, std::size_t first, std::size_t second, const InputFacts& inputs) {
+  return Fault(FaultKind::type, node,
+               fmt::format("{} needs inputs of one type, but {} is {} and {} is {}", node, *node.inputs[first],
+                           type_text(inputs(first)), *node.inputs[second], type_text(inputs(second))))
       .help("cast one to the other's type; ONNX never converts types implicitly");
+}
+
+// For each type variable, the input that decides it, counted from 1.
+using Bindings = std::array<std::size_t, most_variables>;
+
+std::optional<Fault> bind_inputs(const Node& node, const Schema& schema, const InputFacts& inputs, Bindings& bound_by) {
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    const Parameter* parameter = schema.inputs.at(i);
+    const Facts& facts = inputs(i);
+    if (!parameter || !facts.has_type()) continue;
+    if (!allows(parameter->types, facts)) return forbidden_input(node, schema, i, facts);
+    if (parameter->type_variable.value_or(most_variables) >= most_variables) continue;
+    std::size_t& first = bound_by.at(*parameter->type_variable);
+    if (first == 0) {
+      first = i + 1;
+    } else if (types_differ(inputs(first - 1), facts)) {
+      return mixed_inputs(node, first - 1, i, inputs);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
+std::optional<Fault> check_input_types(const Node& node, const Schema& schema, const InputFacts& inputs) {
+  Bindings unused{};
+  return bind_inputs(node, schema, inputs, unused);
+}
+
 std::optional<Fault> bind_types(Call& call) {
   const Schema& schema = *call.schema();
-  std::array<std::size_t, most_variables> bound_by{};  // Input indices, counted from 1.
-  for (std::size_t i = 0; i < call.input_count(); ++i) {
-    const Parameter* parameter = schema.inputs.at(i);
-    if (!parameter || !call.in(i).has_type()) continue;
-    if (!allows(parameter->types, call.in(i))) return forbidden_input(call, i);
-    if (parameter->type_variable.value_or(most_variables) >= most_variables) continue;
-    std::size_t& first = bound_by.at(*parameter->type_variable);
-    if (first == 0) first = i + 1;
-    if (types_differ(call.in(first - 1), call.in(i))) return mixed_inputs(call, first - 1, i);
-  }
+  const InputFacts inputs = [&](std::size_t index) -> const Facts& { return call.in(index); };
+  Bindings bound_by{};
+  if (std::optional<Fault> fault = bind_inputs(call.node(), schema, inputs, bound_by)) return fault;
   for (std::size_t i = 0; i < call.output_count(); ++i) {
     const Parameter* parameter = schema.outputs.at(i);
     if (!parameter) continue;
@@ -93,21 +112,12 @@ std::optional<Fault> check_output_type(const Call& call, std::size_t index, cons
   const Parameter* parameter = call.schema()->outputs.at(index);
   if (!parameter || !call.node().output(index) || allows(parameter->types, facts)) return std::nullopt;
   const auto later = versions_allowing(*call.schema(), &Schema::outputs, index, facts);
-  Fault fault = call.fault(later.empty() ? FaultKind::type : FaultKind::opset,
-                           "{} yields {}, but at opset {} its {} must be {}", call.node(), type_text(facts),
-                           call.node().op->opset.value_or(0), quote(parameter->name), allowed_text(parameter->types))
+  Fault fault = call.fault(later.empty() ? FaultKind::type : FaultKind::opset, "{} yields {}, but {} its {} must be {}",
+                           call.node(), type_text(facts), schema_scope(call.node(), *call.schema()),
+                           quote(parameter->name), allowed_text(parameter->types))
                     .tolerated(call.node().is("Constant") || (call.node().is("Cast") && !later.empty()));
   if (later.empty()) return std::move(fault).help("have it yield one of those types, and cast the result");
   return std::move(fault).help("{}", opset_advice(later));
-}
-
-void apply_runtime_types(Call& call, const RuntimeOperator& op) {
-  for (std::size_t i = 0; i < call.output_count(); ++i) {
-    const auto source = op.output_type(i);
-    const auto* input = std::get_if<std::size_t>(&source);
-    const ElementType element = input ? call.in(*input).element : std::get<ElementType>(source);
-    if (is_known(element) && (!input || call.in(*input).is_tensor())) call.set_type(i, element);
-  }
 }
 
 }  // namespace onnxlint

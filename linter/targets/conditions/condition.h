@@ -84,6 +84,7 @@ struct Term {
   std::string text;   ///< A literal, or an attribute's name.
   Side side = Side::input;
   std::optional<std::size_t> position;  ///< Absent for all on that side.
+  std::vector<std::size_t> upstream;    ///< Steps from that value to an input of the node that writes it.
   Property property = Property::given;
   std::vector<Term> operands;
 };

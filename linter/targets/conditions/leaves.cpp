@@ -69,7 +69,12 @@ std::vector<const Value*> subjects_of(const Term& term, const Node* node, Analys
   std::vector<const Value*> values = side_of(term.side, node, analyses.model());
   const auto& inference = analyses.get<Inference>();
   std::ranges::replace_if(values, [&](const Value* value) { return inference.of(value).is_omitted; }, nullptr);
-  if (term.position) return {*term.position < values.size() ? values[*term.position] : nullptr};
+  if (term.position) {
+    const Value* value = *term.position < values.size() ? values[*term.position] : nullptr;
+    for (const std::size_t step : term.upstream)
+      value = value && value->producer ? value->producer->input(step) : nullptr;
+    return {value};
+  }
   std::erase(values, nullptr);
   return values;
 }

@@ -254,13 +254,19 @@ class Parser {
   }
 
   Term property(Side side, std::optional<std::size_t> index) {
-    if (!accept(".")) fail("a property such as `.rank`");
-    const std::string_view word = name();
+    const auto next_word = [&] {
+      if (!accept(".")) fail("a property such as `.rank`");
+      return name();
+    };
+    std::vector<std::size_t> upstream;
+    std::string_view word = next_word();
+    for (; index && word == "input"; word = next_word()) upstream.push_back(position());
     const auto* found = std::ranges::find(property_names, word);
     if (found == property_names.end()) throw unknown_name("property", word, property_names);
     return {.operation = Operation::property,
             .side = side,
             .position = index,
+            .upstream = std::move(upstream),
             .property = static_cast<Property>(found - property_names.begin())};
   }
 

@@ -62,7 +62,7 @@ def add_restrictions(table: Table, release: Release, index: int) -> None:
                 table.restrictions[restriction].add((index, opset))
     for restriction in probes.unknown_types(release):
         table.restrictions[restriction] |= {(index, opset) for opset in range(1, newest[""] + 1)}
-    for restriction, opset in probes.confirmed_limits(release, registry, newest[""]):
+    for restriction, opset in probes.confirmed_limits(release, registry, newest):
         table.restrictions[restriction].add((index, opset))
 
 
@@ -85,6 +85,7 @@ def profile(table: Table) -> str:
         "title": "ONNX Runtime",
         "source": f"The Linux x86-64 wheels of onnxruntime {', '.join(VERSIONS)}: their kernels, and probes",
         "releases": table.names,
+        "schemas": "onnxruntime",
         "casts": {"float16": "float"},
         "help": MISSING_HELP,
     }

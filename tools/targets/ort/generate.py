@@ -1,4 +1,4 @@
-"""Writes linter/targets/profiles/onnxruntime*.toml from the published packages, which it downloads.
+"""Writes linter/ops/runtime_operators.inc and linter/targets/profiles/onnxruntime*.toml from the published packages.
 
 PYTHONPATH=tools .env/test/bin/python -m targets.ort.generate
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from targets.ort import cpu, cuda, webgpu
+from targets.ort import cpu, cuda, schemas, webgpu
 from targets.ort.releases import DEFAULT_CACHE
 from targets.profile_toml import PROFILES
 
@@ -20,6 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE, help="where packages and answers are kept")
     cache = parser.parse_args().cache.resolve()
+    schemas.TABLE.write_text(schemas.table(cache))
     table = cpu.measure(cache)
     (PROFILES / "onnxruntime.toml").write_text(BANNER + cpu.profile(table))
     (PROFILES / "onnxruntime-cuda.toml").write_text(BANNER + cuda.profile(cache, table))

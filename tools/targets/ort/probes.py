@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -191,25 +190,36 @@ def refused_attributes(release: Release, operator: Operator, since: int) -> Iter
 
 @functools.cache
 def known_limits() -> list[dict[str, Any]]:
-    return list(tomllib.loads(Path(__file__).with_name("limits.toml").read_text())["limit"])
+    files = [Path(__file__).with_name(name) for name in ("limits.toml", "own_limits.toml")]
+    return [limit for file in files for limit in tomllib.loads(file.read_text())["limit"]]
 
 
-def confirmed_limits(release: Release, registry: Registry, newest: int) -> Iterator[tuple[Restriction, int]]:
-    """Each entry of `limits.toml` with the opsets at which its witness fails as foretold, however it is optimised."""
+def confirmed_limits(
+    release: Release, registry: Registry, newest: Mapping[str | None, int]
+) -> Iterator[tuple[Restriction, int]]:
+    """Each known limit with the opsets at which its witness fails as foretold, however it is optimised."""
     for limit in known_limits():
-        for operator, opset in itertools.product(limit["op"], range(limit.get("from", 7), newest + 1)):
-            schema = registry.schema(Operator("", operator), opset)
-            if not schema:
-                continue
-            # Opsets that share a version of the operator share their answer.
-            model = _encoded_witness(limit["witness"], operator, max(schema.since, limit.get("from", 7)))
-            outcomes = [release.attempt(model, optimise=level) for level in (False, True)]
-            if all(re.search(limit["says"], each.said) for each in outcomes):
-                effect = EFFECTS[outcomes[1].stage]
-                words = (limit["message"], limit["help"], limit.get("doubt", ""))
-                yield Restriction(operator, limit["when"], effect, *words), opset
+        for name in limit["op"]:
+            operator = Operator.named(name)
+            first = limit.get("from", 1 if operator.domain else 7)
+            for opset in range(first, newest[operator.domain] + 1):
+                schema = registry.schema(operator, opset)
+                if not schema:
+                    continue
+                # Opsets that share a version of the operator share their answer.
+                model = _encoded_witness(limit["witness"], name, max(schema.since, first))
+                outcomes = [release.attempt(model, optimise=level) for level in (False, True)]
+                if all(re.search(limit["says"], each.said) for each in outcomes):
+                    effect = EFFECTS[outcomes[1].stage]
+                    words = (limit["message"], limit["help"], limit.get("doubt", ""))
+                    yield Restriction(name, limit["when"], effect, *words), opset
+
+
+def witness(text: str, operator: str, opset: int) -> onnx.ModelProto:
+    """`opset` is that of the operator's domain."""
+    return models.parse(text.replace("OP", operator), opset, Operator.named(operator).domain)
 
 
 @functools.cache
 def _encoded_witness(text: str, operator: str, opset: int) -> bytes:
-    return models.with_defaults(models.parse(text.replace("OP", operator), opset)).SerializeToString()
+    return models.with_defaults(witness(text, operator, opset)).SerializeToString()

@@ -16,6 +16,11 @@ class Operator(NamedTuple):
     domain: str
     name: str
 
+    @classmethod
+    def named(cls, qualified: str) -> Operator:
+        domain, _, name = qualified.rpartition(".")
+        return cls(domain, name)
+
     def __str__(self) -> str:
         return f"{self.domain}.{self.name}" if self.domain else self.name
 

@@ -92,9 +92,7 @@ class Table:
             groups[tuple(newest.items())].append(index)
         text = ""
         for limits, releases in groups.items():
-            opsets = {
-                domain or "ai.onnx": f"1-{last}" if last > 1 else "1" for domain, last in limits if domain is not None
-            }
+            opsets = {domain or "ai.onnx": f"0-{last}" for domain, last in limits if domain is not None}
             keys = range_keys(Block(1, None, tuple(releases)), self.names)
             text += "\n[[limit]]\n" + toml_lines({**keys, "ir": f"0-{dict(limits)[None]}", "opsets": opsets})
         return text
@@ -114,8 +112,7 @@ class Table:
     def restrictions_text(self) -> str:
         operators: dict[tuple[Restriction, Block], list[str]] = defaultdict(list)
         for restriction, cells in sorted(self.restrictions.items()):
-            domain, _, name = restriction.operator.rpartition(".")
-            for block in self._cover_restriction(Operator(domain, name), cells):
+            for block in self._cover_restriction(Operator.named(restriction.operator), cells):
                 operators[restriction._replace(operator=""), block].append(restriction.operator)
         text = ""
         for (restriction, block), names in operators.items():

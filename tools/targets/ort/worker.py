@@ -10,6 +10,19 @@ import onnxruntime
 from onnxruntime.capi import _pybind_state as internals
 
 
+def signature(schema: Any) -> dict[str, Any]:
+    def side(formal: list[Any], least: int) -> tuple[list[tuple[str, str, str, bool, list[str]]], int]:
+        return [(p.name, p.option.name, p.typeStr, p.isHomogeneous, sorted(p.types)) for p in formal], least
+
+    return {
+        "key": (schema.domain, schema.name, schema.since_version),
+        "deprecated": schema.deprecated,
+        "inputs": side(schema.inputs, schema.min_input),
+        "outputs": side(schema.outputs, schema.min_output),
+        "attributes": [(name, int(a.type), a.required, a._default_value) for name, a in schema.attributes.items()],
+    }
+
+
 def registry() -> dict[str, list[Any]]:
     def parameters(formal: list[Any]) -> list[tuple[str, str, list[str]]]:
         return [(each.name, each.typeStr, sorted(each.types)) for each in formal]
@@ -23,6 +36,7 @@ def registry() -> dict[str, list[Any]]:
             (s.domain, s.name, s.since_version, s.deprecated, parameters(s.inputs), parameters(s.outputs))
             for s in internals.get_all_operator_schema()
         ],
+        "signatures": [signature(s) for s in internals.get_all_operator_schema()],
     }
 
 

@@ -37,4 +37,11 @@ ONNXLINT_OPERATORS(tree_ensemble)
 
 // ONNX Runtime's own
 ONNXLINT_OPERATORS(runtime_attention)
+ONNXLINT_OPERATORS(runtime_blocks)
+ONNXLINT_OPERATORS(runtime_experts)
+ONNXLINT_OPERATORS(runtime_grouped_attention)
 ONNXLINT_OPERATORS(runtime_layers)
+ONNXLINT_OPERATORS(runtime_positions)
+ONNXLINT_OPERATORS(runtime_quantized)
+ONNXLINT_OPERATORS(runtime_state)
+ONNXLINT_OPERATORS(runtime_tensors)

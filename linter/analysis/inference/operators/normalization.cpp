@@ -1,6 +1,5 @@
 // Normalization layers.
 
-#include "linter/analysis/inference/operators/arity.h"
 #include "linter/analysis/inference/operators/tolerance.h"
 
 namespace onnxlint {
@@ -74,21 +73,7 @@ std::size_t first_normalized_axis(const Call& call, std::size_t rank) {
   return settling_if(axis > 0, [&] { return call.require_axis(axis, rank); });
 }
 
-void check_runtime_form(const Call& call) {
-  const std::size_t most = call.is("LayerNormalization") ? 3 : 2;
-  require_arity(call, {.required_inputs = 2, .most_inputs = most, .most_outputs = most});
-  for (std::size_t input = 0; input < call.input_count(); ++input) {
-    if (!is_known(call.in(input).element) || is_float(call.in(input).element)) continue;
-    throw call
-        .fault(FaultKind::type, "{} is given {} {}, but needs floats", call.node(), type_text(call.in(input)),
-               call.name(input))
-        .help("cast {} to float", call.name(input));
-  }
-}
-
-// ONNX Runtime's own forms have no schema to give them their defaults and types.
 void normalize_layer(Call& call) {
-  if (!call.schema()) check_runtime_form(call);
   const bool has_statistics = call.output_count() > 1;
   ElementType statistics = ElementType::undefined;
   check_strictly_if(has_statistics && static_cast<int>(call.integer("stash_type")) != 0, call,
@@ -122,7 +107,8 @@ void normalize_groups(Call& call) {
   if (channels.number().value_or(0) % groups != 0) {
     throw call.fault(FaultKind::shape, "{} cannot divide {} channels into {} groups", call.node(), channels, groups)
         .help("set `num_groups` to a divisor of {}", channels)
-        .tolerated(call.version() < 21 && product(call.shape(0)->subspan(1)).number().value_or(0) % groups == 0);
+        .tolerated(call.version() < 21 && product(call.shape(0)->subspan(1)).number().value_or(0) % groups == 0)
+        .settled();
   }
   const bool is_per_channel = call.version() >= 21;
   const Expr wanted = is_per_channel ? channels : groups;
@@ -137,7 +123,8 @@ void normalize_groups(Call& call) {
       }
       throw std::move(fault)
           .help("give it one value for each {}", is_per_channel ? "channel" : "group")
-          .tolerated(!differ(count, 1) || !differ(count, wanted));
+          .tolerated(!differ(count, 1) || !differ(count, wanted))
+          .settled();
     }
   }
 }

@@ -1,9 +1,11 @@
 // Linear quantization, and the standard operators that compute on quantized tensors.
 
+#include "linter/analysis/inference/operators/quantization.h"
+
 #include <cmath>
 
-#include "linter/analysis/inference/operators/arity.h"
 #include "linter/analysis/inference/operators/matrix.h"
+#include "linter/analysis/inference/operators/runtime_checks.h"
 #include "linter/analysis/inference/operators/window.h"
 
 namespace onnxlint {
@@ -12,30 +14,6 @@ namespace {
 // A scalar, or the one-element vector that ONNX Runtime takes for one.
 bool may_be_single(const Shape& dims) {
   return !dims || dims->empty() || (dims->size() == 1 && !differ(dims->front(), 1, Sizes::may_be_zero));
-}
-
-// The fault is the scale's and not the node's, so that all nodes that share it make one finding.
-void check_scale_values(const Call& call, std::size_t input) {
-  const std::optional<std::vector<double>> scales = call.reals(input);
-  if (!scales) return;
-  const auto is_unusable = [](double scale) { return !std::isfinite(scale) || scale <= 0; };
-  const auto first = std::ranges::find_if(*scales, is_unusable);
-  if (first == scales->end()) return;
-  const Value& value = *call.node().input(input);
-  const std::string message =
-      scales->size() == 1
-          ? fmt::format("the quantization scale {} is {:g}, but must be finite and greater than 0", value, *first)
-          : fmt::format("the quantization scales {} must be finite and greater than 0, but element {} is {:g}", value,
-                        first - scales->begin(), *first);
-  Fault fault = Fault(FaultKind::quantization, value, message).note("it is used by {}", call.node());
-  if (scales->size() > 1) {
-    fault.notes.push_back(fmt::format("this holds for {} of its {} elements",
-                                      std::ranges::count_if(*scales, is_unusable), scales->size()));
-  }
-  call.report(
-      std::move(fault)
-          .help("calibrate again on data that gives the tensor a range; a constant tensor can take a scale of 1")
-          .tolerated());
 }
 
 Fault misshapen(const Call& call, std::size_t input, std::string_view role, std::string_view wanted) {
@@ -61,7 +39,7 @@ std::size_t quantized_axis(const Call& call) {
 void check_per_axis(Call& call, Dims data) {
   const std::size_t axis = quantized_axis(call);
   if (may_have_shape(call, 1, data.subspan(axis, 1))) {
-    if (!call.schema() || call.version() >= 13) return;
+    if (!call.node().op->domain.empty() || call.version() >= 13) return;
     call.report(call.fault(FaultKind::opset, "{} has a scale for each channel, which needs opset 13", call.node())
                     .help("convert the model to opset 13 or later, or quantize per tensor")
                     .tolerated());
@@ -119,18 +97,7 @@ ElementType requested_type(const Call& call) {
              : call.require_element_type("output_dtype", ElementType::undefined);
 }
 
-// ONNX Runtime's twins have no schema. The `partner` is the input that must have the type of the data.
-void check_runtime_form(const Call& call, std::size_t partner) {
-  require_arity(call, {.required_inputs = 2, .most_inputs = 3});
-  if (!types_differ(call.in(0), call.in(partner))) return;
-  throw call
-      .fault(FaultKind::type, "{} needs inputs of one type, but {} is {} and {} is {}", call.node(), call.name(0),
-             type_text(call.in(0)), call.name(partner), type_text(call.in(partner)))
-      .help("store {} as {}", call.name(partner), type_text(call.in(0)));
-}
-
 void quantize(Call& call) {
-  if (!call.schema()) check_runtime_form(call, 1);
   const ElementType requested = requested_type(call);
   const ElementType of_zero_point = call.in(2).element;
   if (is_known(requested) && is_known(of_zero_point) && requested != of_zero_point) {
@@ -146,7 +113,6 @@ void quantize(Call& call) {
 }
 
 void dequantize(Call& call) {
-  if (!call.schema()) check_runtime_form(call, 2);
   const ElementType requested = requested_type(call);
   if (call.version() >= 23) call.set_type(0, is_known(requested) ? requested : call.in(1).element);
   check_granularity(call);
@@ -159,30 +125,10 @@ void quantize_dynamically(Call& call) {
   call.set_shape(2, {});
 }
 
-// Parameters of a whole tensor or, if `channels` is given, of each of that many output channels.
-void check_parameter(Call& call, std::size_t input, std::string_view role, const std::optional<Expr>& channels = {}) {
-  if (may_be_single(call.shape(input)) || (channels && may_have_shape(call, input, {&*channels, 1}))) return;
-  throw misshapen(call, input, role,
-                  channels ? fmt::format("be a scalar or have shape [{}]", *channels) : "be a scalar")
-      .help("give one value for the whole tensor{}", channels ? ", or one for each output channel" : "");
-}
-
-// A matrix may have parameters for each row if it is on the left, and for each column if it is on the right.
-void check_matrix_parameter(Call& call, std::size_t input, std::string_view role, std::size_t matrix) {
-  if (may_be_single(call.shape(input)) || !call.shape(matrix)) return;
-  const bool is_left = matrix == 0;
-  std::vector<Expr> dims = to_vector(*call.shape(matrix));
-  if (dims.size() < 2) dims.insert(is_left ? dims.begin() : dims.end(), 1);
-  const Expr lines = dims[dims.size() - (is_left ? 2 : 1)];
-  dims[dims.size() - (is_left ? 1 : 2)] = 1;
-  if (call.shape(input)->size() == 1 ? may_have_shape(call, input, {&lines, 1}) : may_have_shape(call, input, dims))
-    return;
-  throw misshapen(call, input, role, fmt::format("be a scalar or have shape [{}] or {}", lines, shape_text(dims)))
-      .help("give one value for all of {}, or one for each of its {}", call.name(matrix), is_left ? "rows" : "columns");
-}
-
 void convolve_quantized(Call& call) {
-  infer_convolution(call, {.weight = 3, .bias = 8});
+  if (!call.node().op->domain.empty()) require_window_lists(call);
+  const Channels order = call.integer("channels_last") != 0 ? Channels::last : Channels::first;
+  infer_convolution(call, {.weight = 3, .bias = 8, .order = order});
   for (const std::size_t scale : {1, 4, 6}) {
     const std::optional<Expr> channels = scale == 4 ? std::optional(call.dim(3, 0)) : std::nullopt;
     check_scale_values(call, scale);
@@ -215,11 +161,69 @@ void multiply_integers(Call& call) {
 
 }  // namespace
 
+// The fault is the scale's and not the node's, so that all nodes that share it make one finding.
+void check_scale_values(const Call& call, std::size_t input) {
+  const std::optional<std::vector<double>> scales = call.reals(input);
+  if (!scales) return;
+  // A symmetric quantizer gives each block or channel the sign of its extreme, and 0 to one that holds only zeros.
+  const bool dequantizes = call.is("DequantizeLinear");
+  const bool may_be_signed = call.integer("block_size") > 0 || (dequantizes && call.in(0).constant != nullptr);
+  const bool may_be_zero =
+      may_be_signed && dequantizes && std::ranges::any_of(*scales, [](double scale) { return scale != 0; });
+  const auto is_unusable = [&](double scale) {
+    return !std::isfinite(scale) || (scale < 0 && !may_be_signed) || (scale == 0 && !may_be_zero);
+  };
+  const auto first = std::ranges::find_if(*scales, is_unusable);
+  if (first == scales->end()) return;
+  const Value& value = *call.node().input(input);
+  const std::string_view sign = may_be_signed ? "not 0" : "greater than 0";
+  const std::string message =
+      scales->size() == 1
+          ? fmt::format("the quantization scale {} is {:g}, but must be finite and {}", value, *first, sign)
+          : fmt::format("the quantization scales {} must be finite and {}, but element {} is {:g}", value, sign,
+                        first - scales->begin(), *first);
+  Fault fault = Fault(FaultKind::quantization, value, message).note("it is used by {}", call.node());
+  if (scales->size() > 1) {
+    fault.notes.push_back(fmt::format("this holds for {} of its {} elements",
+                                      std::ranges::count_if(*scales, is_unusable), scales->size()));
+  }
+  call.report(
+      std::move(fault)
+          .help("calibrate again on data that gives the tensor a range; a constant tensor can take a scale of 1")
+          .tolerated());
+}
+
+void check_parameter(Call& call, std::size_t input, std::string_view role, const std::optional<Expr>& channels) {
+  if (may_be_single(call.shape(input)) || (channels && may_have_shape(call, input, {&*channels, 1}))) return;
+  throw misshapen(call, input, role,
+                  channels ? fmt::format("be a scalar or have shape [{}]", *channels) : "be a scalar")
+      .help("give one value for the whole tensor{}", channels ? ", or one for each output channel" : "");
+}
+
+void check_matrix_parameter(Call& call, std::size_t input, std::string_view role, std::size_t matrix) {
+  if (may_be_single(call.shape(input)) || !call.shape(matrix)) return;
+  const bool is_left = matrix == 0;
+  std::vector<Expr> dims = to_vector(*call.shape(matrix));
+  if (dims.size() < 2) dims.insert(is_left ? dims.begin() : dims.end(), 1);
+  const Expr lines = dims[dims.size() - (is_left ? 2 : 1)];
+  dims[dims.size() - (is_left ? 1 : 2)] = 1;
+  if (call.shape(input)->size() == 1 ? may_have_shape(call, input, {&lines, 1}) : may_have_shape(call, input, dims))
+    return;
+  throw misshapen(call, input, role, fmt::format("be a scalar or have shape [{}] or {}", lines, shape_text(dims)))
+      .help("give one value for all of {}, or one for each of its {}", call.name(matrix), is_left ? "rows" : "columns");
+}
+
+void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_point) {
+  check_scale_values(call, scale);
+  check_parameter(call, scale, "scale");
+  check_parameter(call, zero_point, "zero point");
+}
+
 void add_quantization_operators(OperatorTable& table) {
   table.add({"QuantizeLinear", "com.microsoft.QuantizeLinear"}, quantize, Method::alone);
   table.add({"DequantizeLinear", "com.microsoft.DequantizeLinear"}, dequantize, Method::alone);
   table.add({"DynamicQuantizeLinear"}, quantize_dynamically, Method::alone);
-  table.add({"QLinearConv"}, convolve_quantized, Method::alone);
+  table.add({"QLinearConv", "com.microsoft.QLinearConv"}, convolve_quantized, Method::alone);
   table.add({"ConvInteger"}, convolve_integers, Method::alone);
   table.add({"QLinearMatMul"}, multiply_quantized, Method::alone);
   table.add({"MatMulInteger"}, multiply_integers, Method::alone);
