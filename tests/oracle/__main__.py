@@ -12,8 +12,10 @@ from pathlib import Path
 import onnxruntime
 
 from .cases import conformance_cases, file_case
+from .fused import fused_cases
+from .optimized import optimized_cases
 from .samples import sample_cases
-from .trials import DISAGREEMENTS, Score, ask_references, mutants_of, try_cases
+from .trials import DISAGREEMENTS, FOR_TARGET, Score, ask_references, mutants_of, try_cases
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -31,6 +33,8 @@ def parse_arguments():
     add("--max-nodes", type=int, default=sys.maxsize, metavar="N", help="only models of at most so many nodes")
     add("--models", type=Path, nargs="+", metavar="FILE", help="start from these, not from the conformance models")
     add("--samples", action="store_true", help="start from the models in samples.py")
+    add("--fused", action="store_true", help="start from models of ONNX Runtime's own operators")
+    add("--target", action="store_true", help="lint for the installed ONNX Runtime as the target")
     add("--show", nargs="*", choices=DISAGREEMENTS, default=DISAGREEMENTS, help="the kinds of disagreement to list")
     add("--examples", type=int, default=1, metavar="N", help="how many of each group to describe")
     add("--save", type=Path, metavar="FOLDER", help="where to save the models that are listed")
@@ -59,8 +63,8 @@ class VerdictCache:
 
 def cause_of(kind, trial):
     """A message without its names and numbers."""
-    if kind in ("misses", "checker-misses"):
-        message = (trial.runtime if kind == "misses" else trial.checker).message
+    if kind.endswith("misses"):
+        message = (trial.checker if kind == "checker-misses" else trial.runtime).message
     else:
         message = trial.errors[0]["message"]
     return re.sub(r"`.*?`|'.*?'|\(.*?\)|\{.*?\}|\[.*?\]|[-\d,]+", "", message)[-100:]
@@ -82,6 +86,8 @@ def list_disagreements(kind, trials, arguments):
 def starting_cases(arguments):
     if arguments.models:
         return map(file_case, arguments.models)
+    if arguments.fused:
+        return fused_cases() + optimized_cases()
     return sample_cases() if arguments.samples else conformance_cases()
 
 
@@ -101,7 +107,7 @@ def main():
     seeds_at_once = max(1, 2000 // len(cases))
     for at in range(0, len(arguments.seeds), seeds_at_once):
         mutants = [each for seed in arguments.seeds[at : at + seeds_at_once] for each in mutants_of(cases, seed)]
-        score.add(try_cases(arguments.binary, mutants, cache.verdicts(mutants)))
+        score.add(try_cases(arguments.binary, mutants, cache.verdicts(mutants), FOR_TARGET if arguments.target else ()))
     cache.save()
     for kind in arguments.show:
         list_disagreements(kind, score.disagreements[kind], arguments)

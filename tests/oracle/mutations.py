@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 from onnx import AttributeProto, TensorProto, helper, numpy_helper
+from onnxruntime.capi import _pybind_state as runtime
 
 from .cases import Case, graphs_of, runtime_inputs
 from .feeds import can_steer
@@ -16,6 +17,7 @@ ELEMENT_TYPES = [
     for name in ("FLOAT", "DOUBLE", "FLOAT16", "INT64", "INT32", "INT8", "UINT8", "BOOL", "STRING")
 ]
 MUTATIONS = {}
+RUNTIME_DOMAIN = "com.microsoft"
 
 
 class Inapplicable(Exception):
@@ -77,8 +79,27 @@ def opset_of(model, node):
 
 
 @functools.cache
+def runtime_schemas():
+    return {schema.name: schema for schema in runtime.get_all_operator_schema() if schema.domain == RUNTIME_DOMAIN}
+
+
+@functools.cache
 def operator_names(domain):
+    if domain == RUNTIME_DOMAIN:
+        return sorted(runtime_schemas())
     return sorted({schema.name for schema in onnx.defs.get_all_schemas() if schema.domain == domain})
+
+
+def attribute_defaults(model, node):
+    """Each attribute that the operator has, with its type, and its default if there is one."""
+    if node.domain == RUNTIME_DOMAIN:
+        specs = runtime_schemas()[node.op_type].attributes.values()
+        return {spec.name: (spec.type, AttributeProto.FromString(spec._default_value)) for spec in specs}
+    try:
+        specs = onnx.defs.get_schema(node.op_type, opset_of(model, node), node.domain).attributes.values()
+    except onnx.defs.SchemaError as error:
+        raise Inapplicable from error
+    return {spec.name: (spec.type, spec.default_value) for spec in specs}
 
 
 @mutation(5)
@@ -145,18 +166,16 @@ def change_attribute(model, dice):
 def add_attribute(model, dice):
     """One that the operator has, and the node leaves at its default."""
     node = dice.pick(nodes_of(model))
-    try:
-        schema = onnx.defs.get_schema(node.op_type, opset_of(model, node), node.domain)
-    except onnx.defs.SchemaError as error:
-        raise Inapplicable from error
-    spec = schema.attributes[dice.pick(sorted(set(schema.attributes) - {each.name for each in node.attribute}))]
-    attribute = AttributeProto(name=spec.name, type=int(spec.type))
-    attribute.MergeFrom(spec.default_value)
-    if not spec.default_value.name and attribute.type == AttributeProto.INTS:
+    defaults = attribute_defaults(model, node)
+    name = dice.pick(sorted(defaults.keys() - {each.name for each in node.attribute}))
+    kind, default = defaults[name]
+    attribute = AttributeProto(name=name, type=int(kind))
+    attribute.MergeFrom(default)
+    if not default.name and attribute.type == AttributeProto.INTS:
         attribute.ints[:] = [1] * dice.randint(1, 4)
     value = change_value(attribute, dice)
     node.attribute.append(attribute)
-    return f"set {spec.name} of {node.op_type} to {value}"
+    return f"set {name} of {node.op_type} to {value}"
 
 
 @mutation(2)

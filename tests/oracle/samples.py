@@ -222,8 +222,11 @@ SCALARS = {"c_one": "int64", "c_scale": "float", "c_zero": "uint8"}
 
 
 def sample_model(name):
+    return model_of(*SAMPLES[name])
+
+
+def model_of(inputs, nodes):
     """Its outputs are the values that no node reads, and ONNX Runtime works out their types."""
-    inputs, nodes = SAMPLES[name]
     inputs += "".join(f", {element} {scalar}" for scalar, element in SCALARS.items() if f" {scalar}" in nodes)
     nodes = nodes.replace("ml.", "ai.onnx.ml.").replace("ms.", "com.microsoft.")
     imports = '"": 20, "ai.onnx.ml": 3, "com.microsoft": 1'
