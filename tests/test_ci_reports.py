@@ -84,7 +84,7 @@ def test_gitlab_is_a_code_quality_report(models):
     assert {"path": "src/a b.py", "lines": {"begin": 2}} in [issue["location"] for issue in issues]
     descriptions = {issue["description"] for issue in issues}
     assert {f"unused-input: input `{name}` has no effect on any output" for name in MARKUP} <= descriptions
-    assert json.loads(models.run("--format", "gitlab", "clean.onnx").out) == []
+    assert json.loads(models.run("--isolated", "--format", "gitlab", "clean.onnx").out) == []
 
 
 def test_junit_has_a_suite_for_each_model_and_true_counts(models):

@@ -56,7 +56,7 @@ def test_vs_code_matchers(project, expected):
     [named] = shipped("vscode/package.json")["contributes"]["problemMatchers"]
     lines = project.run(*task["args"]).out.splitlines()
     for matcher in (task["problemMatcher"], named):
-        assert [read(matcher["pattern"], line) for line in lines] == expected
+        assert [read(matcher["pattern"], line) for line in lines] == [*expected, None]  # The configuration.
 
 
 def test_github_matchers(project, expected):

@@ -93,7 +93,7 @@ def test_tensors_read_alike_however_they_are_stored(project):
     def notes(seen, name, *starts):
         return sorted(note for note in seen[f"`{name}`"] if note.startswith(starts))
 
-    seen = survey(project, "m.onnx")
+    seen = survey(project, "--select", "missing-external-data", "m.onnx")
     checksum = sum(place * byte for place, byte in enumerate(weights.tobytes(), 1))
     finite = weights[2:].astype("float64")
     figures = [50_000, 1, 1, 2, finite.min(), finite.max(), finite.mean(), finite.std()]

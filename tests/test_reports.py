@@ -20,7 +20,7 @@ def report(project):
     """Lints paths in the project and returns the report, which must be valid UTF-8."""
 
     def run(form, *arguments, exit_code=1):
-        result = project.run("--select", "unused-input,file", "--format", form, *arguments)
+        result = project.run("--isolated", "--select", "unused-input,file", "--format", form, *arguments)
         assert result.code == exit_code, result.err
         return result.out
 
@@ -127,7 +127,7 @@ def test_a_strict_sarif_region_is_the_bytes_of_the_declaration(report, project):
 
 def test_a_path_that_cannot_be_opened_shows_in_the_report(report, project):
     project.model("clean.onnx")
-    assert report("text", "clean.onnx", exit_code=0) == "Linted 1 file: no findings.\n"
+    assert report("text", "clean.onnx", exit_code=0).startswith("Linted 1 file: no findings.")
 
     def with_missing(form):
         return report(form, "clean.onnx", "missing.onnx", exit_code=2)

@@ -110,7 +110,7 @@ def test_the_remark_names_the_file_among_many(project):
     project.model("a.onnx")
     project.write("b.onnx", wide_model())
     project.write("c.onnx", wide_model())
-    assert "note: not checked in `b.onnx` and 1 more file: the shapes of" in project.run(".").out
+    assert "note: not checked in `./b.onnx` and 1 more file: the shapes of" in project.run(".").out
 
 
 def test_no_baseline_is_written_without_the_weights(project):
@@ -124,9 +124,7 @@ def test_no_baseline_is_written_without_the_weights(project):
 
 def test_a_plugins_format_learns_of_it(project):
     project.write("m.onnx", external_model())
-    row = project.run(
-        "--plugin", SURVEY, "--select", "default", "--ignore", "survey", "--format", "survey/fields", "m.onnx"
-    ).out
+    row = project.run("--plugin", SURVEY, "--ignore", "survey/all", "--format", "survey/fields", "m.onnx").out
     assert row.startswith("m.onnx|false|missing-external-data|")
     whole = project.run("--plugin", SURVEY, "--format", "survey/json", "m.onnx").out
     assert json.loads(whole)["files"][0]["skipped"] == ["weights"]

@@ -72,7 +72,7 @@ def test_junit_follows_the_level_of_each_file(project):
     project.model("lax.onnx", unused=["mask"])
     project.model("strict.onnx", unused=["mask"])
     project.write(".onnxlint.toml", '[[model]]\npath = "lax.onnx"\nfail-on = "never"')
-    assert junit_failures(project.run(".", "--format", "junit").out) == ["strict.onnx"]
+    assert junit_failures(project.run(".", "--format", "junit").out) == ["./strict.onnx"]
 
 
 @pytest.mark.parametrize(("level", "failed"), [("note", [".onnxlint.toml"]), ("never", [])])

@@ -5,4 +5,4 @@ endif
 let current_compiler = 'onnxlint'
 
 CompilerSet makeprg=onnxlint\ check\ --format\ concise
-CompilerSet errorformat=%f:%l:%c:\ %t%*[a-z]:\ %m
+CompilerSet errorformat=%f:%l:%c:\ %t%*[a-z]:\ %m,%-Gonnxlint:\ read\ the\ configuration\ %.%#
