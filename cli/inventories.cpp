@@ -97,6 +97,7 @@ std::vector<std::string> omissions(const FileReport& file) {
     if (omission.is_chosen || omission.check != "weights") texts.push_back(omission.words);
   }
   std::vector<std::string> turned_off;
+  turned_off.reserve(file.rules_off.size());
   for (const std::string& rule : file.rules_off) turned_off.push_back(quote(rule));
   if (!turned_off.empty()) texts.push_back("the rules that were turned off: " + listed(turned_off));
   return texts;

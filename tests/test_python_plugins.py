@@ -178,7 +178,9 @@ def test_statistics_come_from_the_shared_pass_and_missing_data_is_none(project):
         assert lost.is_external and lost.statistics() is None and lost.numpy() is None
     """
     source = plugin(body, "reads_weights=True")
-    assert said(run(project, source, "m.onnx")) == ["(5, 0.0, 4.0, 2.0, 1, 1, 1, 32)"]
+    assert "(5, 0.0, 4.0, 2.0, 1, 1, 1, 32)" in said(
+        run(project, source, "m.onnx", "--select", "missing-external-data")
+    )
     assert said(run(project, source, "m.onnx", "--skip-weights")) == []
 
 

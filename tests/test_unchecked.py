@@ -122,6 +122,14 @@ def test_no_baseline_is_written_without_the_weights(project):
     assert project.run("baseline", "m.onnx", "-o", "baseline.json", "--skip-weights").code == 0
 
 
+def test_a_plugins_rule_that_lacks_the_elements_does_not_pass(project):
+    project.write("m.onnx", external_model())
+    rule = '@model_rule("acme/rule")\ndef rule(model, context):\n    [each.numpy() for each in model.tensors]'
+    project.write("rules.py", f"from onnxlint.plugin import model_rule\n{rule}")
+    result = project.check("m.onnx", "--plugin", "rules.py", "--select", "acme/rule")
+    assert (result.code, [finding["subject"] for finding in result.findings]) == (2, ["weights"])
+
+
 def test_a_plugins_format_learns_of_it(project):
     project.write("m.onnx", external_model())
     row = project.run("--plugin", SURVEY, "--ignore", "survey/all", "--format", "survey/fields", "m.onnx").out

@@ -25,6 +25,7 @@ std::string_view rule_that_reports(Unread cause) {
 
 Finding finding_for(Unread cause, const std::set<std::string_view>& locations, const Catalogue& catalogue) {
   std::vector<std::string> names;
+  names.reserve(locations.size());
   for (const std::string_view location : locations) names.push_back(quote(location));
   const bool lacks_folder = cause == Unread::no_folder;
   Finding finding = blank_finding(*catalogue.incomplete_analysis);
@@ -52,7 +53,7 @@ std::vector<Finding> account_for_unread_weights(Analyses& analyses, const Settin
       // Only reading shows that a file is a pointer, or is barred to us.
       const bool is_unread = has_met_any ? !analyses.get<Weights>().of(*part.tensor)
                                          : !find_extent(analyses.model(), *part.tensor, &data.file);
-      if (is_unread) locations[why_unread(*part.tensor, analyses)].insert(data.location);
+      if (is_unread) locations[why_unread(*part.tensor, analyses.get<DataFiles>())].insert(data.location);
     }
   }
 

@@ -6,6 +6,7 @@
 #include "linter/analysis/execution.h"
 #include "linter/analysis/inference/call.h"
 #include "linter/analysis/weights.h"
+#include "linter/analysis/weights/unread.h"
 #include "linter/load/tensor_data.h"
 #include "linter/load/tensor_stream.h"
 #include "plugins/native/callback.h"
@@ -154,9 +155,12 @@ bool stream(Context& context, const Tensor& tensor, OnnxlintSink sink, void* dat
   struct SinkHasStopped {};
   const auto extent = find_extent(context.model(), tensor, context.get<DataFiles>().file_of(tensor));
   try {
-    return extent && TensorStream(context.model().bytes).read(*extent, [&](const Chunk& chunk) {
+    const bool is_whole = extent && TensorStream(context.model().bytes).read(*extent, [&](const Chunk& chunk) {
       if (!sink(chunk.bytes.data(), chunk.bytes.size(), data)) throw SinkHasStopped();
     });
+    if (!is_whole && tensor.type != ElementType::string)
+      note_unread(tensor, context.get<DataFiles>(), context.get<Shortfalls>());
+    return is_whole;
   } catch (const SinkHasStopped&) {
     return false;
   }

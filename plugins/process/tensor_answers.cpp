@@ -2,6 +2,7 @@
 
 #include "linter/analysis/data_files.h"
 #include "linter/analysis/weights.h"
+#include "linter/analysis/weights/unread.h"
 #include "linter/load/tensor_stream.h"
 #include "linter/load/wire.h"
 #include "plugins/process/protocol.h"
@@ -43,6 +44,7 @@ bool send_numbers(Child& child, const Tensor& tensor, Context& context) {
 void send_elements(Child& child, const Tensor& tensor, Context& context) {
   const bool is_whole = tensor.type == ElementType::string ? send_strings(child, tensor, context.model())
                                                            : send_numbers(child, tensor, context);
+  if (!is_whole) note_unread(tensor, context.get<DataFiles>(), context.get<Shortfalls>());
   child.write(bare(is_whole ? "end" : "unavailable"));
 }
 

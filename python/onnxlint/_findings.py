@@ -73,7 +73,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class FileReport:
-    """The findings of one model. It is not `complete` if the analysis crashed, reached a limit or lacked the weights."""
+    """The findings of one model. It is not `complete` if the analysis crashed, reached a limit or lacked weights."""
 
     path: str
     complete: bool

@@ -1,11 +1,9 @@
 #include "linter/analysis/weights/unread.h"
 
-#include "linter/analysis/data_files.h"
-
 namespace onnxlint {
 
-Unread why_unread(const Tensor& tensor, Analyses& analyses) {
-  const ExternalFile* const file = analyses.get<DataFiles>().file_of(tensor);
+Unread why_unread(const Tensor& tensor, const DataFiles& files) {
+  const ExternalFile* const file = files.file_of(tensor);
   if (!file) return Unread::malformed;
   if (file->status == ExternalFile::Status::unchecked) return Unread::no_folder;
   if (file->status == ExternalFile::Status::unsafe) return Unread::unsafe_file;
@@ -25,6 +23,10 @@ std::string_view format_as(Unread cause) {
       break;
   }
   return "the values of tensors that are malformed or of an unknown type";
+}
+
+void note_unread(const Tensor& tensor, const DataFiles& files, const Shortfalls& shortfalls) {
+  shortfalls.add("weights", std::string(format_as(why_unread(tensor, files))));
 }
 
 }  // namespace onnxlint

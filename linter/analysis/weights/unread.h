@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
-#include "linter/analysis/analyses.h"
+#include "linter/analysis/data_files.h"
+#include "linter/analysis/shortfalls.h"
 
 namespace onnxlint {
 
@@ -10,9 +12,12 @@ namespace onnxlint {
 enum class Unread : std::uint8_t { no_folder, lacking_file, unsafe_file, malformed };
 
 /// For a tensor that could not be read.
-Unread why_unread(const Tensor& tensor, Analyses& analyses);
+Unread why_unread(const Tensor& tensor, const DataFiles& files);
 
 /// The words for `Shortfalls`.
 std::string_view format_as(Unread cause);
+
+/// For a tensor that a rule wanted and could not read.
+void note_unread(const Tensor& tensor, const DataFiles& files, const Shortfalls& shortfalls);
 
 }  // namespace onnxlint

@@ -204,7 +204,7 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
 const TensorStats* Weights::of(const Tensor& tensor) const {
   const auto found = std::ranges::lower_bound(index_, &tensor, {}, &Entry::first);
   if (found != index_.end() && found->first == &tensor) return found->second;
-  analyses_.get<Shortfalls>().add("weights", std::string(format_as(why_unread(tensor, analyses_))));
+  note_unread(tensor, analyses_.get<DataFiles>(), analyses_.get<Shortfalls>());
   return nullptr;
 }
 
