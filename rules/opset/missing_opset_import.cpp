@@ -97,6 +97,7 @@ void check(const Model& model, Context& context) {
   std::set<std::pair<const Function*, std::string_view>> reported;
   for (const Graph* graph : model.graphs) {
     for (const Node& node : graph->nodes) {
+      if (node.op->opset && becomes_initializer(node)) continue;
       const bool has_no_version = node.op->opset < 1 && (!node.op->opset || newest_opset(node.op->domain));
       if (!has_no_version || !reported.emplace(graph->function, node.op->domain).second) continue;
       if (!node.op->opset) {
