@@ -235,3 +235,22 @@ def test_secrets_are_found_wherever_text_can_be(project):
         "the doc string of `Relu` node `inner`",
         "the doc string of input `x`",
     ]
+
+
+@pytest.mark.parametrize("in_tensor", [True, False])
+def test_a_baseline_accepts_only_the_payload_that_it_recorded(project, in_tensor):
+    def save(text):
+        payload = gzip.compress(text, compresslevel=0, mtime=0)
+        model = onnx.load(project.model("m.onnx"))
+        if in_tensor:
+            model.graph.initializer.append(numpy_helper.from_array(np.frombuffer(payload, np.uint8), "table"))
+        else:
+            model.metadata_props.add(key="notes", value=base64.b64encode(payload).decode())
+        project.write("m.onnx", model.SerializeToString())
+
+    project.write(".onnxlint.toml", 'baseline = "base.json"\nselect = ["embedded-payload"]')
+    save(TEXT)
+    assert project.run("baseline", ".").code == 0
+    assert project.check(".").findings == []
+    save(TEXT.upper())
+    assert project.check(".").rules == ["embedded-payload"]

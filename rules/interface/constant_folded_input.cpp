@@ -69,6 +69,7 @@ void check(const Model& model, Context& context) {
                    : context.report(*branch.constant, "{} works on a constant, not on an input", layers_of(branch));
     if (context.settings().draws && branch.join) report.trail(way_to_join(branch));
     const Facts& facts = context.get<Inference>().of(*branch.constant);
+    report.gist("{} is a {}", *branch.constant, facts);
     if (branch.layer) {
       report.note("{} is a {} captured during export, so {} gives the same result on every run", *branch.constant,
                   facts, *branch.layer);

@@ -96,6 +96,7 @@ class Checker {
         .report(cast, "{} turns {:g}, from {}, into {}inf: float16 ends at 65504", cast, extreme, *constant.origin,
                 extreme < 0 ? "-" : "")
         .subject(constant.origin->name)
+        .gist("{} overflows", *constant.origin)
         .note("an infinity becomes NaN when it is multiplied by 0, or fills a whole row of a softmax")
         .help("for a mask, use -1e4 or {}; otherwise keep this step in float32",
               context_.get<Exporter>().choose({.pytorch = "`torch.finfo(torch.float16).min`",

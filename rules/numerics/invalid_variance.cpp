@@ -26,7 +26,8 @@ void check_batch_normalization(const Node& node, Context& context) {
 
   Report report = context.report(node, "{} has a variance of {:g} in {}, so some channels become NaN or infinite", node,
                                  variance.stats->min, *variance.origin);
-  report.note("it divides by the square root of the variance plus `epsilon`, which is {:g}", *epsilon);
+  report.note("it divides by the square root of the variance plus `epsilon`, which is {:g}", *epsilon)
+      .gist("{} is too small", *variance.origin);
   const ConstantOperand mean = constant_operand(node.input(3), context);
   if (mean && mean.stats->min > 0 && variance.stats->min < 0) {
     report.note("its mean {} is all positive, as a variance would be", *mean.origin)
@@ -53,6 +54,7 @@ void check_square_root(const Node& node, Context& context) {
       .report(node, "{} takes the square root of a variance of {:g} in {}, so some channels become NaN", node,
               variance.stats->min, *variance.origin)
       .note("only {:g} is added to it first", epsilon.stats->min)
+      .gist("{} is too small", *variance.origin)
       .help("{}", repair);
 }
 

@@ -1,6 +1,7 @@
 #include "linter/analysis/liveness.h"
 #include "linter/analysis/weights.h"
 #include "linter/engine/context.h"
+#include "linter/model/digest.h"
 #include "linter/ops/schema.h"
 #include "rules/security/content/contents.h"
 #include "rules/security/content/unused_data.h"
@@ -37,6 +38,7 @@ void check_tensors(Context& context) {
       const TensorStats* stats = tensor ? context.get<Weights>().of(*tensor) : nullptr;
       if (!stats || !stats->foreign || ++count > Contents::most_listed) continue;
       Report report = context.report(stored.site(), "{} holds {}", stored, stats->foreign->kind);
+      report.gist(R"({} "{}")", stats->foreign->kind, stats->hash);
       report.note("its header is at byte {} of the tensor's {}", stats->foreign->offset,
                   byte_size(tensor->raw_size().value_or(0)));
       if (stored.value && !context.get<Liveness>().is_live(*stored.value)) report.note("the tensor reaches no output");
@@ -66,6 +68,15 @@ void check_data_files(const Model& model, Context& context) {
   }
 }
 
+std::string digest_of(const Place& place, const Model& model) {
+  constexpr std::uint64_t step = 1 << 20;
+  std::string so_far;
+  for (std::uint64_t at = 0; at < place.length; at += step) {
+    so_far += digest(model.bytes->read(place.offset + at, std::min(step, place.length - at)));
+  }
+  return digest(so_far);
+}
+
 void check_fields(const Model& model, Context& context) {
   for (const Contents::Payload& payload : context.get<Contents>().payloads) {
     const FieldPlace place = place_of(payload.field, model);
@@ -76,6 +87,7 @@ void check_fields(const Model& model, Context& context) {
     report
         .note("its header is at byte {} of the field's {}", payload.content.offset,
               byte_size(payload.field.place.length))
+        .gist(R"({} "{}")", payload.content.kind, digest_of(payload.field.place, model))
         .help("{}", advice);
     const bool is_documentation = payload.field.owner == Content::entry || place.phrase.starts_with("the doc string");
     if (payload.content.is_text && is_documentation) report.lower_to(Severity::note);
