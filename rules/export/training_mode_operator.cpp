@@ -107,12 +107,14 @@ bool is_reshaped(const Value* value) {
 bool has_samples_as_channels(const Node& node, Context& context) {
   const Shape shape = context.get<Inference>().of(node.input(0)).shape;
   const Value* scale = node.input(1);
-  if (!scale || (shape && (shape->empty() || !shape->front().is(1)))) return false;
+  const Expr batch = shape && !shape->empty() ? shape->front() : Expr();
+  if (!scale || (batch.is_explicit() && !batch.is(1))) return false;
   const auto& dependence = context.get<Dependence>();
-  if (dependence.on_input(*scale)) return !dependence.on_input_data(*scale);
+  if (dependence.on_input(*scale) && !dependence.on_input_data(*scale)) return true;
   const auto& constants = context.get<Constants>();
-  const TensorStats* stats = constants.stats(constants.origin(scale), !context.settings().skip_weights);
-  return is_reshaped(node.input(0)) && (!stats || (stats->min == 1 && stats->max == 1));
+  const Value* stored = constants.origin(scale);
+  const TensorStats* stats = constants.stats(stored, !context.settings().skip_weights);
+  return stored && is_reshaped(node.input(0)) && (!stats || (stats->min == 1 && stats->max == 1));
 }
 
 void check_batch_normalization(const Node& node, Context& context) {
