@@ -103,17 +103,23 @@ def test_data_outside_the_folder_is_not_hashed(project, download):
     assert data == {"path": "m.data", "problem": "leads out of the model's folder through a symbolic link"}
 
 
-def test_a_hugging_face_cache_is_followed(project, download):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_hugging_face_cache_is_followed(project, download, is_shared):
     expected = [entry_for(download / name, "")["sha256"] for name in ("m.onnx", "m.data")]
     repo = project.folder / "hub/models--acme--net"
     (repo / "blobs").mkdir(parents=True)
     for name, digest in zip(("m.onnx", "m.data"), expected, strict=True):
         (download / name).rename(repo / "blobs" / digest)
+        if is_shared:
+            shared = project.write(f"hub/blobs/{digest[:2]}/{digest}", "")
+            (repo / "blobs" / digest).replace(shared)
+            (repo / "blobs" / digest).symlink_to(shared)
         for revision in ("a1", "b2"):
             (repo / "snapshots" / revision).mkdir(parents=True, exist_ok=True)
             (repo / "snapshots" / revision / name).symlink_to(f"../../blobs/{digest}")
-    files = audit(project, "hub").files
-    assert [[each["sha256"] for each in file["inventory"]["files"]] for file in files] == [expected, expected]
+    for folder in ("hub", repo / "snapshots"):
+        files = audit(project, folder).files
+        assert [[each["sha256"] for each in file["inventory"]["files"]] for file in files] == [expected, expected]
 
 
 def test_a_stream_and_a_file_that_is_no_model_are_hashed_too(project):
