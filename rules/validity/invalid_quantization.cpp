@@ -21,7 +21,8 @@ extern const Rule invalid_quantization{
                    "finite is a warning: the model runs, and computes garbage.",
             .remedy = "Quantise again. For per-channel weights, set `axis` to the channel axis; its default is 1, "
                       "while a `Conv` weight has its channels on axis 0.",
-            .quiet = "Parameters whose shape is unknown.",
+            .quiet = "Parameters whose shape is unknown. Negative scales, and zeros among others, for the blocks or "
+                     "channels of stored weights, as ONNX Runtime's 4-bit quantizer writes them.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (int8[2,3] w) => (float[2,3] y) <float[2] scale = {0.1, 0.2}> {
   y = DequantizeLinear(w, scale)
