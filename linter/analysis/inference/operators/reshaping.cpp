@@ -19,7 +19,7 @@ Fault wrong_count(const Call& call, Dims target, std::string_view detail) {
   return call
       .fault(FaultKind::shape, "{} cannot turn {}, of shape {} ({} elements), into {}{}", call.node(), call.name(0),
              shape_text(*call.shape(0)), call.in(0).count(), shape_text(target), detail)
-      .help("if the input's size was changed after export, export again; compute the target from `x.shape`, or use -1");
+      .help("if the input's size was changed after export, export again; compute the target from its shape, or use -1");
 }
 
 // Resolves each 0, and returns the axis of the -1.
