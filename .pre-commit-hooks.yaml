@@ -1,18 +1,23 @@
+# Any file may be a model's external data, so onnxlint gets them all, and runs even if a commit only deletes.
 # `--` keeps a file whose name starts with a dash from being read as a flag. onnxlint uses all cores by itself.
 - id: onnxlint
   name: onnxlint
   description: Lints ONNX models. Builds onnxlint from source on first use, which takes minutes.
-  entry: onnxlint check --force-exclude
+  entry: onnxlint check --pre-commit
   args: ["--"]
   language: python
-  files: (?i)\.onnx(txt)?$
+  types: []
+  types_or: [file, symlink]
+  always_run: true
   require_serial: true
 
 - id: onnxlint-system
   name: onnxlint
   description: Lints ONNX models with the onnxlint on PATH.
-  entry: onnxlint check --force-exclude
+  entry: onnxlint check --pre-commit
   args: ["--"]
   language: system
-  files: (?i)\.onnx(txt)?$
+  types: []
+  types_or: [file, symlink]
+  always_run: true
   require_serial: true
