@@ -13,6 +13,7 @@ onnxlint:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # pip keeps what it builds from a git+ URL under the commit that the URL names, so one key serves all revisions.
+  # It looks there only for a requirement that has a name.
   cache:
     key: onnxlint
     paths: [.onnxlint-cache/wheels]
@@ -20,7 +21,8 @@ onnxlint:
   before_script:
     - |
       case ${ONNXLINT_PACKAGE:-} in
-        */* | *.whl) python3 -I -m pip install --quiet --cache-dir .onnxlint-cache -- "$ONNXLINT_PACKAGE" ;;
+        git+*) python3 -I -m pip install --quiet --cache-dir .onnxlint-cache "onnxlint @ $ONNXLINT_PACKAGE" ;;
+        */* | *.whl) python3 -I -m pip install --quiet -- "$ONNXLINT_PACKAGE" ;;
         ?*) echo "ONNXLINT_PACKAGE must be a path or a URL: onnxlint is on no package index"; exit 2 ;;
         *) command -v onnxlint || { echo "set ONNXLINT_PACKAGE to the path or URL of the wheel"; exit 2; } ;;
       esac

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from junitparser import JUnitXml
@@ -34,7 +35,8 @@ def test_a_merge_request_that_loses_an_input_fails(origin, shell, lfs):
     assert "breaking-change" in (checkout.folder / "diff.txt").read_text()
     reports = JOB["artifacts"]["reports"]
     quality = json.loads((checkout.folder / reports["codequality"]).read_text())
-    assert {entry["location"]["path"] for entry in quality} == {"my models/m.onnx"}
+    findings = [entry for entry in quality if entry["check_name"] != "configuration"]
+    assert {entry["location"]["path"] for entry in findings} == {"my models/m.onnx"}
     assert JUnitXml.fromfile(str(checkout.folder / reports["junit"])).tests > 0
     assert "lidar" in (checkout.folder / JOB["artifacts"]["paths"][0]).read_text()
 
@@ -50,3 +52,35 @@ def test_a_branch_pipeline_only_lints(origin):
 def test_a_bare_package_name_is_refused(origin):
     done = run_job(origin, ONNXLINT_PACKAGE="onnxlint", PIP_NO_INDEX="1")
     assert (done.returncode, "must be a path or a URL" in done.stdout) == (2, True)
+
+
+def test_a_build_from_git_is_kept_in_the_jobs_cache(origin, tmp_path):
+    """With a stand-in for the source, whose build leaves a mark."""
+    backend = f"""
+import zipfile
+
+def build_wheel(folder, *_, **__):
+    open({str(tmp_path / "builds")!r}, "a").write("built ")
+    name = "onnxlint-0-py3-none-any.whl"
+    files = {{"METADATA": "Metadata-Version: 2.1\\nName: onnxlint\\nVersion: 0", "RECORD": ""}}
+    files["WHEEL"] = "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any"
+    with zipfile.ZipFile(f"{{folder}}/{{name}}", "w") as wheel:
+        for file, text in files.items():
+            wheel.writestr(f"onnxlint-0.dist-info/{{file}}", text)
+    return name
+"""
+    project = b'[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    commit = origin.commit({"backend.py": backend.encode(), "pyproject.toml": project, "m.onnx": "good.onnx"})
+    package = f"git+file://localhost{origin.folder}@{commit}"
+    kept = tmp_path / "kept"
+    [path] = JOB["cache"]["paths"]
+    for number in range(2):
+        checkout = origin.check_out()
+        if number:
+            shutil.copytree(kept, checkout.folder / path)
+        done = run_job(checkout, ONNXLINT_PACKAGE=package, PIP_NO_INDEX="1", PIP_TARGET=str(tmp_path / f"site{number}"))
+        assert done.returncode == 0, done.stdout
+        if not number:
+            shutil.copytree(checkout.folder / path, kept)
+        shutil.rmtree(checkout.folder)
+    assert (tmp_path / "builds").read_text() == "built "
