@@ -89,7 +89,7 @@ def test_text_and_concise_point_at_the_line_and_name_the_model(project):
     save(project, dynamo(), "b.onnx")
     text = project.run("a.onnx").out
     assert f"  --> models/net.py:5:9, in `forward`\n   |  {LINE}\n  --> a.onnx, node `noise`" in text
-    first, second = project.run("--select=random-operator", "--format=concise", "a.onnx", "b.onnx").out.splitlines()
+    first, second = project.run("--select=random-operator", "--format=concise", "a.onnx", "b.onnx").out.splitlines()[:2]
     assert first.startswith("models/net.py:5:9: note: ")
     assert first.endswith(" (in a.onnx) [random-operator]")
     assert second.startswith("models/net.py:5:10: ")

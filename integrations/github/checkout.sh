@@ -16,10 +16,10 @@ checkout_around() {
   return 1
 }
 
-# Prints the checkout that all of `paths` lie in, unless it is a submodule, whose commits are not the workflow's.
+# Prints the checkout that all the given paths lie in, unless it is a submodule, whose commits are not the workflow's.
 checkout_of_paths() {
   local path found common=
-  for path in "${paths[@]}"; do
+  for path in "$@"; do
     found=$(checkout_around "$path") && [[ $found == "${common:=$found}" ]] || return
   done
   [[ $common == . || -d $common/.git ]] && printf '%s\n' "$common"
@@ -45,10 +45,11 @@ restart_path() {
 }
 
 # Annotations and SARIF need paths from the repository's root, and the configuration is looked for there.
+# shellcheck disable=SC2154  # check.sh sets `paths`, `config` and `baseline`.
 enter_checkout() {
   local checkout=$INPUT_CHECKOUT_PATH index
   if [[ -z $checkout ]]; then
-    checkout=$(checkout_of_paths || only_checkout) || return 0
+    checkout=$(checkout_of_paths "${paths[@]}" || only_checkout) || return 0
     [[ $checkout != . ]] || return 0
     for index in "${!paths[@]}"; do restart_path "paths[$index]"; done
     restart_path config

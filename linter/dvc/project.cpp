@@ -69,7 +69,7 @@ std::optional<std::string> cached_file(const std::string& project, std::string_v
   const fs::path cache = cache_of(project);
   // What was added before DVC 3 stays where it was.
   for (const fs::path& folder : {cache / "files/md5", cache}) {
-    const fs::path file = folder / md5.substr(0, 2) / md5.substr(2);
+    std::string file = folder / md5.substr(0, 2) / md5.substr(2);
     if (std::error_code ignored; fs::is_regular_file(file, ignored)) return file;
   }
   return std::nullopt;
