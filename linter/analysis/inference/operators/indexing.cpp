@@ -24,7 +24,11 @@ void check_indices(const Call& call, Dims sizes, std::size_t first_axis) {
   if (const std::optional<Dims> values = call.values(1)) {
     for (std::size_t i = 0; i < values->size(); ++i) check(i, (*values)[i]);
   } else if (const auto numbers = product(sizes).number() ? call.integers(1) : std::nullopt) {
-    for (std::size_t i = 0; i < numbers->size(); ++i) check(i, (*numbers)[i]);
+    for (std::size_t i = 0; i < numbers->size(); ++i) {
+      const std::int64_t index = (*numbers)[i];
+      const std::int64_t size = sizes[i % sizes.size()].number().value_or(0);
+      if (index >= size || index < -size) check(i, index);  // A table may hold millions.
+    }
   }
 }
 
