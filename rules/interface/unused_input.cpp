@@ -6,13 +6,16 @@
 namespace onnxlint::rules {
 namespace {
 
-void offer_removal(Report& report, const Value& input, Context& context) {
+// `budget` is how many more dead nodes may be gone through.
+void offer_removal(Report& report, const Value& input, std::size_t& budget, Context& context) {
   const auto& expected = context.contract().inputs;
   if (expected && std::ranges::count(*expected, input.name, &ExpectedValue::name) > 0) return;
+  if (budget == 0 && !input.uses.empty()) return;
   std::vector<const Node*> readers;
   readers.reserve(input.uses.size());
   for (const Use& use : input.uses) readers.push_back(use.node);
   const auto dead = with_readers(*input.graph, readers, context.get<Liveness>());
+  budget -= std::min<std::size_t>(budget, dead ? dead->size() : context.model().node_count);
   if (!dead || !may_remove_values(context.model())) return;
   const bool is_trained = may_be_trained(*dead, context.model(), context.get<Liveness>());
   const std::string title = fmt::format("remove input {}; a caller that still passes it will fail{}", input,
@@ -24,6 +27,8 @@ void offer_removal(Report& report, const Value& input, Context& context) {
 }
 
 void check(const Model& model, Context& context) {
+  // Many inputs may feed one long dead branch. The rest get their fixes once the first has removed it.
+  std::size_t budget = std::size_t{16} * model.node_count;
   for (const ValueInfo& input : model.graph->inputs) {
     const Value& value = *input.value;
     if (!value.is_required_input() || context.get<Liveness>().is_live(value)) continue;
@@ -32,7 +37,7 @@ void check(const Model& model, Context& context) {
       report.note("{} reads it, but nothing that comes of it reaches an output", *value.uses.front().node);
     report.help("if it should matter, find where {} ignores it; otherwise leave it out of the export",
                 context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model"}));
-    offer_removal(report, value, context);
+    offer_removal(report, value, budget, context);
   }
 }
 
