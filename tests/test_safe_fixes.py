@@ -43,7 +43,8 @@ def test_a_fix_reaches_into_subgraphs_and_uncovers_the_next(project):
 
 
 BRANCHES = "then_branch = a () => (float[N,3] p) {}, else_branch = b () => (float[N,3] q) {{ q = Neg(x) }}"
-FUNCTION = '<domain: "my", opset_import: ["" : 17]> F (p) => (r) { w = Constant<value_floats = [1.0, 2.0, 3.0]>()  r = Mul(p, w) }'
+FUNCTION = """<domain: "my", opset_import: ["" : 17]> F (p) => (r) {
+    w = Constant<value_floats = [1.0, 2.0, 3.0]>()  r = Mul(p, w) }"""
 
 
 @pytest.mark.parametrize(
@@ -189,7 +190,8 @@ def test_stale_value_info_is_refreshed_and_keeps_its_doc(project, stale):
 )
 def test_no_shape_is_declared_that_is_false_for_an_empty_input(project, stale, nodes):
     model = parse(f"""g (float[n,4] boxes) => (int64[2] size)
-        <int64[1] zero = {{0}}, int64[1] one = {{1}}, int64[1] minus = {{-1}}, int64[1] far = {{999}}, float[{stale}] best> {{
+        <int64[1] zero = {{0}}, int64[1] one = {{1}}, int64[1] minus = {{-1}}, int64[1] far = {{999}},
+         float[{stale}] best> {{
         {nodes}  size = Shape(best) }}""")
     fixed, rules = fix(project, model)
     assert "stale-shape" in rules

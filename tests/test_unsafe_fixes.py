@@ -225,7 +225,8 @@ def test_an_old_softmax_spans_the_axes_after_its_own(project):
 )
 def test_no_reshape_is_freed_if_the_samples_would_mix(project, nodes):
     model = parse(f"""g (float[N,4] x) => (float[N,4] y)
-        <int64[3] heads = {{1,2,2}}, int64[2] row = {{1,-1}}, int64[2] rows = {{-1,4}}, int64[1] zero = {{0}}> {{ {nodes} }}""")
+        <int64[3] heads = {{1,2,2}}, int64[2] row = {{1,-1}}, int64[2] rows = {{-1,4}}, int64[1] zero = {{0}}> {{
+        {nodes} }}""")
     assert offers(project, model, "pinned-dimension") == [None]
 
 
@@ -264,8 +265,8 @@ def test_no_number_takes_the_place_of_an_outputs_own_name(project):
 
 @pytest.mark.parametrize(("declared", "rule"), [("float[?,5]", "stale-shape"), ("float[]", "incomplete-interface")])
 def test_an_output_that_is_read_gets_no_size_that_an_empty_input_lacks(project, declared, rule):
-    model = parse(f"""g (float[n,4] x) => ({declared} best, int64[2] size) <int64[1] zero = {{0}}, int64[1] one = {{1}}> {{
-        best = Slice(x, zero, one, zero)  size = Shape(best) }}""")
+    model = parse(f"""g (float[n,4] x) => ({declared} best, int64[2] size)
+        <int64[1] zero = {{0}}, int64[1] one = {{1}}> {{ best = Slice(x, zero, one, zero)  size = Shape(best) }}""")
     assert offers(project, model, rule) == [None]
 
 
