@@ -62,6 +62,17 @@ def test_a_run_of_some_files_does_not_fail_for_the_others(project):
     assert outcome(project.check("models/b.onnx")) == NOTED
 
 
+@pytest.mark.parametrize("path", ["models/big.onnx", "big.onnx", "models/b*.onnx"])
+def test_a_model_that_dvc_has_not_fetched_is_not_missing(project, path):
+    repo = Repository.create(project)
+    project.write(".dvc/config", "")
+    project.write("models/big.onnx.dvc", f"outs:\n- md5: {'a' * 32}\n  size: 9\n  hash: md5\n  path: big.onnx\n")
+    repo.commit()
+    project.model("models/small.onnx")
+    configure(project, path)
+    assert outcome(repo.run("--changed-since=HEAD", "--format=json")) == CLEAN
+
+
 def test_a_missing_model_can_be_accepted(project):
     project.model("a.onnx")
     allow = '[[allow]]\nrule = "unmatched-model"\nsubject = "b.onnx"\nreason = "exported at night"'

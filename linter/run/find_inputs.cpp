@@ -305,27 +305,35 @@ std::vector<std::string> named_folders(const Sources& sources, const Config& con
   return folders;
 }
 
-std::optional<std::vector<std::string>> project_files(const Config& config, std::size_t most) {
+std::optional<std::vector<std::string>> present_files(const std::string& folder, std::size_t most) {
   std::vector<std::string> files;
-  dvc::Outputs outputs;
   std::size_t seen = 0;
   std::error_code error;
-  fs::recursive_directory_iterator at(config.folder, fs::directory_options::follow_directory_symlink, error);
+  fs::recursive_directory_iterator at(folder, fs::directory_options::follow_directory_symlink, error);
   for (; !error && at != fs::recursive_directory_iterator(); at.increment(error)) {
     if (++seen > most) return std::nullopt;
     if (std::error_code ignored; !at->is_directory(ignored)) {
       files.push_back(at->path());
-      if (dvc::is_record(files.back())) outputs.add_record(files.back());
     } else if (is_tooling(at->path()) || (at->is_symlink(ignored) && leads_back_up(at->path()))) {
       at.disable_recursion_pending();
     }
   }
+  return error ? std::nullopt : std::optional(std::move(files));
+}
+
+std::optional<std::vector<std::string>> project_files(const Config& config, std::size_t most) {
+  std::optional<std::vector<std::string>> files = present_files(config.folder, most);
+  if (!files) return std::nullopt;
+  dvc::Outputs outputs;
+  for (const std::string& file : *files) {
+    if (dvc::is_record(file)) outputs.add_record(file);
+  }
   outputs.add_project_around(config.folder);
   for (const Unfetched& unfetched : unfetched_within(config.folder, outputs, config)) {
     if (unfetched.is_folder) return std::nullopt;
-    files.push_back(unfetched.path);
+    files->push_back(unfetched.path);
   }
-  return error ? std::nullopt : std::optional(std::move(files));
+  return files;
 }
 
 FoundInputs find_inputs(const Sources& sources, const Config& config) {

@@ -46,8 +46,11 @@ bool is_within(std::string_view path, std::string_view folder);
 /// The folders among the sources, absolute, as the configuration's patterns see them.
 std::vector<std::string> named_folders(const Sources& sources, const Config& config);
 
-/// Every file in the configuration's folder or below it, model or not, excluded or not, and the models that DVC has
-/// yet to fetch. Absent if there are more than `most`, or if a folder cannot be read or listed.
+/// Every file in the folder or below it, model or not, excluded or not. Absent if there are more than `most`, or if a
+/// folder cannot be read.
+std::optional<std::vector<std::string>> present_files(const std::string& folder, std::size_t most);
+
+/// Those of the configuration's folder, and the models that DVC has yet to fetch. Absent too if it cannot list those.
 std::optional<std::vector<std::string>> project_files(const Config& config, std::size_t most);
 
 }  // namespace onnxlint

@@ -17,13 +17,10 @@ constexpr std::size_t most_files_outside_search = 5000;
 
 std::optional<Paths> files_at(const std::string& start, std::span<const std::string> searched_folders) {
   std::error_code ignored;
-  if (!fs::is_directory(start, ignored)) {
-    return fs::exists(start, ignored) || fs::exists(start + ".dvc", ignored) ? Paths{start} : Paths();
-  }
+  if (!fs::is_directory(start, ignored)) return fs::exists(start, ignored) ? Paths{start} : Paths();
   const bool is_searched =
       std::ranges::any_of(searched_folders, [&](const std::string& folder) { return is_within(start, folder); });
-  return project_files({.folder = start},
-                       is_searched ? std::numeric_limits<std::size_t>::max() : most_files_outside_search);
+  return present_files(start, is_searched ? std::numeric_limits<std::size_t>::max() : most_files_outside_search);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 
 namespace onnxlint {
 
-/// For each pattern, the files that it matches, under the names that it gives them. A file that DVC has not pulled
-/// counts. Absent if they could not be listed, or are too many for a run that does not search their folder anyway.
+/// For each pattern, the files that it matches, under the names that it gives them. Absent if they could not be
+/// listed, or are too many for a run that does not search their folder anyway.
 std::vector<std::optional<std::vector<std::string>>> files_matching(std::span<const PathGlob> globs,
                                                                     std::span<const std::string> searched_folders);
 

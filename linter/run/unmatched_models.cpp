@@ -7,6 +7,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/run/pattern_files.h"
+#include "linter/run/unfetched.h"
 #include "linter/user/spelling.h"
 
 namespace onnxlint {
@@ -87,11 +88,19 @@ class Judge {
       globs.push_back(*pattern.glob);
     }
     const auto matches = files_matching(globs, scope_.searched_folders);
+    dvc::Outputs outputs;
+    if (!open.empty()) outputs.add_project_around(config_.folder);
     for (std::size_t index = 0; index < open.size(); ++index) {
       const auto counts = [&](const std::string& file) { return may_be_model(file, globs[index]); };
       const auto& files = matches[index];
-      open[index]->has_file = !files || std::ranges::any_of(*files, counts);
+      open[index]->has_file = !files || std::ranges::any_of(*files, counts) || may_be_unfetched(globs[index], outputs);
     }
+  }
+
+  [[nodiscard]] bool may_be_unfetched(const PathGlob& glob, const dvc::Outputs& outputs) const {
+    return std::ranges::any_of(unfetched_within(glob.start(), outputs, config_), [&](const Unfetched& unfetched) {
+      return unfetched.is_folder || glob.matches(unfetched.path);
+    });
   }
 
   // `fusion*` is not there for `fusion.py`, nor `models/` for its README.
