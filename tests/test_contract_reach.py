@@ -179,6 +179,7 @@ def test_a_target_turns_its_rules_on_unless_some_were_chosen(project):
         ('select = ["waste"]', ["--ignore=waste"]),
         ("", ["--select=custom"]),
         ("", ["--select=target"]),
+        ("", ["--select=breaking-change"]),
         ("", ["--select=broken-contract"]),
     ],
 )

@@ -137,6 +137,7 @@ std::vector<const ModelEntry*> entries_for(std::string_view absolute_path, const
   const std::vector<std::size_t> own = config.model_index.matching(absolute_path);
   for (const std::size_t number : own) linked.erase(number);
   std::vector<const ModelEntry*> entries;
+  entries.reserve(linked.size() + own.size());
   for (const std::size_t number : linked) entries.push_back(&config.models[number]);
   for (const std::size_t number : own) entries.push_back(&config.models[number]);
   return entries;
@@ -148,6 +149,7 @@ bool selects_any_check(const Config& config, const Layer& flags, const Catalogue
   const bool has_contract = std::ranges::any_of(all, &Layer::states_contract);
   const bool has_targets = std::ranges::any_of(all, &Layer::states_targets);
   const auto has_work = [&](const Rule* rule) {
+    if (rule->id == "breaking-change") return false;  // It takes two models, and `diff` needs no selection for it.
     return checks_contract(*rule) ? has_contract : rule->category != Category::target || has_targets;
   };
   return std::ranges::any_of(all, [&](const Layer* layer) {

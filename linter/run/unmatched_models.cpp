@@ -63,6 +63,7 @@ class Judge {
   // Letter case is left out of account, since a slip in that gets an error of its own.
   void match_run() {
     std::vector<GlobIndex::Entry> entries;
+    entries.reserve(patterns_.size());
     for (const Pattern& pattern : patterns_) entries.push_back({pattern.glob->in_lower_case(), entries.size()});
     const GlobIndex index(std::move(entries));
     for (const Input& input : scope_.inputs) {
