@@ -83,11 +83,12 @@ Setup set_up(const ModelArguments& arguments) {
 void require_rules(const Setup& setup) {
   if (setup.catalogue.lacks_plugin || selects_any_check(setup.config, setup.flags, setup.catalogue)) return;
   const bool by_flags = setup.flags.select || !setup.flags.ignore.empty() || setup.flags.skip_weights;
-  throw UserError(fmt::format(
-      "no rule is left to check the models with: {}; note that target rules need a target, `broken-contract` needs a "
-      "contract, and skipping the weights turns off the rules that read them",
-      by_flags ? "see `--select` and `--ignore`"
-               : fmt::format("see `select` and `ignore` in {}", quote(setup.config.file))));
+  throw UserError(
+      fmt::format("no rule is left to check the models with: {}; note that most target rules need a target, "
+                  "`broken-contract` needs a "
+                  "contract, and skipping the weights turns off the rules that read them",
+                  by_flags ? "see `--select` and `--ignore`"
+                           : fmt::format("see `select` and `ignore` in {}", quote(setup.config.file))));
 }
 
 }  // namespace onnxlint::cli

@@ -178,7 +178,7 @@ def test_a_target_turns_its_rules_on_unless_some_were_chosen(project):
         ('ignore = ["all"]', []),
         ('select = ["waste"]', ["--ignore=waste"]),
         ("", ["--select=custom"]),
-        ("", ["--select=target"]),
+        ("", ["--select=unsupported-operator"]),
         ("", ["--select=breaking-change"]),
         ("", ["--select=broken-contract"]),
     ],
@@ -190,6 +190,11 @@ def test_a_selection_that_checks_nothing_is_refused(project, command, top, flags
     result = project.run(*command, "m.onnx", "--config=lint.toml", *flags)
     assert (result.code, result.out) == (2, "")
     assert "no rule is left" in result.err
+
+
+def test_a_rule_about_runtimes_that_needs_no_target_can_be_selected_alone(project):
+    project.model("m.onnx")
+    assert outcome(project.check("m.onnx", "--select=ambiguous-pooling")) == CLEAN
 
 
 def test_some_models_may_do_without_rules(project):

@@ -41,6 +41,10 @@ bool is_on(const Rule& rule, const Layers& layers) {
 
 bool checks_contract(const Rule& rule) { return rule.id == "broken-contract"; }
 
+bool checks_targets(const Rule& rule) {
+  return rule.category == Category::target && rule.plugin.empty() && rule.id != "ambiguous-pooling";
+}
+
 // To state a contract or a target is to ask for its rules, though a `select` was written without them in mind. Only
 // an `ignore` that names them says otherwise; so do flags that choose rules, for what the configuration states.
 bool is_asked_for(const Rule& rule, bool by_flags, const Layers& layers) {
@@ -62,11 +66,11 @@ std::vector<const Rule*> rules_on(const Layers& layers, const Catalogue& catalog
   }
   // One who picks among the target rules has had them in mind.
   const bool lacks_target_rules = has_targets && std::ranges::none_of(catalogue.rules, [&](const Rule* rule) {
-                                    return rule->category == Category::target && is_on(*rule, layers);
+                                    return checks_targets(*rule) && is_on(*rule, layers);
                                   });
   const auto is_implied = [&](const Rule& rule) {
     if (checks_contract(rule)) return has_contract && is_asked_for(rule, flags.states_contract(), layers);
-    return rule.category == Category::target && rule.on_by_default && lacks_target_rules &&
+    return checks_targets(rule) && rule.on_by_default && lacks_target_rules &&
            is_asked_for(rule, flags.states_targets(), layers);
   };
   std::vector<const Rule*> rules;
@@ -150,7 +154,7 @@ bool selects_any_check(const Config& config, const Layer& flags, const Catalogue
   const bool has_targets = std::ranges::any_of(all, &Layer::states_targets);
   const auto has_work = [&](const Rule* rule) {
     if (rule->id == "breaking-change") return false;  // It takes two models, and `diff` needs no selection for it.
-    return checks_contract(*rule) ? has_contract : rule->category != Category::target || has_targets;
+    return checks_contract(*rule) ? has_contract : !checks_targets(*rule) || has_targets;
   };
   return std::ranges::any_of(all, [&](const Layer* layer) {
     return std::ranges::any_of(rules_on({&config.base, layer, &flags}, catalogue), has_work);
