@@ -163,11 +163,15 @@ CASES = {
 }
 
 
+def selection(case):
+    rule = case.split(",")[0]
+    target = ["--target", "onnxruntime:1.20"] if rule in ("unsupported-operator", "ambiguous-pooling") else []
+    return ["--select", rule, *target]
+
+
 def lint(project, case, *arguments, command="check"):
     project.write(".onnxlint.toml", CONTRACT)
-    rule = case.split(",")[0]
-    target = ["--target", "onnxruntime:1.20"] if rule == "unsupported-operator" else []
-    options = ["m.onnx", "--select", rule, *target, *arguments]
+    options = ["m.onnx", *selection(case), *arguments]
     return project.check(*options, "--fail-on", "note") if command == "check" else project.run(command, *options)
 
 
@@ -214,13 +218,11 @@ def folder_of(case):
 def test_version_1_accepts_what_it_recorded(project, case):
     entries = use_version_1(project)
     assert any(entry["path"] == f"{folder_of(case)}/m.onnx" for entry in entries)
-    rule = case.split(",")[0]
-    target = ["--target", "onnxruntime:1.20"] if rule == "unsupported-operator" else []
     project.write(".onnxlint.toml", CONTRACT)
     recorded, same, _ = CASES[case]
     for model in (recorded, *same.values()):
         save(project, f"{folder_of(case)}/m.onnx", model)
-        result = project.check(folder_of(case), "--select", rule, *target, "--baseline", "all.json")
+        result = project.check(folder_of(case), *selection(case), "--baseline", "all.json")
         assert (result.err, result.findings) == ("", [])
         assert json.loads(result.out)["summary"]["baselined"] == 1
 
@@ -256,3 +258,13 @@ def test_diff_shows_a_fault_that_has_changed_as_new(project):
     save(project, "new.onnx", python_call("other"))
     (model,) = json.loads(project.run("diff", "old.onnx", "new.onnx", "--format", "json").out)["models"]
     assert [finding["rule"] for finding in model["new_findings"]] == ["code-executing-operator"]
+
+
+def test_a_rule_of_targets_that_names_a_node_survives_a_renumbering(project):
+    def pooling(name):
+        pool = f"{name} = MaxPool<kernel_shape = [3], strides = [2], ceil_mode = 1>(x)"
+        return parse("(float[1,1,44] x) => (float[1,1,22] y)", f"{pool} y = Relu({name})")
+
+    save(project, "m.onnx", pooling("val_3"))
+    assert lint(project, "ambiguous-pooling", "--output", "base.json", command="baseline").code == 0
+    assert is_accepted(project, "ambiguous-pooling", pooling("val_9"))

@@ -129,7 +129,7 @@ def test_a_retrained_model_names_its_changed_weights(project):
 
 def test_the_same_model_does_not_differ(project):
     assert diff(project, linear(), linear())[1]["status"] == "unchanged"
-    assert project.run("diff", "old.onnx", "new.onnx").out == "The models do not differ.\n"
+    assert project.run("diff", "--isolated", "old.onnx", "new.onnx").out == "The models do not differ.\n"
 
 
 def test_weights_are_compared_by_value_however_they_are_stored(project):

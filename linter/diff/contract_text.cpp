@@ -62,6 +62,7 @@ class Dimensions {
 
   [[nodiscard]] std::string of_output(const Axis& axis) const {
     if (axis.size) return format_as(axis);
+    if (!axis.is_dynamic && !axis.is_inferred) return "?";
     // An input's axis may have any name, and then the arithmetic on it need not read back as it was meant.
     const bool reads_back =
         axis.name.find('"') == std::string::npos &&

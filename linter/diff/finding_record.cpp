@@ -21,10 +21,11 @@ enum class Likeness : std::uint8_t { identical, renumbered, same_place, same_kin
 enum class Subjects : std::uint8_t { graph_names, interface_names, verbatim };
 
 Subjects subjects_of(const Finding& finding) {
-  // These name a domain, a key or a path; the rules of targets name a release.
+  // These name a domain, a key or a path; most rules of targets name a release.
   static constexpr auto verbatim = std::to_array<std::string_view>(
       {"missing-opset-import", "unknown-opset", "custom-operator", "duplicate-metadata-key", "unsafe-external-path"});
-  if (finding.category == "target" || std::ranges::count(verbatim, finding.rule) > 0) return Subjects::verbatim;
+  const bool names_a_release = finding.category == "target" && finding.subject != finding.location.value;
+  if (names_a_release || std::ranges::count(verbatim, finding.rule) > 0) return Subjects::verbatim;
   return finding.category == "interface" ? Subjects::interface_names : Subjects::graph_names;
 }
 

@@ -54,6 +54,7 @@ class Checker {
   void report_unchecked() {
     if (unchecked_.empty()) return;
     std::vector<std::string> names;
+    names.reserve(unchecked_.size());
     for (const Unchecked& each : unchecked_) names.push_back(format_as(*each.output));
     Report report =
         context_.report({graph_, *unchecked_.front().output}, "the expected shape of {} {} was not checked in full",
@@ -119,7 +120,7 @@ class Checker {
     std::optional<std::string> difference = kind_difference(info.type, wanted);
     if (!difference && wanted.shape) difference = shape_difference(info.type, facts, *wanted.shape);
     if (difference) {
-      report_type(info, wanted).note("{}", *difference).help("{}", mend);
+      report_type(info, type_of(info, facts), wanted).note("{}", *difference).help("{}", mend);
     } else if (wanted.shape && !is_input) {
       check_sizes(info, wanted, *wanted.shape);
     }
@@ -140,18 +141,20 @@ class Checker {
       if (unchecked) unchecked_.push_back(*unchecked);
       return;
     }
-    Report report = report_type(output, wanted);
+    Report report = report_type(output, sizes_->type_of(output), wanted);
     for (const std::string& difference : differences) report.note("{}", difference);
     report.help("{}", mend);
     if (worst != Outcome::differs) report.lower_to(Severity::warning);
   }
 
-  Report report_type(const ValueInfo& info, const ExpectedType& wanted) {
-    const Facts& facts = context_.get<Inference>().of(*info.value);
+  static std::string type_of(const ValueInfo& info, const Facts& facts) {
     const bool shows_inferred =
         !info.value->input && facts.rank() && std::ranges::all_of(*facts.shape, &Expr::is_explicit);
-    const std::string declared = info.type ? format_as(*info.type) : "without a type";
-    const std::string actual = shows_inferred ? format_as(facts) : declared;
+    if (shows_inferred) return format_as(facts);
+    return info.type ? format_as(*info.type) : "without a type";
+  }
+
+  Report report_type(const ValueInfo& info, const std::string& actual, const ExpectedType& wanted) {
     Report report =
         context_.report({graph_, info}, "{} {} is {}, but {} is expected", side_, info, actual, wanted.text);
     return report.gist("{} is {}, not {}", side_, actual, wanted.text);

@@ -20,6 +20,7 @@ std::span<const ExpectedDim> stated_dims(const std::optional<std::vector<Expecte
 
 std::vector<Formula> own_axes(const Interface& interface) {
   std::vector<Formula> axes;
+  axes.reserve(interface.dynamic_axes.size());
   for (std::size_t axis = 0; axis < interface.dynamic_axes.size(); ++axis) axes.push_back(Formula::of_axis(axis));
   return axes;
 }

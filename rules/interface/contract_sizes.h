@@ -20,6 +20,8 @@ class ContractSizes {
   };
   /// The output must have the rank that the contract states, or an unknown one.
   [[nodiscard]] Verdict judge(const ValueInfo& output, std::size_t axis, const ExpectedDim& wanted) const;
+  /// As it is judged: each size as inferred, or else as declared.
+  [[nodiscard]] std::string type_of(const ValueInfo& output) const { return outputs_.at(output.name)->type(); }
 
  private:
   OutputSizes::Calls name_inputs(const Contract& contract);
