@@ -143,8 +143,9 @@ def test_nothing_that_came_with_the_model_can_hide_a_finding(project):
 def test_a_stack_trace_opens_no_file_unless_a_source_root_is_named(project):
     project.write("settings.py", "TOKEN = 'private'\n")
     save_graph(project.folder / "m.onnx", [random_node("n", "x", "y", 'File "settings.py", line 1, in <module>')])
-    assert "private" not in audit(project, "m.onnx").out
-    assert "private" in audit(project, "m.onnx", "--source-root", ".").out
+    closed, opened = (audit(project, "m.onnx", "--format", "json", *flags) for flags in ([], ["--source-root", "."]))
+    assert [each["source"]["in_workspace"] for each in closed.findings + opened.findings] == [False, True]
+    assert "private" not in closed.out + opened.out
 
 
 def test_a_secret_in_the_metadata_is_not_handed_on(project):

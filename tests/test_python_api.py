@@ -27,7 +27,7 @@ def test_every_flag_of_check_has_a_keyword(project):
     renamed |= {"--target": "targets", "--plugin": "plugins", "--source-root": "source_roots"}
     about_printing = {"--help", "--version", "--format", "--output", "--color"}
     flags = set(re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", project.run("check", "--help").out, re.MULTILINE))
-    wanted = {renamed.get(flag, flag[2:].replace("-", "_")) for flag in flags - about_printing}
+    wanted = {renamed.get(flag, flag[2:].replace("-", "_")) for flag in flags - about_printing - {"--pre-commit"}}
 
     keywords = set(inspect.signature(onnxlint.check).parameters)
     assert keywords == wanted | {"model"}

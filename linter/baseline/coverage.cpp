@@ -26,7 +26,8 @@ Coverage::Coverage(const CheckResult& result, const Sources& sources, const RunS
     const FileReport& file = result.files[index];
     index_of_.emplace(result.inputs[index]->absolute_path, index);
     is_whole_.push_back(file.complete && is_the_file_itself(*result.inputs[index]) &&
-                        std::ranges::none_of(file.findings, hides_others));
+                        std::ranges::none_of(file.findings, hides_others) &&
+                        std::ranges::all_of(file.skipped, &Omission::is_chosen));
   }
 }
 

@@ -42,7 +42,7 @@ void check(const Model& model, Context& context) {
   Site site(model);
   site.place = place.site.place;
   Report report = context.report(site, "the model names the home folder {}", quote(folder->text));
-  report.subject("home folder").note("it first appears in {}", place.phrase);
+  report.subject("home folder").gist("{:?}", folder->text).note("it first appears in {}", place.phrase);
   if (place.site.node && folder->field.owner != Content::attribute) {
     report.help(
         "before publishing, clear each node's `doc_string` and `metadata_props`, where exporters keep stack traces");
