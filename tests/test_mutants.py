@@ -57,7 +57,7 @@ def test_no_error_on_a_fused_mutant_that_runs(fused):
 def test_nearly_all_refused_fused_mutants_get_an_error(fused):
     alone, for_target = fused
     assert alone.outcomes[Outcome.INVALID] > 1000
-    assert alone.caught >= 0.96, alone.describe("misses")
+    assert alone.caught >= 0.97, alone.describe("misses")
     assert for_target.caught_of_all >= 0.97, for_target.describe("misses") + for_target.describe("other-misses")
 
 

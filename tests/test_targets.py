@@ -171,6 +171,6 @@ def test_a_target_that_no_selected_rule_checks_is_named_as_unchecked(project):
     project.model("m.onnx")
     assert "skipped" not in project.check("m.onnx", "--select", "security").files[0]
     assert "skipped" not in project.check("m.onnx", "--target", "onnxruntime").files[0]
-    assert "not checked: the targets" in project.run("m.onnx", "--target", "onnxruntime", "--select", "security").out
+    assert "not checked: the targets" in project.run("m.onnx", "--target", "onnxruntime", "--ignore", "target").out
     project.write(".onnxlint.toml", 'targets = ["onnxruntime"]\nignore = ["target"]')
     assert project.check("m.onnx").files[0]["skipped"] == ["targets"]

@@ -49,6 +49,15 @@ FUSED = {
         f"{QKV}, {CACHE}, float[1,4,1,2] bias, float[4] c_sinks",
         f'{TWO} {GQA}, softcap=30.0>(q, k, v, past_k, past_v, lengths, total, "", "", "", bias, c_sinks)',
     ),
+    "grouped-quantized-cache": (
+        f"{QKV}, {CACHE.replace('float', 'int8')}, float[1] c_s",
+        f"""{TWO} {GQA}, k_quant_type="PER_TENSOR", v_quant_type="PER_TENSOR", kv_cache_bit_width=8>(
+        q, k, v, past_k, past_v, lengths, total, "", "", "", "", "", c_s, c_s)""",
+    ),
+    "grouped-shared-cache": (
+        f"float[N,1,64] q, float[N,0,32] none, {CACHE}",
+        f"{TWO} {GQA}>(q, none, none, past_k, past_v, lengths, total)",
+    ),
     "grouped-halves": (
         f"{QKV}, {CACHE}".replace("float", "float16"),
         f"{TWO} {GQA}>(q, k, v, past_k, past_v, lengths, total)",
@@ -69,6 +78,11 @@ FUSED = {
         """int32[N,S] ids, int32[N,S] segments, float[10,8] c_words, float[16,8] c_places, float[2,8] c_segments,
         float[8] c_g, float[8] c_b, int32[N,S] mask""",
         "y, lengths = ms.EmbedLayerNormalization(ids, segments, c_words, c_places, c_segments, c_g, c_b, mask)",
+    ),
+    "quantized-embedding": (
+        "int32[N,S] ids, uint8[10,8] c_words, uint8[16,8] c_places, uint8[8] c_g",
+        """y, lengths = ms.QEmbedLayerNormalization(ids, "", c_words, c_places, "", c_g, c_g, "",
+        c_scale, c_scale, "", c_scale, c_scale, c_zero, c_zero, "", c_zero, c_zero)""",
     ),
     "skip-norm": (
         "float[N,S,8] x, float[1,S,8] skip, float[8] c_g, float[8] c_beta, float[8] c_b",
@@ -130,6 +144,12 @@ FUSED = {
         """y = ms.QMoE<k=1, activation_type="swiglu", swiglu_fusion=1, expert_weight_bits=8, block_size=16>(
         x, router, c_up, c_s, c_a, c_down, c_t)""",
     ),
+    "experts-with-zero-points": (
+        f"{ROUTED}, uint8[4,64,16] c_up, float[4,64,2] c_s, uint8[4,32,16] c_down, float[4,32,2] c_t, "
+        "uint8[4,64,1] c_z, uint8[4,32,1] c_u",
+        """y = ms.QMoE<k=2, activation_type="swiglu", swiglu_fusion=1, block_size=16>(
+        x, router, c_up, c_s, "", c_down, c_t, "", "", "", "", c_z, c_u)""",
+    ),
     "router": ("float[N,8] x, float[8] c_b", "y = ms.MoEGroupRouter<top_k=2, n_group=2>(x, c_b)"),
     "linear-attention": (
         "float[N,S,16] q, float[N,S,8] k, float[N,S,12] v, float[N,2,4,6] state, float[N,S,2] decay, float[N,S,2] rate",
@@ -142,6 +162,19 @@ FUSED = {
     "causal-convolution": (
         "float[N,4,S] x, float[4,1,3] c_w, float[4] c_b, float[N,4,2] state",
         'y, next = ms.CausalConvWithState<activation="silu">(x, c_w, c_b, state)',
+    ),
+    "delta-rule": (
+        """float[N,S,2,4] q, float[N,S,2,4] k, float[N,S,4,6] v, float[N,S,4] decay, float[N,S,4] rate,
+        float[N,4,6,4] state""",
+        'y, next = ms.GatedDeltaNet(q, k, v, "", decay, rate, state)',
+    ),
+    "packed-delta-rule": (
+        "float[N,S,40] qkv, float[N,S,4] rate, float[N,4,6,4] state",
+        'y, next = ms.GatedDeltaNet<update_rule="delta">(qkv, "", "", "", "", rate, state)',
+    ),
+    "ngrams": (
+        "int64[N,S] ids, int64[3] c_factors, int64[4] c_sizes, int64[N,2] past",
+        "y, next = ms.NGramHashMapping<max_ngram_size=3, n_head_per_ngram=2, pad_id=0>(ids, c_factors, c_sizes, past)",
     ),
     "integer-products": (
         "uint8[N,S,4] x, int8[4,6] c_w, float[6] c_s, int8[6] c_z, float[6] c_b",

@@ -89,6 +89,10 @@ void multiply_by_attributes(Call& call) {
   call.copy_shape(1, 0);
 }
 
+void multiply_by_rows(Call& call) {
+  if (const auto dims = with_last_size(call, 0, call.require_rank(1, 2)[0])) call.set_shape(0, *dims);
+}
+
 void check_gathered_scales(Call& call, std::vector<Expr> dims, std::size_t axis, std::int64_t per_byte) {
   const bool is_real = is_float(call.in(0).element);
   const bool is_one_block = is_real && call.integer("block_size") == 0;
@@ -144,6 +148,8 @@ void add_runtime_blocks_operators(OperatorTable& table) {
   table.add({"com.microsoft.MatMulNBitsQkv"}, multiply_by_three);
   table.add({"com.microsoft.MatMulNBitsMlp", "com.microsoft.MatMulNBitsQLoRA", "com.microsoft.MatMulPacked"},
             multiply_by_attributes);
+  table.add({"com.microsoft.MatMulBlockQuantizedFp4Weight", "com.microsoft.MatMulBlockQuantizedFp8Weight"},
+            multiply_by_rows);
   table.add({"com.microsoft.GatherBlockQuantized"}, gather_by_blocks);
   table.add({"com.microsoft.GatherPacked"}, gather_rows);
 }

@@ -1,6 +1,7 @@
 // ONNX Runtime's attention in which several query heads share a key head.
 
 #include "linter/analysis/inference/operators/runtime_checks.h"
+#include "linter/analysis/inference/operators/tolerance.h"
 
 namespace onnxlint {
 namespace {
@@ -117,7 +118,7 @@ void check_options(Call& call, const Heads& heads) {
     require_input(call, past_key, "when `sliding_window_cache` is set");
   }
   if (require_among(call, "qk_output", {0, 1, 2}) != 0) require_output(call, 3, "when `qk_output` is set");
-  if (call.node().output(3)) call.require_at_least("qk_output", 1);
+  if (call.node().output(3)) check_leniently(call, [&] { call.require_at_least("qk_output", 1); });
   require_shape_among(call, positions, {{batch, {}}}, "[batch, sequence]");
   require_shape_among(
       call, attention_bias,
