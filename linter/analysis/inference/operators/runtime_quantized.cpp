@@ -133,7 +133,8 @@ void concat(Call& call) {
     require_type(call, i, call.in(1).element, "a tensor");
     require_type(call, i + 1, ElementType::float32, "a scale");
     require_type(call, i + 2, call.in(1).element, "a zero point");
-    check_scales(call, {i + 1});
+    // The kernel reads the first of each, and looks closer only if it must requantize.
+    check_leniently(call, [&] { check_scales(call, {i + 1}); });
   }
   if (!call.shape(first)) return;
   std::vector<Expr> dims = to_vector(*call.shape(first));
