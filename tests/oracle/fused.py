@@ -140,7 +140,8 @@ FUSED = {
         'y = ms.QMoE<k=2, activation_type="swiglu", swiglu_fusion=1>(x, router, c_up, c_s, "", c_down, c_t)',
     ),
     "experts-in-blocks": (
-        f"{ROUTED}, uint8[4,128,32] c_up, float[4,128,2] c_s, float[4,128] c_a, uint8[4,32,64] c_down, float[4,32,4] c_t",
+        f"{ROUTED}, uint8[4,128,32] c_up, float[4,128,2] c_s, float[4,128] c_a, uint8[4,32,64] c_down, "
+        "float[4,32,4] c_t",
         """y = ms.QMoE<k=1, activation_type="swiglu", swiglu_fusion=1, expert_weight_bits=8, block_size=16>(
         x, router, c_up, c_s, c_a, c_down, c_t)""",
     ),

@@ -19,7 +19,7 @@ from typing import Any
 
 import onnx
 from conformance_data import conformance_folder
-from targets.ort import probes
+from targets.ort import models, probes
 from targets.ort.releases import DEFAULT_CACHE, ROOT, VERSIONS, Release, minor
 
 LEAST_AGREEMENT = 0.99
