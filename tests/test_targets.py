@@ -174,3 +174,4 @@ def test_a_target_that_no_selected_rule_checks_is_named_as_unchecked(project):
     assert "not checked: the targets" in project.run("m.onnx", "--target", "onnxruntime", "--ignore", "target").out
     project.write(".onnxlint.toml", 'targets = ["onnxruntime"]\nignore = ["target"]')
     assert project.check("m.onnx").files[0]["skipped"] == ["targets"]
+    assert project.check("m.onnx", "--select", "ambiguous-pooling").files[0]["skipped"] == ["targets"]

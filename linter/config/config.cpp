@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "linter/config/stated_rules.h"
 #include "linter/user/user_error.h"
 
 namespace onnxlint {
@@ -37,12 +38,6 @@ bool is_on(const Rule& rule, const Layers& layers) {
     }
   }
   return selected || rule.on_by_default;
-}
-
-bool checks_contract(const Rule& rule) { return rule.id == "broken-contract"; }
-
-bool checks_targets(const Rule& rule) {
-  return rule.category == Category::target && rule.plugin.empty() && rule.id != "ambiguous-pooling";
 }
 
 // To state a contract or a target is to ask for its rules, though a `select` was written without them in mind. Only

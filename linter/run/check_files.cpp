@@ -5,6 +5,7 @@
 #include "linter/analysis/analyses.h"
 #include "linter/analysis/shortfalls.h"
 #include "linter/analysis/stopwatch.h"
+#include "linter/config/stated_rules.h"
 #include "linter/engine/engine.h"
 #include "linter/engine/plugin_failure.h"
 #include "linter/run/model_jobs.h"
@@ -42,12 +43,12 @@ Checked report_outcome(const ModelOutcome& outcome, const Input& input, const Ca
 }
 
 bool skips_targets(const Settings& settings) {
-  const auto checks_them = [](const RuleSettings& each) { return each.rule->category == Category::target; };
+  const auto checks_them = [](const RuleSettings& each) { return checks_targets(*each.rule); };
   return !settings.targets.empty() && std::ranges::none_of(settings.rules, checks_them);
 }
 
 bool skips_contract(const Settings& settings) {
-  const auto checks_it = [](const RuleSettings& each) { return each.rule->id == "broken-contract"; };
+  const auto checks_it = [](const RuleSettings& each) { return checks_contract(*each.rule); };
   return (settings.contract.inputs || settings.contract.outputs) && std::ranges::none_of(settings.rules, checks_it);
 }
 
@@ -57,7 +58,7 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
   if (settings.skip_weights)
     report.skipped.push_back({"weights", "the values of the weights (`--skip-weights`)", true});
   if (skips_targets(settings)) {
-    report.skipped.push_back({"targets", "the targets, since no rule of the category `target` is selected", true});
+    report.skipped.push_back({"targets", "the targets, since no rule that checks them is selected", true});
   }
   if (skips_contract(settings)) {
     report.skipped.push_back({"contract", "the expected inputs and outputs, since `broken-contract` is off", true});

@@ -68,6 +68,7 @@ CASES = {
         ("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"),
         [{"sequence_length": 4}, {"sequence_length": 9}],
         kokoro_feeds,
+        true_warnings={"shape-mismatch"},  # Its STFT has a signal of rank 2, which onnx.checker refuses.
     ),
     **{
         f"{architecture}-{exporter}": Case((architecture, exporter), runs)
