@@ -11,7 +11,7 @@
 namespace onnxlint::cli {
 namespace {
 
-constexpr std::string_view footer = R"(A PATH is a file, a folder to search, or - for standard input.
+constexpr std::string_view audit_footer = R"(A PATH is a file, a folder to search, or - for standard input.
 No configuration, baseline or source file is read unless you name it.
 
 Examples:
@@ -30,7 +30,7 @@ struct AuditArguments {
 
 AuditArguments parse_audit(CommandLine& line) {
   AuditArguments audit;
-  line.footer(footer);
+  line.footer(audit_footer);
   add_rule_options(line, audit.models);
   add_report_options(line, audit.reports);
   add_timings_option(line, audit.timings);

@@ -11,15 +11,16 @@
 #include "cli/overwriting.h"
 #include "cli/progress.h"
 #include "cli/write_file.h"
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
 #include "linter/run/acceptance.h"
-#include "linter/user/user_error.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
-constexpr std::string_view footer = R"(An existing baseline keeps its entries for the models and rules that this run
+constexpr std::string_view baseline_footer =
+    R"(An existing baseline keeps its entries for the models and rules that this run
 leaves out.
 
 Example:
@@ -59,7 +60,7 @@ ExitCode run_baseline(CommandLine& line) {
   ModelArguments arguments;
   std::optional<std::string> output;
   unsigned jobs = 1;
-  line.footer(footer);
+  line.footer(baseline_footer);
   line.value("-o,--output", "FILE", "The baseline (default: the configuration's)",
              [&](const std::string& name) { output = parse_file_name(name); });
   add_rule_options(line, arguments);

@@ -12,17 +12,17 @@
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
-#include "linter/git/changed_models.h"
-#include "linter/git/commit_models.h"
 #include "linter/run/acceptance.h"
+#include "linter/run/changed_models.h"
+#include "linter/run/commit_models.h"
 #include "linter/run/unmatched_models.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 #include "rules/registry.h"
 
 namespace onnxlint::cli {
 namespace {
 
-constexpr std::string_view footer = R"(A PATH is a file, a folder to search, or - for standard input.
+constexpr std::string_view check_footer = R"(A PATH is a file, a folder to search, or - for standard input.
 
 Examples:
   onnxlint model.onnx
@@ -50,7 +50,7 @@ struct CheckArguments {
 
 CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   CheckArguments check;
-  line.footer(footer);
+  line.footer(check_footer);
   line.version_flag();
   add_rule_options(line, check.models);
   line.group("Changes");
@@ -138,8 +138,8 @@ ExitCode run_check(CommandLine& line) {
   begin_phase("baseline and accepted findings");
   const RunScope scope{inputs, named_folders(check.models.sources, setup.config),
                        revision ? &revision->changes() : nullptr};
-  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow,
-                  unmatched_models(setup.config, scope, rules::unmatched_model));
+  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow::rule,
+                  unmatched_models(setup.config, scope, rules::unmatched_model::rule));
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 

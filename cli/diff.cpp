@@ -6,13 +6,14 @@
 #include "cli/option_values.h"
 #include "cli/report_files.h"
 #include "linter/diff/diff_run.h"
+#include "reporters/diff/diff_views.h"
 #include "rules/registry.h"
-#include "views/diff_views.h"
 
 namespace onnxlint::cli {
 namespace {
 
-constexpr std::string_view footer = R"(Name an old and a new model; or, with --base, the files and folders to look in
+constexpr std::string_view diff_footer =
+    R"(Name an old and a new model; or, with --base, the files and folders to look in
 (default: the working directory).
 
 Examples:
@@ -45,7 +46,7 @@ std::vector<reporters::Reporter> formats_of(const DiffResult& result) {
 
 DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter> formats) {
   DiffArguments diff;
-  line.footer(footer);
+  line.footer(diff_footer);
   line.value("--base", "REV", "Compare the working tree with a Git revision",
              [&](const std::string& name) { diff.base = parse_file_name(name); });
   line.flag("--no-merge-base", "Use REV itself, not where HEAD left it", diff.no_merge_base);
@@ -85,9 +86,9 @@ ExitCode run_diff(CommandLine& line) {
   const RunSetup run = setup.run(diff.jobs);
   if (diff.base) {
     const git::Revision revision(git::find_base_commit(*diff.base, !diff.no_merge_base));
-    result = diff_with_revision(paths, revision, run, rules::breaking_change);
+    result = diff_with_revision(paths, revision, run, rules::breaking_change::rule);
   } else {
-    result = diff_files(paths[0], paths[1], run, rules::breaking_change);
+    result = diff_files(paths[0], paths[1], run, rules::breaking_change::rule);
   }
   result.config = setup.config.file;
   result.failures.insert(result.failures.begin(), setup.failures.begin(), setup.failures.end());

@@ -8,10 +8,10 @@
 #include "cli/option_values.h"
 #include "cli/overwriting.h"
 #include "cli/timings.h"
-#include "linter/finding/printable.h"
 #include "linter/run/fix_files.h"
-#include "linter/user/user_error.h"
-#include "views/model_diff.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
+#include "reporters/views/model_diff.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -6,20 +6,20 @@
 #include "cli/commands.h"
 #include "cli/model_options.h"
 #include "cli/write_file.h"
-#include "linter/analysis/analyses.h"
 #include "linter/config/find_config.h"
-#include "linter/diff/contract_text.h"
-#include "linter/finding/printable.h"
-#include "linter/load/text/encoding.h"
+#include "linter/interface/contract_text.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
-#include "linter/user/user_error.h"
+#include "linter/structure/analyses.h"
+#include "linter/text/encoding.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
-constexpr std::string_view footer = R"(Each MODEL, a file or a folder, gets a [[model]] table with its inputs and
+constexpr std::string_view init_footer = R"(Each MODEL, a file or a folder, gets a [[model]] table with its inputs and
 outputs. If there is a configuration already, the tables are added to its end.)";
 
 // `##` starts an explanation and `# ` a setting; a test takes the latter's marks away and loads the result.
@@ -140,7 +140,7 @@ void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned j
 ExitCode run_init(CommandLine& line) {
   ModelArguments arguments;
   unsigned jobs = 1;
-  line.footer(footer);
+  line.footer(init_footer);
   add_plugin_options(line, arguments);
   add_limit_options(line, arguments);
   add_jobs_option(line, jobs);

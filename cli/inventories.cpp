@@ -8,12 +8,12 @@
 
 #include "cli/terminal.h"
 #include "cli/timings.h"
-#include "linter/analysis/weights/reading_meter.h"
-#include "linter/finding/printable.h"
 #include "linter/load/sha256.h"
 #include "linter/model/wording.h"
+#include "linter/progress/reading_meter.h"
 #include "linter/run/inventory_packing.h"
-#include "views/take_inventory.h"
+#include "linter/text/printable.h"
+#include "reporters/views/take_inventory.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "linter/run/interruption.h"
-#include "linter/run/sanitizer.h"
+#include "linter/platform/interruption.h"
+#include "linter/platform/sanitizer.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "reporters/manual.h"
+#include "reporters/manual/manual.h"
 
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/model_options.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 

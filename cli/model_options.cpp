@@ -6,9 +6,9 @@
 #include <array>
 
 #include "cli/option_values.h"
-#include "linter/run/usable_cores.h"
+#include "linter/platform/usable_cores.h"
 #include "linter/targets/find_target.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {

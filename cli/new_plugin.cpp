@@ -7,20 +7,16 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/write_file.h"
-#include "linter/user/user_error.h"
+#include "linter/text/embedded_file.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A file of plugins/templates. Its first folder is its language, or `common`.
-struct Template {
-  std::string_view path;
-  std::string_view text;
-};
-
-constexpr auto templates = std::to_array<Template>({
+// The files of plugins/templates. The first folder of each is its language, or `common`.
+constexpr auto templates = std::to_array<EmbeddedFile>({
 #include "templates.inc"
 });
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "linter/model/wording.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -9,12 +9,12 @@
 #include <filesystem>
 
 #include "cli/write_file.h"
-#include "linter/analysis/data_files.h"
 #include "linter/config/find_config.h"
 #include "linter/load/lfs_pointer.h"
-#include "linter/load/text/encoding.h"
+#include "linter/platform/whole_file.h"
 #include "linter/run/model_jobs.h"
-#include "linter/user/whole_file.h"
+#include "linter/structure/data_files.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint::cli {
 namespace {

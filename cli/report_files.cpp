@@ -11,7 +11,7 @@
 #include "cli/overwriting.h"
 #include "cli/timings.h"
 #include "cli/write_file.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {

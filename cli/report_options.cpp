@@ -1,7 +1,6 @@
 #include "cli/report_options.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,12 +8,12 @@
 #include "cli/model_options.h"
 #include "cli/option_values.h"
 #include "linter/model/wording.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
-std::vector<std::string_view> names_of(std::span<const reporters::Reporter> formats) {
+std::vector<std::string_view> format_names(std::span<const reporters::Reporter> formats) {
   std::vector<std::string_view> names;
   for (const reporters::Reporter& reporter : formats) names.push_back(reporter.name);
   return names;
@@ -22,7 +21,7 @@ std::vector<std::string_view> names_of(std::span<const reporters::Reporter> form
 
 const reporters::Reporter* find_reporter(std::string_view flag, std::string_view name, const Setup& setup) {
   try {
-    return &setup.reporters[index_among(names_of(setup.reporters), name, "format")];
+    return &setup.reporters[index_among(format_names(setup.reporters), name, "format")];
   } catch (const UserError& error) {
     throw UserError(fmt::format("{}: {}", flag, error.what()));
   }
@@ -47,7 +46,7 @@ std::string parse_folder(const std::string& name) {
 
 void add_report_options(CommandLine& line, ReportArguments& arguments, std::span<const reporters::Reporter> formats) {
   line.group("Reports");
-  line.value("--format", "FORMAT", fmt::format("{}", fmt::join(names_of(formats), ", ")),
+  line.value("--format", "FORMAT", separated(format_names(formats), ", "),
              [&](const std::string& name) { arguments.format = name; });
   line.value("-o,--output", "FILE", "Write the report here instead of standard output",
              [&](const std::string& name) { arguments.output = parse_file_name(name); });

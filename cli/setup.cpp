@@ -6,7 +6,7 @@
 #include "linter/config/read_config.h"
 #include "linter/model/wording.h"
 #include "linter/run/pattern_files.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 #include "plugins/toml/custom_rules.h"
 #include "rules/registry.h"
 
@@ -65,7 +65,8 @@ Setup set_up(const ModelArguments& arguments) {
   setup.reporters.assign(reporters::all().begin(), reporters::all().end());
   const std::optional<ConfigFile> file = find_config(arguments);
   load_plugins(arguments, file, setup);
-  setup.catalogue = {setup.rules, &rules::unreadable_model, &rules::incomplete_analysis, !setup.failures.empty()};
+  setup.catalogue = {setup.rules, &rules::unreadable_model::rule, &rules::incomplete_analysis::rule,
+                     !setup.failures.empty()};
 
   setup.flags = arguments.flags;
   if (!arguments.select.empty()) {

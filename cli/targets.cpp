@@ -1,7 +1,6 @@
-#include "views/targets.h"
+#include "reporters/views/target_matrix.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +10,8 @@
 #include "cli/model_options.h"
 #include "cli/report_unchecked.h"
 #include "linter/targets/find_target.h"
-#include "linter/user/user_error.h"
+#include "linter/text/formatting.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -78,7 +78,7 @@ ExitCode print_matrices(const ModelArguments& arguments, bool as_json, unsigned 
       code = std::max(code, report_unchecked(found.inputs[i], outcomes[i], setup.catalogue));
     }
   }
-  print(as_json ? views::matrices_json(parts) : fmt::format("{}", fmt::join(parts, "\n")));
+  print(as_json ? views::matrices_json(parts) : separated(parts, "\n"));
   return code;
 }
 

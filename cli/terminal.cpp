@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <string>
 
-#include "linter/finding/printable.h"
-#include "linter/load/byte_source.h"
-#include "linter/load/descriptor.h"
-#include "linter/user/user_error.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/descriptor.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -7,15 +7,15 @@
 #include "cli/commands.h"
 #include "cli/model_options.h"
 #include "linter/engine/plugin_failure.h"
-#include "linter/finding/printable.h"
 #include "linter/fixture/fixture.h"
-#include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
+#include "linter/platform/byte_source.h"
 #include "linter/run/input.h"
 #include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
 #include "linter/run/worker_pool.h"
-#include "linter/user/user_error.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 #include "reporters/painter.h"
 
 namespace onnxlint::cli {
@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view footer = R"(A PATH is a fixture, or a folder to search for *.onnxtxt and *.txtpb files.
+constexpr std::string_view test_footer = R"(A PATH is a fixture, or a folder to search for *.onnxtxt and *.txtpb files.
 A fixture is a text model in a folder that is named after its rule, such as
 tests/acme/no-grouped-conv/. Its comments say what that rule must find:
 
@@ -150,7 +150,7 @@ ExitCode run_test(CommandLine& line) {
   ModelArguments arguments;
   ColourChoice colour = ColourChoice::automatic;
   unsigned jobs = 1;
-  line.footer(footer);
+  line.footer(test_footer);
   add_plugin_options(line, arguments);
   add_config_options(line, arguments);
   add_colour_option(line, colour);

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <ctime>
 
-#include "linter/analysis/stopwatch.h"
-#include "linter/finding/printable.h"
+#include "linter/progress/stopwatch.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 #include "cli/model_options.h"
 #include "cli/report_unchecked.h"
-#include "linter/user/user_error.h"
-#include "views/views.h"
+#include "linter/text/user_error.h"
+#include "reporters/views/views.h"
 
 namespace onnxlint::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "linter/fix/pending_file.h"
-#include "linter/user/user_error.h"
+#include "linter/platform/pending_file.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 

@@ -6,6 +6,9 @@ if(ONNXLINT_WERROR)
   target_compile_options(onnxlint_options INTERFACE -Werror)
 endif()
 
+# GCC otherwise spends a tenth of its time collecting garbage.
+target_compile_options(onnxlint_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+
 if(ONNXLINT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(onnxlint_options INTERFACE ${sanitizers} -O0 -g1 -D_GLIBCXX_ASSERTIONS)
@@ -21,5 +24,4 @@ target_link_options(onnxlint_options INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--a
 
 set(onnxlint_common_headers
   <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <memory_resource>
-  <numeric> <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>
-  <fmt/ranges.h>)
+  <numeric> <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)

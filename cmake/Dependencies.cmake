@@ -21,3 +21,10 @@ find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CLI11 2.4 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
+
+# Loading the shared libcrypto would slow every run. From the static one the linker takes two digests and little else.
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+cmake_path(REPLACE_FILENAME OPENSSL_CRYPTO_LIBRARY libcrypto.a OUTPUT_VARIABLE static_crypto)
+if(EXISTS ${static_crypto})
+  set_target_properties(OpenSSL::Crypto PROPERTIES IMPORTED_LOCATION ${static_crypto})
+endif()

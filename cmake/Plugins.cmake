@@ -1,7 +1,6 @@
-# What plugin authors build against, the projects that `new-plugin` writes, and the plugins that the tests load.
+# What plugin authors build against, and the plugins that the tests load.
 
 set(sdk ${PROJECT_SOURCE_DIR}/plugins/sdk)
-target_link_libraries(onnxlint_core PRIVATE ${CMAKE_DL_LIBS})
 
 # The build tree is laid out as an installation is, so `onnxlint cmake-dir` works in it, and the packages copy from it.
 function(onnxlint_copy_folder from to)
@@ -19,22 +18,6 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/share/cmake/onnxlint/onnx
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/onnxlint DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/cmake/onnxlint DESTINATION share/cmake)
-
-# Each template becomes a row: its path without `.in`, and its text.
-function(onnxlint_write_template_table folder output)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.in)
-  set(table "")
-  foreach(name IN LISTS files)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
-    file(READ ${folder}/${name} text)
-    string(REGEX REPLACE "\\.in$" "" path ${name})
-    string(APPEND table "{\"${path}\", R\"template(${text})template\"},\n")
-  endforeach()
-  file(WRITE ${output}.new "${table}")
-  file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
-endfunction()
-
-onnxlint_write_template_table(${PROJECT_SOURCE_DIR}/plugins/templates ${PROJECT_BINARY_DIR}/generated/templates.inc)
 
 if(NOT ONNXLINT_TESTS)
   return()

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "linter/model/wording.h"
-#include "linter/user/spelling.h"
-#include "linter/user/user_error.h"
+#include "linter/text/spelling.h"
+#include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/native/native_plugin.h"
 #include "plugins/process/process_plugin.h"

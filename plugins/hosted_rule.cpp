@@ -7,12 +7,12 @@
 #include <ranges>
 
 #include "linter/engine/context.h"
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
-#include "linter/user/user_error.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 #include "plugins/operator_pattern.h"
-#include "reporters/plain_text.h"
 
 namespace onnxlint::plugins {
 namespace {
@@ -28,7 +28,7 @@ bool is_word(std::string_view text) {
 // `separator` stands for each line break.
 std::string_view make_printable(std::string& text, char separator) {
   std::string result;
-  for (const std::string_view line : reporters::split_lines(text)) {
+  for (const std::string_view line : split_lines(text)) {
     if (!result.empty()) result += separator;
     result += printable(line);
   }
@@ -109,8 +109,8 @@ Category parse_plugin_category(std::string_view name) {
   for (int index = 0; index < category_count; ++index) {
     const auto category = static_cast<Category>(index);
     if (category == Category::file || category == Category::config) continue;  // These are about the run.
-    if (format_as(category) == name) return category;
-    known.push_back(format_as(category));
+    if (in_words(category) == name) return category;
+    known.push_back(in_words(category));
   }
   throw unknown_name("category", name, known);
 }

@@ -6,7 +6,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::plugins {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/config/glob.h"
 #include "linter/model/graph.h"
+#include "linter/text/glob.h"
 
 namespace onnxlint {
 struct Schema;

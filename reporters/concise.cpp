@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
 #include "reporters/positions.h"

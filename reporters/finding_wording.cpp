@@ -1,7 +1,7 @@
 #include "reporters/finding_wording.h"
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint::reporters {
 namespace {

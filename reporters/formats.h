@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reporters/json_writer.h"
+#include "linter/text/json_writer.h"
 #include "reporters/painter.h"
 #include "reporters/reporter.h"
 

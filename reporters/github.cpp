@@ -4,7 +4,7 @@
 
 #include <iterator>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
 #include "reporters/positions.h"
@@ -30,7 +30,7 @@ std::string escaped(std::string_view text, std::string_view special) {
 std::string property(std::string_view text) { return escaped(text, "%\r\n:,"); }
 
 void annotate(std::string& out, Severity severity, std::string_view properties, std::string_view message) {
-  fmt::format_to(std::back_inserter(out), "::{} {}::{}\n", severity == Severity::note ? "notice" : format_as(severity),
+  fmt::format_to(std::back_inserter(out), "::{} {}::{}\n", severity == Severity::note ? "notice" : in_words(severity),
                  properties, escaped(shortened(message, longest_message), "%\r\n"));
 }
 

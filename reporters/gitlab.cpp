@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "linter/finding/printable.h"
+#include "linter/text/json_writer.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
-#include "reporters/json_writer.h"
 #include "reporters/positions.h"
 #include "reporters/tally.h"
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/printable.h"
 #include "reporters/formats.h"
-#include "reporters/plain_text.h"
 
 namespace onnxlint::reporters {
 namespace {

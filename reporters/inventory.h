@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linter/finding/inventory.h"
-#include "reporters/json_writer.h"
+#include "linter/text/json_writer.h"
 
 namespace onnxlint::reporters {
 

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "linter/finding/printable.h"
+#include "linter/text/json_writer.h"
+#include "linter/text/printable.h"
 #include "reporters/formats.h"
 #include "reporters/inventory.h"
-#include "reporters/json_writer.h"
 #include "reporters/tally.h"
 
 namespace onnxlint::reporters {
@@ -52,7 +52,7 @@ void write_omissions(JsonWriter& json, const FileReport& file) {
   });
 }
 
-void write_file(JsonWriter& json, const FileReport& file, bool with_inventory) {
+void write_file_object(JsonWriter& json, const FileReport& file, bool with_inventory) {
   json.object([&] {
     json.key("path").literal(path_literal(file.path));
     json.key("complete").boolean(file.complete);
@@ -112,7 +112,7 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   json.object([&] {
     json.key("rule").string(finding.rule);
     json.key("category").string(finding.category);
-    json.key("severity").string(format_as(finding.severity));
+    json.key("severity").string(in_words(finding.severity));
     json.key("message").string(finding.message);
     json.key("notes").array([&] {
       for (const std::string& note : finding.notes) json.string(note);
@@ -139,7 +139,7 @@ std::string render_json(const Run& run) {
       });
     }
     json.key("files").array(Layout::lines, [&] {
-      for (const FileReport& file : run.files) write_file(json, file, run.is_audit);
+      for (const FileReport& file : run.files) write_file_object(json, file, run.is_audit);
     });
     if (!run.failures.empty()) {
       json.key("failures").array(Layout::lines, [&] {

@@ -1,14 +1,13 @@
 // JUnit XML: a suite for each model, and a case for each finding. Cases fail exactly when the run does.
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>
 #include <map>
 
 #include "linter/engine/plugin_failure.h"
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
 #include "reporters/markup.h"
@@ -49,7 +48,7 @@ Case case_of(const Finding& finding, const FileReport& file) {
   Case test{.name = finding.rule,
             .message = finding.message,
             .details = full_message(finding, file.path),
-            .type = format_as(finding.severity)};
+            .type = in_words(finding.severity)};
   if (!finding.subject.empty()) test.name += ": " + shortened(finding.subject, longest_subject);
   if (file.is_failed_by(finding) || marks_incomplete(finding)) {
     test.outcome = file.complete ? Outcome::failure : Outcome::error;
@@ -111,7 +110,7 @@ std::string properties_of(const Run& run, std::span<const std::string> rules_off
     if (!value.empty()) out += fmt::format(R"(<property name="{}" value="{}"/>)", name, markup_text(printable(value)));
   };
   add("config", run.config);
-  add("rules_off", fmt::to_string(fmt::join(rules_off, ",")));
+  add("rules_off", fmt::to_string(separated(rules_off, ",")));
   return out.empty() ? out : fmt::format("    <properties>{}</properties>\n", out);
 }
 

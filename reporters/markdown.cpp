@@ -5,8 +5,8 @@
 #include <ranges>
 #include <tuple>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/printable.h"
 #include "reporters/folding.h"
 #include "reporters/formats.h"
 #include "reporters/inventory.h"

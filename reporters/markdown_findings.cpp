@@ -6,7 +6,7 @@
 #include <cctype>
 #include <iterator>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/markdown_text.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "linter/finding/printable.h"
-#include "reporters/plain_text.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint::reporters {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 
 namespace onnxlint::reporters {

@@ -7,13 +7,13 @@
 #include <ranges>
 #include <unordered_map>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/json_writer.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
-#include "reporters/json_writer.h"
-#include "reporters/manual.h"
-#include "reporters/plain_text.h"
+#include "reporters/manual/manual.h"
 #include "reporters/sarif_strings.h"
 #include "reporters/tally.h"
 
@@ -51,7 +51,7 @@ void write_rule_properties(JsonWriter& json, const Rule& rule) {
   // GitHub's bands low, medium and high.
   static constexpr std::array security_scores{"2.0", "5.0", "8.0"};
   json.object([&] {
-    json.key("tags").array([&] { json.string(format_as(rule.category)); });
+    json.key("tags").array([&] { json.string(in_words(rule.category)); });
     json.key("precision").string(rule.severity == Severity::error ? "very-high" : "high");
     if (rule.category == Category::security) {
       json.key("security-severity").string(security_scores.at(static_cast<std::size_t>(rule.severity)));
@@ -73,7 +73,7 @@ void write_rule(JsonWriter& json, const Rule& rule) {
     });
     json.key("defaultConfiguration").object([&] {
       json.key("enabled").boolean(rule.on_by_default);
-      json.key("level").string(format_as(rule.severity));
+      json.key("level").string(in_words(rule.severity));
     });
     write_rule_properties(json.key("properties"), rule);
   });
@@ -178,7 +178,7 @@ void write_result(JsonWriter& json, const Finding& finding, const FileReport& fi
     if (const auto index = indices.find(finding.rule); index != indices.end()) {
       json.key("ruleIndex").number(index->second);
     }
-    json.key("level").string(format_as(finding.severity));
+    json.key("level").string(in_words(finding.severity));
     // GitHub shows neither logical locations nor properties, so the message carries all that a reader needs.
     write_text(json.key("message"), sarif_message(full_message(finding, file.path)));
     write_locations(json, finding, uri, flavour);
@@ -223,7 +223,7 @@ class Quota {
 void write_notifications(JsonWriter& json, const Run& run, const Tally& total, std::uint64_t left_out) {
   const auto notify = [&](Severity level, std::string_view text, const FileReport* file = nullptr) {
     json.object([&] {
-      json.key("level").string(format_as(level));
+      json.key("level").string(in_words(level));
       write_text(json.key("message"), sarif_message(printable(text)));
       if (!file) return;
       json.key("locations").array([&] {

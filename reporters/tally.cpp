@@ -1,11 +1,9 @@
 #include "reporters/tally.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint::reporters {
 
@@ -44,7 +42,7 @@ std::string Tally::counts(Painter painter) const {
   std::vector<std::string> found;
   for (const auto& [count, severity] :
        {std::pair{errors, Severity::error}, {warnings, Severity::warning}, {notes, Severity::note}}) {
-    if (count > 0) found.push_back(painter.paint(count_of(count, format_as(severity)), styles::of(severity)));
+    if (count > 0) found.push_back(painter.paint(count_of(count, in_words(severity)), styles::of(severity)));
   }
   if (found.empty()) {
     const std::string_view clean = baselined > 0 ? "no new findings" : "no findings";
@@ -55,7 +53,7 @@ std::string Tally::counts(Painter painter) const {
   if (allowed > 0) accepted.push_back(fmt::format("{} allowed", allowed));
   if (baselined > 0) accepted.push_back(fmt::format("{} in the baseline", baselined));
   if (unchanged > 0U) accepted.push_back(fmt::format("{} unchanged", count_of(*unchanged, "file")));
-  return accepted.empty() ? listed(found) : fmt::format("{} ({})", listed(found), fmt::join(accepted, ", "));
+  return accepted.empty() ? listed(found) : fmt::format("{} ({})", listed(found), separated(accepted, ", "));
 }
 
 std::string Tally::summary(Painter painter) const {

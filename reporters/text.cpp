@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/folding.h"
 #include "reporters/formats.h"

@@ -6,7 +6,7 @@ namespace onnxlint::rules {
 
 std::span<const Rule* const> all() {
   static constexpr std::array table{
-#define ONNXLINT_RULE(name) &name,  // NOLINT(bugprone-macro-parentheses)
+#define ONNXLINT_RULE(name) &name::rule,  // NOLINT(bugprone-macro-parentheses)
 #include "rules/registry.inc"
 #undef ONNXLINT_RULE
   };

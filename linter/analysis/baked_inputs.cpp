@@ -4,14 +4,14 @@
 #include <unordered_set>
 #include <utility>
 
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/liveness.h"
-#include "linter/analysis/torch_metadata.h"
 #include "linter/analysis/value_patterns.h"
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
+#include "linter/origin/exporter.h"
+#include "linter/origin/torch_metadata.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/liveness.h"
 
 namespace onnxlint {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
+#include "linter/structure/analyses.h"
 
 namespace onnxlint {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/weights/moments.h"
 #include "linter/load/tensor_data.h"
+#include "linter/shapes/inference.h"
+#include "linter/weights/moments.h"
 
 namespace onnxlint {
 namespace {

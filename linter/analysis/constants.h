@@ -3,8 +3,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/weights.h"
+#include "linter/structure/analyses.h"
+#include "linter/weights/weights.h"
 
 namespace onnxlint {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/liveness.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/liveness.h"
 
 namespace onnxlint {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
 
 namespace onnxlint {
 

@@ -1,13 +1,11 @@
 #include "linter/analysis/printing.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cctype>
 
-#include "linter/finding/secrets.h"
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
+#include "linter/text/secrets.h"
 
 namespace onnxlint {
 namespace {
@@ -37,7 +35,7 @@ std::string joined(const Items& items, const Print& print, std::size_t most = mo
   std::vector<std::string> texts;
   for (const auto& item : std::span(items).first(std::min(most, std::size(items)))) texts.push_back(print(item));
   if (std::size(items) > most) texts.push_back(fmt::format("... {} more", std::size(items) - most));
-  return fmt::to_string(fmt::join(texts, ", "));
+  return fmt::to_string(separated(texts, ", "));
 }
 
 struct ItemPrinter {
@@ -49,10 +47,10 @@ struct ItemPrinter {
   std::string operator()(std::string_view item) const { return string_literal(item, attribute); }
   std::string operator()(const Tensor& item) const { return print_tensor(item, model); }
   std::string operator()(const Graph* item) const { return identifier(item->name) + " {...}"; }
-  std::string operator()(const Type& item) const { return format_as(item); }
+  std::string operator()(const Type& item) const { return in_words(item); }
   std::string operator()(const SparseTensor& item) const {
     return fmt::format("sparse_tensor({}[{}])", item.values ? item.values->type : ElementType::undefined,
-                       fmt::join(item.dims, ","));
+                       separated(item.dims, ","));
   }
 };
 
@@ -82,7 +80,7 @@ std::string print_tensor(const Tensor& tensor, const Model& model) {
   std::string text = type_text(tensor);
   if (tensor.is_external) return text;  // So that the text does not depend on which files lie beside the model.
   if (const auto integers = read_integers(model, tensor, most_items))
-    return fmt::format("{} {{{}}}", text, fmt::join(*integers, ", "));
+    return fmt::format("{} {{{}}}", text, separated(*integers, ", "));
   const auto reals = read_reals(model, tensor, most_items);
   if (!reals) return text;
   const auto print = [&](double real) {
@@ -103,7 +101,7 @@ std::string print_attribute(const Attribute& attribute, const Model& model) {
         }
       },
       attribute.items);
-  if (format_as(attribute.type).ends_with('s')) return fmt::format("{} = [{}]", name, items);
+  if (in_words(attribute.type).ends_with('s')) return fmt::format("{} = [{}]", name, items);
   if (!items.empty()) return fmt::format("{} = {}", name, items);
   return fmt::format("{} = {}", name, attribute.type == AttributeType::string ? "\"\"" : "0");
 }

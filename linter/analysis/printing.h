@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
 
 namespace onnxlint {
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <optional>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
 
 namespace onnxlint {
 

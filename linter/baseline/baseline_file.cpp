@@ -9,10 +9,10 @@
 #include <sstream>
 #include <tuple>
 
-#include "linter/finding/printable.h"
-#include "linter/load/text/encoding.h"
-#include "linter/user/spelling.h"
-#include "linter/user/user_error.h"
+#include "linter/text/encoding.h"
+#include "linter/text/printable.h"
+#include "linter/text/spelling.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -181,7 +181,7 @@ std::string format_entry(const BaselineEntry& entry) {
                                                                             {"graph", finding.graph},
                                                                             {"subject", finding.subject},
                                                                             {"op_type", finding.op_type},
-                                                                            {"severity", format_as(finding.severity)},
+                                                                            {"severity", in_words(finding.severity)},
                                                                             {"message", finding.message}}) {
     if (!value.empty()) members += fmt::format(", \"{}\": {}", key, json(value).dump());
   }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/diff/finding_record.h"
+#include "linter/finding/finding_record.h"
 
 namespace onnxlint {
 

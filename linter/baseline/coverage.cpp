@@ -21,7 +21,7 @@ bool is_the_file_itself(const Input& input) {
 Coverage::Coverage(const CheckResult& result, const Sources& sources, const RunSetup& run)
     : result_(result), sources_(sources), run_(run) {
   // A file that is no model, or lacks its data, hides whatever else there is to find.
-  const auto hides_others = [](const Finding& finding) { return finding.category == format_as(Category::file); };
+  const auto hides_others = [](const Finding& finding) { return finding.category == in_words(Category::file); };
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     const FileReport& file = result.files[index];
     index_of_.emplace(result.inputs[index]->absolute_path, index);

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "linter/model/wording.h"
-#include "linter/user/spelling.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {

@@ -34,7 +34,7 @@ class StaleReport {
 
   Finding& add(std::uint32_t line, std::string subject, std::string message, std::string help) {
     return add({.rule = std::string(rule_.id),
-                .category = std::string(format_as(rule_.category)),
+                .category = std::string(in_words(rule_.category)),
                 .severity = rule_.severity,
                 .message = std::move(message),
                 .help = std::move(help),

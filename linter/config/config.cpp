@@ -7,7 +7,7 @@
 #include <set>
 
 #include "linter/config/stated_rules.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {

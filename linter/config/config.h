@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/config/glob.h"
-#include "linter/config/glob_index.h"
 #include "linter/config/selection.h"
 #include "linter/engine/settings.h"
+#include "linter/text/glob.h"
+#include "linter/text/glob_index.h"
 
 namespace onnxlint {
 

@@ -1,8 +1,8 @@
 #include "linter/config/config_file.h"
 
-#include "linter/load/text/encoding.h"
-#include "linter/user/spelling.h"
-#include "linter/user/toml_values.h"
+#include "linter/text/encoding.h"
+#include "linter/text/spelling.h"
+#include "linter/text/toml_values.h"
 
 namespace onnxlint {
 namespace {

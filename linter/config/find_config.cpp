@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
-#include "linter/user/spelling.h"
-#include "linter/user/user_error.h"
-#include "linter/user/whole_file.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/whole_file.h"
+#include "linter/text/spelling.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "linter/model/wording.h"
 #include "linter/targets/find_target.h"
-#include "linter/user/spelling.h"
-#include "linter/user/toml_values.h"
+#include "linter/text/spelling.h"
+#include "linter/text/toml_values.h"
 
 namespace onnxlint {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -56,8 +56,8 @@ Selector parse_selected(std::string_view name, const Catalogue& catalogue) {
   std::vector<std::string_view> known{"all", "default"};
   for (int index = 0; index < category_count; ++index) {
     const auto category = static_cast<Category>(index);
-    if (format_as(category) == name) return {.scope = Selector::Scope::category, .category = category};
-    known.push_back(format_as(category));
+    if (in_words(category) == name) return {.scope = Selector::Scope::category, .category = category};
+    known.push_back(in_words(category));
   }
   for (const Rule* rule : catalogue.rules) {
     if (rule->id == name) return {.scope = Selector::Scope::rule, .rule = rule};

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "linter/diff/output_sizes.h"
+#include "linter/interface/output_sizes.h"
 #include "linter/model/wording.h"
 
 namespace onnxlint {
@@ -97,7 +97,7 @@ class Comparison {
   // `at` is absent for what the new model no longer has.
   Finding& report(const std::string& subject, const Port* at, std::string message, Severity level = Severity::error) {
     return findings_.emplace_back(Finding{.rule = std::string(rule_.rule->id),
-                                          .category = std::string(format_as(rule_.rule->category)),
+                                          .category = std::string(in_words(rule_.rule->category)),
                                           .severity = level == Severity::note ? level : rule_.severity.value_or(level),
                                           .message = std::move(message),
                                           .location = at ? at->location : Location{.graph = "main"},
@@ -306,7 +306,7 @@ Pairing pair_ports(const std::vector<Port>& olds, const std::vector<Port>& news)
   pairing.by(olds, news, [](const Port& port) { return fmt::format("{} {}", port.is_optional, port.type()); });
   // The same but for the names of dynamic axes, which tend to be renamed along with their input.
   by_place([](const Port& port) {
-    return port.type([](const Axis& axis, std::size_t /*index*/) { return format_as(Axis{.size = axis.size}); });
+    return port.type([](const Axis& axis, std::size_t /*index*/) { return in_words(Axis{.size = axis.size}); });
   });
   return pairing;
 }

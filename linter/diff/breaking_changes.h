@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "linter/diff/interface.h"
-#include "linter/diff/pairing.h"
 #include "linter/engine/settings.h"
+#include "linter/finding/pairing.h"
+#include "linter/interface/interface.h"
 
 namespace onnxlint {
 

@@ -7,10 +7,10 @@
 
 #include "linter/diff/renames.h"
 #include "linter/diff/versions.h"
-#include "linter/git/changed_models.h"
 #include "linter/git/route.h"
+#include "linter/run/changed_models.h"
 #include "linter/run/unfetched.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {

@@ -7,10 +7,10 @@
 #include <map>
 
 #include "linter/diff/breaking_changes.h"
-#include "linter/diff/finding_record.h"
-#include "linter/finding/secrets.h"
+#include "linter/finding/finding_record.h"
 #include "linter/model/exporter_names.h"
 #include "linter/run/acceptance.h"
+#include "linter/text/secrets.h"
 
 namespace onnxlint {
 namespace {
@@ -193,12 +193,12 @@ Change::Kind Change::kind() const {
   return before == after && !has_other_values ? Kind::renamed : Kind::changed;
 }
 
-std::string_view format_as(Change::Kind kind) {
+std::string_view in_words(Change::Kind kind) {
   static constexpr auto names = std::to_array<std::string_view>({"added", "removed", "changed", "renamed"});
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string_view format_as(ModelDiff::Status status) {
+std::string_view in_words(ModelDiff::Status status) {
   static constexpr auto names =
       std::to_array<std::string_view>({"unchanged", "modified", "added", "removed", "renamed"});
   return names.at(static_cast<std::size_t>(status));

@@ -34,7 +34,7 @@ struct Change {
   [[nodiscard]] Kind kind() const;
 };
 
-std::string_view format_as(Change::Kind kind);
+std::string_view in_words(Change::Kind kind);
 
 struct ModelDiff {
   enum class Status : std::uint8_t { unchanged, modified, added, removed, renamed };
@@ -63,7 +63,7 @@ struct ModelDiff {
   bool fails = false;         ///< A breaking change is at or above `fail-on`.
 };
 
-std::string_view format_as(ModelDiff::Status status);
+std::string_view in_words(ModelDiff::Status status);
 
 /// `before` is null for a model that was added. `breaking` is null if that rule is off.
 ModelDiff compare(const Version* before, const Version& after, const RuleSettings* breaking);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "linter/diff/model_diff.h"
-#include "linter/diff/pairing.h"
+#include "linter/finding/pairing.h"
 
 namespace onnxlint {
 

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <map>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/progress.h"
-#include "linter/analysis/weights.h"
 #include "linter/diff/structure_hash.h"
-#include "linter/finding/secrets.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/model/wording.h"
+#include "linter/progress/progress.h"
 #include "linter/run/packing.h"
+#include "linter/structure/data_files.h"
+#include "linter/text/secrets.h"
+#include "linter/weights/weights.h"
 
 namespace onnxlint {
 
@@ -90,7 +90,7 @@ void add_weights(Snapshot& snapshot, Analyses& analyses, bool with_hashes) {
   const auto add = [&](const Tensor* tensor, std::string name) {
     if (!tensor) return;
     const TensorStats* const stats = weights ? weights->of(*tensor) : nullptr;
-    snapshot.weights.push_back({std::move(name), type_text(*tensor), stats ? format_as(stats->hash) : ""});
+    snapshot.weights.push_back({std::move(name), type_text(*tensor), stats ? in_words(stats->hash) : ""});
     snapshot.totals.parameters += static_cast<std::uint64_t>(tensor->element_count().value_or(0));
     if (tensor->is_external) snapshot.totals.bytes += tensor->stored_size();
   };

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "linter/diff/interface.h"
 #include "linter/engine/settings.h"
+#include "linter/interface/interface.h"
 
 namespace onnxlint {
 

@@ -30,7 +30,7 @@ std::uint64_t hash_of(const Attribute& attribute) {
   for (const float item : attribute.list<float>()) hash.add(std::bit_cast<std::uint32_t>(item));
   for (const std::int64_t item : attribute.list<std::int64_t>()) hash.add(static_cast<std::uint64_t>(item));
   for (const std::string_view item : attribute.list<std::string_view>()) hash.add(item);
-  for (const Type& item : attribute.list<Type>()) hash.add(format_as(item));
+  for (const Type& item : attribute.list<Type>()) hash.add(in_words(item));
   return hash.value();
 }
 

@@ -7,13 +7,13 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "linter/git/changed_models.h"
-#include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/interruption.h"
 #include "linter/run/acceptance.h"
+#include "linter/run/changed_models.h"
 #include "linter/run/check_files.h"
-#include "linter/run/interruption.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {

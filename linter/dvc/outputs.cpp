@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "linter/dvc/project.h"
-#include "linter/load/byte_source.h"
-#include "linter/user/tooling.h"
-#include "linter/user/whole_file.h"
+#include "linter/dvc/tooling.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/whole_file.h"
 
 namespace onnxlint::dvc {
 namespace {

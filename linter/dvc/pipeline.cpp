@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "linter/load/byte_source.h"
-#include "linter/load/text/encoding.h"
-#include "linter/model/wording.h"
+#include "linter/platform/byte_source.h"
+#include "linter/text/encoding.h"
+#include "linter/text/phrases.h"
 
 namespace onnxlint::dvc {
 namespace {

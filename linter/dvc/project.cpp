@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "linter/load/byte_source.h"
-#include "linter/load/text/encoding.h"
-#include "linter/source/python_text.h"
-#include "linter/user/whole_file.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/whole_file.h"
+#include "linter/text/encoding.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::dvc {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "linter/dvc/pipeline.h"
 #include "linter/dvc/yaml_values.h"
-#include "linter/load/byte_source.h"
-#include "linter/load/text/encoding.h"
-#include "linter/user/whole_file.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/whole_file.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint::dvc {
 namespace {

@@ -1,11 +1,12 @@
 #include "linter/engine/context.h"
 
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/namesakes.h"
 #include "linter/analysis/printing.h"
+#include "linter/edit/edits.h"
 #include "linter/engine/locate.h"
 #include "linter/engine/picture.h"
-#include "linter/source/source_map.h"
+#include "linter/origin/source_map.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/namesakes.h"
 
 namespace onnxlint {
 namespace {
@@ -28,10 +29,29 @@ Report& Report::trail(std::span<const Node* const> nodes) {
   return *this;
 }
 
+Report& Report::fix(std::string title, const std::function<void(Edits&)>& edit) {
+  // A text model cannot be fixed. Only `--fix` hears of its fixes, so that it can say so.
+  if (analyses_.model().is_text && !settings_.edits) return *this;
+  finding_.fix = {.title = std::move(title)};
+  if (!settings_.edits) return *this;
+  finding_.fix->edits = static_cast<std::uint32_t>(settings_.edits->size());
+  edit(settings_.edits->emplace_back(analyses_.model()));
+  return *this;
+}
+
+Report& Report::unsafe_fix(std::string title, const std::function<void(Edits&)>& edit) {
+  const bool is_wanted = settings_.with_unsafe_fixes;
+  fix(std::move(title), [&](Edits& edits) {
+    if (is_wanted) edit(edits);
+  });
+  if (finding_.fix) finding_.fix->is_safe = false;
+  return *this;
+}
+
 Report Context::add(const Site& site, std::string message) {
   Finding& finding = findings_.emplace_back();
   finding.rule = rule().id;
-  finding.category = format_as(rule().category);
+  finding.category = in_words(rule().category);
   finding.severity = own_.severity.value_or(rule().severity);
   finding.message = std::move(message);
   finding.location = locate(model(), site);

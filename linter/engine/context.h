@@ -9,11 +9,11 @@
 #include <functional>
 #include <string>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/site.h"
 #include "linter/engine/rule.h"
 #include "linter/engine/settings.h"
 #include "linter/model/wording.h"
+#include "linter/structure/analyses.h"
+#include "linter/structure/site.h"
 
 namespace onnxlint {
 
@@ -52,7 +52,7 @@ class Report {
 
   /// A baseline accepts a finding only while its message and notes say no more than they did. If they leave out
   /// something that makes the fault another or a worse one, or hold whole numbers that training changes, state here,
-  /// in one call or several, what to compare instead. `linter/diff/statement.h` says how it is read.
+  /// in one call or several, what to compare instead. `linter/finding/statement.h` says how it is read.
   template <class... Args>
   Report& gist(fmt::format_string<const Args&...> text, const Args&... args) {
     finding_.gist.push_back(fmt::vformat(text.get(), fmt::make_format_args(args...)));

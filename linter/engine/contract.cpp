@@ -19,7 +19,7 @@ std::string type_name_hint(std::string_view name) {
   if (name == "float64") return "write `double`";
   std::vector<std::string> known{"seq", "map", "optional", "sparse_tensor"};
   for (int number = 1; is_known(static_cast<ElementType>(number)); ++number) {
-    known.push_back(format_as(static_cast<ElementType>(number)));
+    known.push_back(in_words(static_cast<ElementType>(number)));
   }
   const std::vector<std::string_view> candidates(known.begin(), known.end());
   const std::optional<std::string_view> nearest = nearest_name(name, candidates);

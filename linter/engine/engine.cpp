@@ -5,13 +5,13 @@
 #include <deque>
 #include <ranges>
 
-#include "linter/analysis/progress.h"
-#include "linter/analysis/stopwatch.h"
 #include "linter/engine/context.h"
 #include "linter/engine/locate.h"
 #include "linter/engine/plugin_failure.h"
-#include "linter/load/byte_source.h"
 #include "linter/ops/custom_operators.h"
+#include "linter/platform/byte_source.h"
+#include "linter/progress/progress.h"
+#include "linter/progress/stopwatch.h"
 
 namespace onnxlint {
 namespace {
@@ -88,7 +88,7 @@ class PluginGuard {
 
 }  // namespace
 
-std::string_view format_as(Category category) {
+std::string_view in_words(Category category) {
   static constexpr std::array<std::string_view, category_count> names{"file",     "interface", "opset",    "export",
                                                                       "waste",    "validity",  "numerics", "target",
                                                                       "security", "config",    "custom"};

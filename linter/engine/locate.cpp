@@ -1,6 +1,6 @@
 #include "linter/engine/locate.h"
 
-#include "linter/source/source_map.h"
+#include "linter/origin/source_map.h"
 
 namespace onnxlint {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linter/analysis/site.h"
 #include "linter/finding/finding.h"
+#include "linter/structure/site.h"
 
 namespace onnxlint {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/scopes.h"
-#include "linter/finding/printable.h"
-#include "linter/finding/secrets.h"
 #include "linter/model/wording.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/scopes.h"
+#include "linter/text/printable.h"
+#include "linter/text/secrets.h"
 
 namespace onnxlint {
 namespace {
@@ -146,7 +146,7 @@ class Drawing {
     if (from == parts_.size()) return;
     const Facts& facts = inference_.of(value);
     picture_.arrows.push_back(
-        {from, to, facts.rank() ? shortened(without_secrets(format_as(facts)), longest_label) : ""});
+        {from, to, facts.rank() ? shortened(without_secrets(in_words(facts)), longest_label) : ""});
   }
 
   const Inference& inference_;

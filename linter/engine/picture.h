@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/site.h"
 #include "linter/finding/finding.h"
+#include "linter/structure/analyses.h"
+#include "linter/structure/site.h"
 
 namespace onnxlint {
 

@@ -12,7 +12,7 @@ constexpr std::string_view incomplete_analysis = "incomplete-analysis";
 
 Finding plugin_failure(std::string_view plugin, std::string_view what) {
   return {.rule = std::string(incomplete_analysis),
-          .category = std::string(format_as(Category::file)),
+          .category = std::string(in_words(Category::file)),
           .severity = Severity::error,
           .message = fmt::format("plugin {} {}", quote(plugin), what),
           .help = "report this to the plugin's author, with the model if you can share it",

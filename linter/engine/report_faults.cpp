@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
 
 namespace onnxlint {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "linter/analysis/inference/fault.h"
 #include "linter/engine/context.h"
+#include "linter/shapes/fault.h"
 
 namespace onnxlint {
 

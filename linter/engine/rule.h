@@ -29,7 +29,7 @@ enum class Category : std::uint8_t {
 };
 
 constexpr int category_count = static_cast<int>(Category::custom) + 1;
-std::string_view format_as(Category category);
+std::string_view in_words(Category category);
 
 /// A rule's page in `explain`, in the rule reference and in SARIF. Paragraphs are Markdown, each on one line.
 struct Manual {

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "linter/finding/printable.h"
-#include "linter/finding/secrets.h"
+#include "linter/text/printable.h"
+#include "linter/text/secrets.h"
 
 namespace onnxlint {
 namespace {
@@ -89,11 +89,11 @@ void make_printable(Finding& finding) {
 
 }  // namespace
 
-std::string_view format_as(Severity severity) { return severity_names.at(static_cast<std::size_t>(severity)); }
+std::string_view in_words(Severity severity) { return severity_names.at(static_cast<std::size_t>(severity)); }
 
 std::optional<Severity> parse_severity(std::string_view name) {
   for (const Severity severity : {Severity::note, Severity::warning, Severity::error}) {
-    if (format_as(severity) == name) return severity;
+    if (in_words(severity) == name) return severity;
   }
   return std::nullopt;
 }

@@ -8,11 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "linter/text/formatting.h"
+
 namespace onnxlint {
 
 enum class Severity : std::uint8_t { note, warning, error };
 
-std::string_view format_as(Severity severity);
+std::string_view in_words(Severity severity);
 std::optional<Severity> parse_severity(std::string_view name);
 
 /// Empty strings and zero lines mean "does not apply".

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <map>
 
-#include "linter/analysis/data_files.h"
-#include "linter/fix/fields.h"
-#include "linter/fix/rewrite.h"
+#include "linter/edit/fields.h"
+#include "linter/edit/rewrite.h"
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"
+#include "linter/structure/data_files.h"
 
 namespace onnxlint {
 namespace {

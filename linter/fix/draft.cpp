@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "linter/analysis/progress.h"
-#include "linter/fix/rewrite.h"
+#include "linter/edit/rewrite.h"
 #include "linter/load/load.h"
+#include "linter/progress/progress.h"
 
 namespace onnxlint {
 

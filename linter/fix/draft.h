@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "linter/fix/edits.h"
-#include "linter/fix/pending_file.h"
+#include "linter/edit/edits.h"
+#include "linter/platform/pending_file.h"
 
 namespace onnxlint {
 

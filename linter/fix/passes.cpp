@@ -6,7 +6,7 @@
 #include <map>
 
 #include "linter/engine/engine.h"
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint {
 namespace {

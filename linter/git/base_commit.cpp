@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "linter/git/git_command.h"
-#include "linter/model/wording.h"
-#include "linter/user/shell_word.h"
-#include "linter/user/user_error.h"
+#include "linter/text/phrases.h"
+#include "linter/text/shell_word.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::git {
 namespace {

@@ -12,8 +12,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "linter/load/descriptor.h"
-#include "linter/user/user_error.h"
+#include "linter/platform/descriptor.h"
+#include "linter/text/user_error.h"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it.
 

@@ -11,10 +11,10 @@
 #include "linter/dvc/project.h"
 #include "linter/git/git_command.h"
 #include "linter/git/route.h"
-#include "linter/load/descriptor.h"
 #include "linter/load/lfs_pointer.h"
-#include "linter/run/interruption.h"
-#include "linter/user/shell_word.h"
+#include "linter/platform/descriptor.h"
+#include "linter/platform/interruption.h"
+#include "linter/text/shell_word.h"
 
 namespace onnxlint::git {
 namespace {

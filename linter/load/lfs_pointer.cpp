@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "linter/load/text/encoding.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "linter/load/byte_source.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

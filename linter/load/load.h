@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/model.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

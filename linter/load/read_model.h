@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/model.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "linter/load/byte_source.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

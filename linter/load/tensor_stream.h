@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "linter/load/byte_source.h"
 #include "linter/load/external_data.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/place.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

@@ -6,8 +6,6 @@
 namespace onnxlint {
 namespace {
 
-using enum Content;
-
 struct Field {
   std::uint32_t number;
   Content content;
@@ -16,6 +14,7 @@ struct Field {
 using Layout = std::array<std::optional<Content>, 27>;  // By field number.
 
 constexpr auto layouts = [] {
+  using enum Content;
   std::array<Layout, static_cast<std::size_t>(simple_sharding) + 1> table{};
   const auto define = [&](Content owner, std::initializer_list<Field> fields) {
     for (const Field& field : fields) table.at(static_cast<std::size_t>(owner)).at(field.number) = field.content;
@@ -61,6 +60,7 @@ constexpr auto layouts = [] {
 }();
 
 bool is_carried_by(Content content, WireType wire) {
+  using enum Content;
   if (wire == WireType::varint) return content == integer || content == integers;
   if (wire == WireType::fixed32) return content == real || content == reals;
   if (wire == WireType::fixed64) return content == doubles;
@@ -76,6 +76,7 @@ std::optional<Content> content_of(const WireMessage& message, Content owner) {
 }
 
 void check_field(const WireMessage& message, Content owner) {
+  using enum Content;
   const std::optional<Content> content = content_of(message, owner);
   if (content == integers) message.each_integer([](std::int64_t) {});
   if (content == reals) message.require_multiple_of(sizeof(float));

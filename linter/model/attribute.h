@@ -33,7 +33,7 @@ enum class AttributeType : std::uint8_t {
 };
 
 /// The spelling of ONNX's text syntax: `int`, `floats`, `graph`.
-std::string_view format_as(AttributeType type);
+std::string_view in_words(AttributeType type);
 
 struct Attribute {
   /// A single value is held as a list of one.

@@ -60,7 +60,7 @@ bool is_integer(ElementType type) { return traits(type).family == integer; }
 int bits_of(ElementType type) { return traits(type).bits; }
 int ir_version_of(ElementType type) { return traits(type).ir_version; }
 
-std::string format_as(ElementType type) {
+std::string in_words(ElementType type) {
   if (is_known(type) || type == ElementType::undefined) return std::string(traits(type).name);
   return "type" + std::to_string(static_cast<std::int32_t>(type));
 }

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "linter/text/formatting.h"
+
 namespace onnxlint {
 
 /// Numbered as in the file. A model may hold any other number: a newer type, or garbage.
@@ -52,7 +54,7 @@ int bits_of(ElementType type);
 int ir_version_of(ElementType type);
 
 /// The spelling of ONNX's text syntax: `float`, `int64`, `bool`.
-std::string format_as(ElementType type);
+std::string in_words(ElementType type);
 std::optional<ElementType> parse_element_type(std::string_view name);
 
 }  // namespace onnxlint

@@ -6,7 +6,7 @@
 
 namespace onnxlint {
 
-std::string_view format_as(AttributeType type) {
+std::string_view in_words(AttributeType type) {
   static constexpr auto names = std::to_array<std::string_view>(
       {"undefined", "float", "int", "string", "tensor", "graph", "floats", "ints", "strings", "tensors", "graphs",
        "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"});

@@ -1,13 +1,14 @@
 #include "linter/model/tensor.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "linter/text/formatting.h"
+
 namespace onnxlint {
 
-std::string_view format_as(DataField field) {
+std::string_view in_words(DataField field) {
   switch (field) {
     case DataField::float_data:
       return "float_data";
@@ -76,8 +77,8 @@ std::uint64_t SparseTensor::stored_size() const {
 }
 
 std::string type_text(const Tensor& tensor) {
-  if (tensor.dims.empty()) return format_as(tensor.type);
-  return fmt::format("{}[{}]", tensor.type, fmt::join(tensor.dims, ","));
+  if (tensor.dims.empty()) return in_words(tensor.type);
+  return fmt::format("{}[{}]", tensor.type, separated(tensor.dims, ","));
 }
 
 }  // namespace onnxlint

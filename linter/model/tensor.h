@@ -22,7 +22,7 @@ enum class DataField : std::uint8_t {
   uint64_data = 11,
 };
 
-std::string_view format_as(DataField field);
+std::string_view in_words(DataField field);
 
 /// The typed field that holds elements of `type` when `raw_data` does not.
 DataField typed_field_of(ElementType type);

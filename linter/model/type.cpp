@@ -1,11 +1,12 @@
 #include "linter/model/type.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include "linter/text/formatting.h"
 
 namespace onnxlint {
 
-std::string format_as(const Dim& dim) {
+std::string in_words(const Dim& dim) {
   if (dim.size) return std::to_string(*dim.size);
   return dim.name.empty() ? "?" : std::string(dim.name);
 }
@@ -30,13 +31,13 @@ std::string wrap_type_text(TypeKind kind, ElementType key, const std::string& it
   return "?";
 }
 
-std::string format_as(const Type& type) {
-  if (!type.is_tensor()) return wrap_type_text(type.kind, type.element, type.item ? format_as(*type.item) : "?");
-  std::string text = format_as(type.element);
+std::string in_words(const Type& type) {
+  if (!type.is_tensor()) return wrap_type_text(type.kind, type.element, type.item ? in_words(*type.item) : "?");
+  std::string text = in_words(type.element);
   if (!type.shape) {
     text += "[]";
   } else if (!type.shape->empty()) {
-    text += fmt::format("[{}]", fmt::join(*type.shape, ","));
+    text += fmt::format("[{}]", separated(*type.shape, ","));
   }
   return wrap_type_text(type.kind, type.element, text);
 }

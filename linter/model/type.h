@@ -32,9 +32,9 @@ struct Type {
 };
 
 /// `3`, `batch` or `?`.
-std::string format_as(const Dim& dim);
+std::string in_words(const Dim& dim);
 /// ONNX's text syntax: `float[batch,3]`, `float` for a scalar, `float[]` for an open rank, `seq(int64[2])`.
-std::string format_as(const Type& type);
+std::string in_words(const Type& type);
 
 /// Wraps the text of an item type as `seq(...)`, `map(key, ...)`, `optional(...)` or `sparse_tensor(...)`.
 std::string wrap_type_text(TypeKind kind, ElementType key, const std::string& item);

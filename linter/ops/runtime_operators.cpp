@@ -27,7 +27,7 @@ std::span<const RuntimeOperator> forms_named(std::string_view domain, std::strin
 
 }  // namespace
 
-std::string format_as(RuntimeRelease release) { return fmt::format("{}.{}", release.major, release.minor); }
+std::string in_words(RuntimeRelease release) { return fmt::format("{}.{}", release.major, release.minor); }
 
 std::vector<RuntimeRelease> runtime_releases() {
   std::set<RuntimeRelease> releases;

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "linter/text/formatting.h"
+
 namespace onnxlint {
 
 struct Operator;
@@ -25,7 +27,7 @@ struct RuntimeRelease {
 };
 
 /// `1.20`.
-std::string format_as(RuntimeRelease release);
+std::string in_words(RuntimeRelease release);
 /// Those whose schemas are known, oldest first.
 std::vector<RuntimeRelease> runtime_releases();
 

@@ -70,7 +70,7 @@ Parameters read_parameters(std::string_view text, std::size_t at_least, const st
 
 AttributeType attribute_type_named(std::string_view name) {
   auto type = AttributeType::types;
-  while (type != AttributeType::undefined && format_as(type) != name) {
+  while (type != AttributeType::undefined && in_words(type) != name) {
     type = static_cast<AttributeType>(static_cast<int>(type) - 1);
   }
   return type;

@@ -15,7 +15,7 @@ std::optional<ElementType> TypeSet::only_tensor() const {
 std::vector<std::string> TypeSet::names() const {
   std::vector<std::string> names;
   for (std::uint64_t rest = tensors; rest != 0; rest &= rest - 1) {
-    names.push_back(format_as(static_cast<ElementType>(std::countr_zero(rest))));
+    names.push_back(in_words(static_cast<ElementType>(std::countr_zero(rest))));
   }
   names.insert(names.end(), containers.begin(), containers.end());
   return names;

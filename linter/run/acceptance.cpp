@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint {
 namespace {

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/shortfalls.h"
-#include "linter/analysis/stopwatch.h"
 #include "linter/config/stated_rules.h"
 #include "linter/engine/engine.h"
 #include "linter/engine/plugin_failure.h"
+#include "linter/progress/stopwatch.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/packing.h"
 #include "linter/run/plugin_recovery.h"
 #include "linter/run/unchecked.h"
 #include "linter/run/unread_weights.h"
+#include "linter/structure/analyses.h"
+#include "linter/structure/shortfalls.h"
 
 namespace onnxlint {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,11 +11,12 @@
 #include <filesystem>
 #include <set>
 
-#include "linter/load/byte_source.h"
+#include "linter/dvc/tooling.h"
 #include "linter/load/hub_cache.h"
+#include "linter/platform/byte_source.h"
 #include "linter/run/unfetched.h"
-#include "linter/user/tooling.h"
-#include "linter/user/user_error.h"
+#include "linter/text/formatting.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -251,7 +251,7 @@ class Finder {
 
   [[nodiscard]] std::string nothing_found() const {
     return fmt::format("no model found in `{}`: a folder yields its `*.onnx` and `*.onnxtxt` files{}",
-                       fmt::join(sources_.paths, "`, `"),
+                       separated(sources_.paths, "`, `"),
                        has_excluded_ ? fmt::format(", but `exclude` in `{}` left paths out", config_.file)
                                      : ", and what `include` adds");
   }

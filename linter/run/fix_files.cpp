@@ -5,13 +5,13 @@
 #include <csignal>
 #include <filesystem>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/stopwatch.h"
 #include "linter/fix/compact_copy.h"
+#include "linter/progress/stopwatch.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
+#include "linter/structure/data_files.h"
 
 namespace onnxlint {
 
@@ -60,7 +60,7 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
       real.string());
 }
 
-std::string folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
+std::string absolute_folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
 
 FixOutcome fix_model(const Model& model, const Input& input, const FileVersion& version, const FilePlan& plan,
                      const Catalogue& catalogue, const FixOptions& options) {
@@ -68,9 +68,10 @@ FixOutcome fix_model(const Model& model, const Input& input, const FileVersion& 
   const std::optional<std::string> obstacle =
       is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
   const Originals originals(model, input, version);
-  Draft draft(model,
-              options.preview ? fs::temp_directory_path().string() : folder_of(options.output.value_or(input.path)),
-              obstacle);
+  Draft draft(
+      model,
+      options.preview ? fs::temp_directory_path().string() : absolute_folder_of(options.output.value_or(input.path)),
+      obstacle);
   Passes passes(plan, catalogue, options.with_unsafe, [&](std::vector<Finding>& findings) {
     // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
     UsedAllows used;

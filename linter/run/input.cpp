@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "linter/load/byte_source.h"
 #include "linter/load/wire.h"
+#include "linter/platform/byte_source.h"
 
 namespace onnxlint {
 

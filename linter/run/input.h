@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "linter/load/descriptor.h"
+#include "linter/platform/descriptor.h"
 
 namespace onnxlint {
 

@@ -9,8 +9,8 @@
 #include <exception>
 #include <new>
 
-#include "linter/analysis/progress.h"
 #include "linter/model/graph.h"
+#include "linter/progress/progress.h"
 
 namespace onnxlint {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "linter/analysis/progress.h"
-#include "linter/analysis/stopwatch.h"
 #include "linter/engine/locate.h"
 #include "linter/model/wording.h"
+#include "linter/progress/progress.h"
+#include "linter/progress/stopwatch.h"
 #include "linter/run/packing.h"
 
 namespace onnxlint {
@@ -79,7 +79,7 @@ NodeDescription describe_node(const Model& model, const Death& death) {
   for (const Graph* graph : model.graphs) {
     for (const Node& node : graph->nodes) {
       if (node.id == death.node_id && node.place.offset == death.node_offset) {
-        return {format_as(node), locate(model, node)};
+        return {in_words(node), locate(model, node)};
       }
     }
   }

@@ -62,7 +62,7 @@ Finding incomplete_finding(const Stopped& stopped, const Catalogue& catalogue) {
 }  // namespace
 
 Finding blank_finding(const Rule& rule) {
-  return {.rule = std::string(rule.id), .category = std::string(format_as(rule.category)), .severity = rule.severity};
+  return {.rule = std::string(rule.id), .category = std::string(in_words(rule.category)), .severity = rule.severity};
 }
 
 std::string what_happened(const Death& death, const Limits& limits) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "linter/run/find_inputs.h"
-#include "linter/user/shell_word.h"
+#include "linter/text/shell_word.h"
 
 namespace onnxlint {
 

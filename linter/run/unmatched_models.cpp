@@ -8,7 +8,7 @@
 #include "linter/model/wording.h"
 #include "linter/run/pattern_files.h"
 #include "linter/run/unfetched.h"
-#include "linter/user/spelling.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -141,7 +141,7 @@ class Judge {
                                                           : "";
     Finding finding{
         .rule = std::string(rule.id),
-        .category = std::string(format_as(rule.category)),
+        .category = std::string(in_words(rule.category)),
         .severity = is_gate && is_missed ? rule.severity : Severity::note,
         .message = fmt::format("the `[[model]]` path {} matches no model{}", quote(pattern.glob->written()), loss),
         .help = "correct `path` if the model was renamed or moved, export the model first, or delete the entry",

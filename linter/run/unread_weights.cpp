@@ -6,13 +6,13 @@
 #include <map>
 #include <set>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/shortfalls.h"
-#include "linter/analysis/weights.h"
-#include "linter/analysis/weights/unread.h"
 #include "linter/load/tensor_stream.h"
 #include "linter/model/wording.h"
 #include "linter/run/unchecked.h"
+#include "linter/structure/data_files.h"
+#include "linter/structure/shortfalls.h"
+#include "linter/weights/unread.h"
+#include "linter/weights/weights.h"
 
 namespace onnxlint {
 namespace {
@@ -59,7 +59,7 @@ std::vector<Finding> account_for_unread_weights(Analyses& analyses, const Settin
 
   std::vector<Finding> findings;
   for (const auto& [cause, files] : locations) {
-    const Omission omission{"weights", std::string(format_as(cause))};
+    const Omission omission{"weights", std::string(in_words(cause))};
     shortfalls.add(omission.check, omission.words);
     const auto reports_it = [&](const RuleSettings& each) { return each.rule->id == rule_that_reports(cause); };
     if (cause != Unread::malformed && met_by_rules.contains(omission) &&

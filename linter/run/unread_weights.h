@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "linter/analysis/analyses.h"
 #include "linter/config/selection.h"
 #include "linter/engine/settings.h"
+#include "linter/structure/analyses.h"
 
 namespace onnxlint {
 

@@ -15,10 +15,10 @@
 #include <cstring>
 #include <fstream>
 
-#include "linter/load/byte_source.h"
-#include "linter/run/huge_pages.h"
-#include "linter/run/interruption.h"
-#include "linter/run/sanitizer.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/huge_pages.h"
+#include "linter/platform/interruption.h"
+#include "linter/platform/sanitizer.h"
 
 namespace onnxlint {
 namespace {

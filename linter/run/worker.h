@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "linter/analysis/weights/reading_meter.h"
-#include "linter/load/descriptor.h"
+#include "linter/platform/descriptor.h"
+#include "linter/progress/reading_meter.h"
 #include "linter/run/last_words.h"
 
 namespace onnxlint {

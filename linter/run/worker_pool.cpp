@@ -8,9 +8,9 @@
 #include <csignal>
 #include <list>
 
-#include "linter/load/byte_source.h"
-#include "linter/run/interruption.h"
-#include "linter/run/sanitizer.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/interruption.h"
+#include "linter/platform/sanitizer.h"
 
 namespace onnxlint {
 namespace {

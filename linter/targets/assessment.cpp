@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <tuple>
 
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/inference/runtime_form.h"
-#include "linter/analysis/liveness.h"
 #include "linter/model/wording.h"
 #include "linter/ops/constant_node.h"
+#include "linter/shapes/inference.h"
+#include "linter/shapes/runtime_form.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/liveness.h"
 #include "linter/targets/conditions/leaves.h"
 #include "linter/targets/explain.h"
 

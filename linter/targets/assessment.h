@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
+#include "linter/structure/analyses.h"
 #include "linter/targets/problem.h"
 
 namespace onnxlint::targets {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "linter/analysis/inference/inference.h"
 #include "linter/model/wording.h"
 #include "linter/ops/misspelt_operator.h"
 #include "linter/ops/schema.h"
+#include "linter/shapes/inference.h"
 
 namespace onnxlint::targets {
 namespace {
@@ -103,7 +103,7 @@ class Explainer {
   [[nodiscard]] std::string message() const {
     switch (answer_.cause) {
       case Cause::restriction:
-        return restriction_message(*answer_.target, *answer_.restriction, format_as(node_));
+        return restriction_message(*answer_.target, *answer_.restriction, in_words(node_));
       case Cause::schema:
         return fmt::format("{} has another form of the operator: {}", title(), support_.schema_refusal(node_)->message);
       case Cause::opset:

@@ -1,18 +1,18 @@
 #include "linter/targets/find_target.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/whole_file.h"
 #include "linter/targets/read_profile.h"
-#include "linter/user/spelling.h"
-#include "linter/user/user_error.h"
-#include "linter/user/whole_file.h"
+#include "linter/text/embedded_file.h"
+#include "linter/text/spelling.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -21,12 +21,7 @@ namespace fs = std::filesystem;
 using targets::Profile;
 using namespace std::string_view_literals;
 
-struct BuiltIn {
-  std::string_view name;
-  std::string_view text;
-};
-
-constexpr auto built_ins = std::to_array<BuiltIn>({
+constexpr auto built_ins = std::to_array<EmbeddedFile>({
 #include "target_profiles.inc"
 });
 
@@ -47,7 +42,7 @@ UserError unknown_target(std::string_view name) {
   const std::optional<std::string_view> nearest = nearest_name(name, names);
   return UserError{fmt::format("unknown target {}{} The targets are {}, or the path of a profile that ends in `.toml`",
                                quote(name), nearest ? fmt::format("; did you mean {}?", quote(*nearest)) : ".",
-                               fmt::join(names, ", "))};
+                               separated(names, ", "))};
 }
 
 std::size_t release_of(const Profile& profile, std::string_view version) {
@@ -61,7 +56,7 @@ std::size_t release_of(const Profile& profile, std::string_view version) {
     if (std::ranges::count(start, '.') < 2) break;
   }
   throw UserError(fmt::format("unknown version {} of the target {}; the known ones are {}", quote(version),
-                              quote(profile.name), fmt::join(releases, ", ")));
+                              quote(profile.name), separated(releases, ", ")));
 }
 
 class Finder {
@@ -80,7 +75,7 @@ class Finder {
  private:
   std::shared_ptr<const Profile> built_in(std::string_view name) {
     static std::array<std::shared_ptr<const Profile>, built_ins.size()> parsed;
-    const auto* found = std::ranges::find(built_ins, name, &BuiltIn::name);
+    const auto* found = std::ranges::find(built_ins, name, &EmbeddedFile::name);
     if (found == built_ins.end()) throw unknown_target(name);
     std::shared_ptr<const Profile>& profile = parsed.at(static_cast<std::size_t>(found - built_ins.begin()));
     if (!profile) profile = read(fmt::format("{}{}", name, extension), found->text, false);
@@ -118,7 +113,7 @@ std::shared_ptr<const Target> find_target(std::string_view name, const std::stri
 
 std::vector<std::string_view> built_in_target_names() {
   std::vector<std::string_view> names;
-  for (const BuiltIn& profile : built_ins) {
+  for (const EmbeddedFile& profile : built_ins) {
     if (!profile.name.starts_with('_')) names.push_back(profile.name);
   }
   std::ranges::sort(names);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "linter/analysis/site.h"
+#include "linter/structure/site.h"
 #include "linter/targets/profile.h"
 
 namespace onnxlint::targets {
@@ -41,7 +41,7 @@ struct Problem {
 };
 
 /// The rule's id.
-constexpr std::string_view format_as(ProblemKind kind) {
+constexpr std::string_view in_words(ProblemKind kind) {
   switch (kind) {
     case ProblemKind::version:
       return "unsupported-version";

@@ -8,7 +8,7 @@
 #include "linter/model/wording.h"
 #include "linter/ops/runtime_operators.h"
 #include "linter/ops/schema.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
 namespace {

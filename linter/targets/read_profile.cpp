@@ -6,10 +6,10 @@
 #include <array>
 #include <set>
 
-#include "linter/load/text/encoding.h"
 #include "linter/model/wording.h"
 #include "linter/targets/profile_values.h"
-#include "linter/user/toml_values.h"
+#include "linter/text/encoding.h"
+#include "linter/text/toml_values.h"
 
 namespace onnxlint::targets {
 namespace {
@@ -197,7 +197,7 @@ class ProfileReader {
     const std::vector<RuntimeRelease> known = runtime_releases();
     profile_.schemas.clear();
     for (const std::string& name : profile_.releases) {
-      const auto found = std::ranges::find(known, name, [](RuntimeRelease release) { return format_as(release); });
+      const auto found = std::ranges::find(known, name, [](RuntimeRelease release) { return in_words(release); });
       if (found == known.end()) {
         fail(entry.node->source(), fmt::format("the schemas of ONNX Runtime {} are not known, only those of {} to {}",
                                                quote(name), known.front(), known.back()));

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/inference/runtime_form.h"
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
+#include "linter/shapes/inference.h"
+#include "linter/shapes/runtime_form.h"
+#include "linter/structure/definitions.h"
 
 namespace onnxlint::targets {
 namespace {

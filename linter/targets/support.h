@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/inference/fault.h"
+#include "linter/shapes/fault.h"
+#include "linter/structure/analyses.h"
 #include "linter/targets/profile.h"
 
 namespace onnxlint {

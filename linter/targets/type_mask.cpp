@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
 namespace {
@@ -16,7 +16,7 @@ const std::array<std::string, 64>& names_by_bit() {
   static const std::array<std::string, 64> names = [] {
     std::array<std::string, 64> all;
     for (unsigned bit = 0; bit < first_container; ++bit) {
-      if (const auto type = static_cast<ElementType>(bit); is_known(type)) all.at(bit) = format_as(type);
+      if (const auto type = static_cast<ElementType>(bit); is_known(type)) all.at(bit) = in_words(type);
     }
     for (const auto& [kind, name] : {std::pair{TypeKind::sparse_tensor, "sparse_tensor"},
                                      {TypeKind::sequence, "seq"},

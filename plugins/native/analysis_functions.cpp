@@ -1,14 +1,14 @@
 // The functions of the table that offer the analyses and the elements of tensors.
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
-#include "linter/analysis/inference/call.h"
-#include "linter/analysis/weights.h"
-#include "linter/analysis/weights/unread.h"
 #include "linter/load/tensor_data.h"
 #include "linter/load/tensor_stream.h"
+#include "linter/shapes/call.h"
+#include "linter/structure/data_files.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
+#include "linter/weights/unread.h"
+#include "linter/weights/weights.h"
 #include "plugins/native/callback.h"
 #include "plugins/native/sizes.h"
 
@@ -147,7 +147,7 @@ void add_sizes(OnnxlintApi& table) {
     return relation == ONNXLINT_AT_MOST && is_at_most(expr_of(left), expr_of(right));
   };
   table.size_phrase = [](OnnxlintContext* context, OnnxlintSize size) {
-    return guarded(context, [&] { return keep(context, format_as(expr_of(size))); });
+    return guarded(context, [&] { return keep(context, in_words(expr_of(size))); });
   };
 }
 

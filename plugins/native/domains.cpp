@@ -4,9 +4,9 @@
 #include <ranges>
 #include <set>
 
-#include "linter/analysis/inference/call.h"
 #include "linter/ops/runtime_operators.h"
-#include "linter/user/user_error.h"
+#include "linter/shapes/call.h"
+#include "linter/text/user_error.h"
 #include "plugins/native/callback.h"
 
 namespace onnxlint::plugins::native {

@@ -1,7 +1,7 @@
 // The functions of the table that show the model as its file has it.
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/call.h"
+#include "linter/shapes/call.h"
+#include "linter/structure/definitions.h"
 #include "plugins/native/callback.h"
 
 namespace onnxlint::plugins::native {
@@ -187,7 +187,7 @@ void add_tensor(OnnxlintApi& table) {
 
 template <class Handle>
 OnnxlintText phrase(OnnxlintContext* context, const Handle* part) {
-  return guarded(context, [&] { return part ? keep(context, format_as(*from(part))) : lend(""); });
+  return guarded(context, [&] { return part ? keep(context, in_words(*from(part))) : lend(""); });
 }
 
 }  // namespace
@@ -206,7 +206,7 @@ void add_graph_functions(OnnxlintApi& table) {
     return phrase(context, handle_of(&or_blank(facts)));
   };
   table.element_type_phrase = [](OnnxlintContext* context, std::int32_t type) {
-    return guarded(context, [&] { return keep(context, format_as(ElementType{type})); });
+    return guarded(context, [&] { return keep(context, in_words(ElementType{type})); });
   };
 }
 

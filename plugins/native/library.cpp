@@ -6,7 +6,7 @@
 
 #include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 #include "plugins/native/callback.h"
 
 namespace onnxlint::plugins::native {

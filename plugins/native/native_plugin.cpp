@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <deque>
 
-#include "linter/finding/printable.h"
-#include "linter/user/user_error.h"
+#include "linter/text/printable.h"
+#include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/native/callback.h"
 #include "plugins/native/domains.h"

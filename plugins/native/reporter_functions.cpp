@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 #include "plugins/native/callback.h"
 #include "reporters/formats.h"
 
@@ -12,7 +12,7 @@ namespace {
 
 const reporters::Run& run_of(const OnnxlintContext* context) { return only_in(context->run, "reporters"); }
 
-std::string_view text_of(const Finding& finding, std::int32_t field) {
+std::string_view finding_text(const Finding& finding, std::int32_t field) {
   const Location& at = finding.location;
   const std::array in_order{&finding.rule,    &finding.category, &finding.message,    &finding.help,
                             &at.graph,        &at.node,          &at.op_type,         &at.value,
@@ -47,7 +47,7 @@ void add_reporter_functions(OnnxlintApi& table) {
     return finding ? ONNXLINT_NOTE + static_cast<int>(from(finding)->severity) : 0;
   };
   table.finding_text = [](const OnnxlintFinding* finding, std::int32_t field) {
-    return lend(text_of(or_blank(finding), field));
+    return lend(finding_text(or_blank(finding), field));
   };
   table.finding_note_count = [](const OnnxlintFinding* finding) { return or_blank(finding).notes.size(); };
   table.finding_note = [](const OnnxlintFinding* finding, std::size_t index) {

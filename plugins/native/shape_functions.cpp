@@ -1,7 +1,7 @@
 // The functions of the table through which a shape function gives its results.
 
-#include "linter/analysis/inference/budgets.h"
-#include "linter/analysis/inference/call.h"
+#include "linter/shapes/budgets.h"
+#include "linter/shapes/call.h"
 #include "plugins/native/callback.h"
 #include "plugins/native/sizes.h"
 

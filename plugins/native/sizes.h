@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "linter/analysis/symbolic/expr.h"
+#include "linter/shapes/symbolic/expr.h"
 #include "plugins/sdk/include/onnxlint/plugin.h"
 
 namespace onnxlint::plugins::native {

@@ -16,9 +16,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "linter/load/byte_source.h"
 #include "linter/model/wording.h"
-#include "plugins/process/resident_memory.h"
+#include "linter/platform/byte_source.h"
+#include "linter/platform/resident_memory.h"
 
 namespace onnxlint::plugins {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "linter/config/config.h"
-#include "linter/load/descriptor.h"
+#include "linter/platform/descriptor.h"
 
 namespace onnxlint::plugins {
 

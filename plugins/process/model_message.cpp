@@ -4,16 +4,14 @@
 #include <array>
 #include <unordered_map>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
 #include "linter/model/wording.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
 #include "plugins/process/request.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {
-
-using reporters::JsonWriter;
 
 // What is empty, false or unknown is left out.
 class ModelWriter {
@@ -82,7 +80,7 @@ class ModelWriter {
     member("name", graph.name);
     member("role", roles.at(static_cast<std::size_t>(graph.role)));
     member("path", graph.path());
-    member("phrase", format_as(graph));
+    member("phrase", in_words(graph));
     member("owner", graph.owner);
     member("doc", graph.doc);
     member("metadata", graph.metadata);
@@ -120,7 +118,7 @@ class ModelWriter {
     flag("dead", !liveness_.is_live(value));
 
     const Facts& facts = inference_.of(value);
-    if (facts.is_tensor() && is_known(facts.element)) member("element_type", format_as(facts.element));
+    if (facts.is_tensor() && is_known(facts.element)) member("element_type", in_words(facts.element));
     if (!facts.is_tensor() && facts.kind != TypeKind::unknown) member("container", type_text(facts));
     if (facts.rank()) array("shape", *facts.shape);
     // An initializer that a caller may override has data, but no certain elements.
@@ -135,7 +133,7 @@ class ModelWriter {
 
   void describe(const Tensor& tensor) {
     member("name", tensor.name);
-    member("element_type", format_as(tensor.type));
+    member("element_type", in_words(tensor.type));
     array("shape", tensor.dims);
     json_.key("stored_size").number(tensor.stored_size());
     flag("external", tensor.is_external);
@@ -144,7 +142,7 @@ class ModelWriter {
   void attribute(std::string_view name, const Attribute& held) {
     key(name);
     json_.object([&] {
-      member("type", format_as(held.type));
+      member("type", in_words(held.type));
       member("reference", held.reference);
       if (held.reference.empty()) attribute_value(held);
     });
@@ -171,9 +169,9 @@ class ModelWriter {
 
   void item(const Expr& size) {
     if (size.is_symbolic() && size.is_explicit()) {
-      item(format_as(size));
+      item(in_words(size));
     } else {
-      json_.literal(size.number() ? format_as(size) : "null");
+      json_.literal(size.number() ? in_words(size) : "null");
     }
   }
 

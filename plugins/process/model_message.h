@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
+#include "linter/structure/analyses.h"
 
 namespace onnxlint::plugins::protocol {
 

@@ -1,12 +1,10 @@
 #include "plugins/process/process_plugin.h"
 
-#include <fmt/ranges.h>
-
 #include <deque>
 
 #include "linter/engine/context.h"
 #include "linter/run/worker.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/process/model_message.h"
 #include "plugins/process/protocol.h"
@@ -18,13 +16,12 @@ namespace {
 
 using protocol::ModelMessage;
 using protocol::Violation;
-using reporters::JsonWriter;
 
 // The plugin says that it failed, and is still fit to go on.
 struct AdmittedFailure : std::runtime_error {
   AdmittedFailure(const protocol::Failed& failed, std::string_view separator)
       : std::runtime_error(fmt::format("{}{}{}", failed.message, failed.notes.empty() ? "" : separator,
-                                       fmt::join(failed.notes, separator))) {}
+                                       separated(failed.notes, separator))) {}
 };
 
 std::vector<RuleDescription> greet(Child& child, const Launch& launch) {

@@ -9,7 +9,7 @@
 
 #include "linter/config/read_config.h"
 #include "linter/model/wording.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {

@@ -7,7 +7,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "linter/user/user_error.h"
+#include "linter/text/embedded_file.h"
+#include "linter/text/user_error.h"
 #include "plugins/process/request.h"
 
 namespace onnxlint::plugins {
@@ -16,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The modules of python/onnxlint/plugin. The program carries them, so that they fit it and need not be installed.
-constexpr auto runtime_sources = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto runtime_sources = std::to_array<EmbeddedFile>({
 #include "python_runtime.inc"
 });
 
@@ -72,7 +73,7 @@ std::string find_interpreter() {
 }  // namespace
 
 Launch python_launch(const std::string& location) {
-  const auto write_sources = [](reporters::JsonWriter& json) {
+  const auto write_sources = [](JsonWriter& json) {
     json.key("sources").object([&] {
       for (const auto& [module, source] : runtime_sources) json.key(module).string(source);
     });

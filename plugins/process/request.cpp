@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 template <class Real>
-void write_any_real(reporters::JsonWriter& json, Real real) {
+void write_any_real(JsonWriter& json, Real real) {
   const std::string text = std::isnan(real) ? "nan" : fmt::to_string(real);
   if (!std::isfinite(real)) {
     json.string(text);
@@ -37,7 +37,7 @@ std::string valid_utf8(std::string_view text) {
   return valid;
 }
 
-void write_real(reporters::JsonWriter& json, double real) { write_any_real(json, real); }
-void write_real(reporters::JsonWriter& json, float real) { write_any_real(json, real); }
+void write_real(JsonWriter& json, double real) { write_any_real(json, real); }
+void write_real(JsonWriter& json, float real) { write_any_real(json, real); }
 
 }  // namespace onnxlint::plugins::protocol

@@ -7,13 +7,13 @@
 #include <string>
 #include <string_view>
 
-#include "reporters/json_writer.h"
+#include "linter/text/json_writer.h"
 
 namespace onnxlint::plugins::protocol {
 
 /// One whole line.
-std::string request(std::string_view type, std::invocable<reporters::JsonWriter&> auto write_members) {
-  reporters::JsonWriter json;
+std::string request(std::string_view type, std::invocable<JsonWriter&> auto write_members) {
+  JsonWriter json;
   json.object([&] {
     json.key("type").string(type);
     write_members(json);
@@ -25,8 +25,8 @@ std::string request(std::string_view type, std::invocable<reporters::JsonWriter&
 std::string valid_utf8(std::string_view text);
 
 /// JSON has no infinity or NaN, so they become the strings `inf`, `-inf` and `nan`.
-void write_real(reporters::JsonWriter& json, double real);
+void write_real(JsonWriter& json, double real);
 /// With the fewest digits that tell it from other 32-bit floats: `1e-05`.
-void write_real(reporters::JsonWriter& json, float real);
+void write_real(JsonWriter& json, float real);
 
 }  // namespace onnxlint::plugins::protocol

@@ -1,17 +1,15 @@
 #include "plugins/process/tensor_answers.h"
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/weights.h"
-#include "linter/analysis/weights/unread.h"
 #include "linter/load/tensor_stream.h"
 #include "linter/load/wire.h"
+#include "linter/structure/data_files.h"
+#include "linter/weights/unread.h"
+#include "linter/weights/weights.h"
 #include "plugins/process/protocol.h"
 #include "plugins/process/request.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {
-
-using reporters::JsonWriter;
 
 std::string bare(std::string_view type) {
   return request(type, [](JsonWriter& /*json*/) {});
@@ -68,7 +66,7 @@ void send_statistics(Child& child, const Tensor& tensor, Context& context) {
     write_real(json.key("max"), stats->max);
     write_real(json.key("mean"), stats->mean);
     write_real(json.key("deviation"), stats->deviation);
-    json.key("hash").string(format_as(stats->hash));
+    json.key("hash").string(in_words(stats->hash));
   }));
 }
 

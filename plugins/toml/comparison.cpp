@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "linter/config/glob.h"
+#include "linter/text/glob.h"
 
 namespace onnxlint::plugins::custom {
 namespace {

@@ -3,9 +3,9 @@
 #include <cctype>
 #include <deque>
 
-#include "linter/analysis/progress.h"
 #include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
+#include "linter/progress/progress.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/toml/match.h"
 #include "plugins/toml/message.h"

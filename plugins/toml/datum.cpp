@@ -1,10 +1,10 @@
 #include "plugins/toml/datum.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
+#include "linter/text/formatting.h"
 
 namespace onnxlint::plugins::custom {
 namespace {
@@ -33,7 +33,7 @@ Datum datum_of(std::string_view text) { return {.kind = Datum::Kind::text, .text
 
 Datum datum_of(const Expr& size) {
   if (const std::optional<std::int64_t> number = size.number()) return datum_of(*number);
-  return size.is_explicit() ? Datum{.kind = Datum::Kind::dynamic, .text = format_as(size)} : Datum{};
+  return size.is_explicit() ? Datum{.kind = Datum::Kind::dynamic, .text = in_words(size)} : Datum{};
 }
 
 Datum datum_of(const Attribute* attribute, const Model& model) {
@@ -76,7 +76,7 @@ Datum elements_of(const Facts& facts, const Model& model) {
   return facts.rank() == 0U && elements.items.size() == 1 ? elements.items.front() : elements;
 }
 
-std::string format_as(const Datum& datum) {
+std::string in_words(const Datum& datum) {
   constexpr std::size_t most_items = 16;
   switch (datum.kind) {
     case Datum::Kind::number:
@@ -91,9 +91,9 @@ std::string format_as(const Datum& datum) {
     case Datum::Kind::list: {
       std::vector<std::string> shown;
       for (const Datum& item : std::span(datum.items).first(std::min(most_items, datum.items.size()))) {
-        shown.push_back(format_as(item));
+        shown.push_back(in_words(item));
       }
-      return fmt::format("[{}{}]", fmt::join(shown, ","), datum.items.size() > most_items ? ",..." : "");
+      return fmt::format("[{}{}]", separated(shown, ","), datum.items.size() > most_items ? ",..." : "");
     }
     default:
       return "?";

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linter/analysis/inference/facts.h"
+#include "linter/shapes/facts.h"
 
 namespace onnxlint::plugins::custom {
 
@@ -36,7 +36,7 @@ Datum size_of(const Facts& facts);
 Datum elements_of(const Facts& facts, const Model& model);
 
 /// `3`, `nearest`, `[batch,3]`; `?` if it is unknown or absent.
-std::string format_as(const Datum& datum);
+std::string in_words(const Datum& datum);
 
 /// The whole of `text` as a position in a list, which counts from the end if it is negative.
 std::optional<std::int64_t> parse_position(std::string_view text);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "linter/engine/context.h"
-#include "linter/user/toml_values.h"
+#include "linter/text/toml_values.h"
 
 namespace onnxlint::plugins::custom {
 

@@ -3,10 +3,10 @@
 #include <ranges>
 #include <set>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/liveness.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/liveness.h"
 #include "plugins/operator_pattern.h"
 #include "plugins/toml/comparison.h"
 
@@ -76,7 +76,7 @@ ElementType parse_type(std::string_view name) {
   }
   std::vector<std::string> known;
   for (int number = 1; is_known(static_cast<ElementType>(number)); ++number) {
-    known.push_back(format_as(static_cast<ElementType>(number)));
+    known.push_back(in_words(static_cast<ElementType>(number)));
   }
   throw unknown_name("element type", name, Names(known.begin(), known.end()));
 }

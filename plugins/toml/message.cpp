@@ -1,6 +1,6 @@
 #include "plugins/toml/message.h"
 
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
 #include "plugins/toml/match.h"
 
 namespace onnxlint::plugins::custom {
@@ -37,13 +37,13 @@ void expect_end(std::string_view field, std::string_view rest) {
 Quote read_value_path(std::string_view path);
 
 Quote read_node_path(std::string_view path) {
-  if (path.empty()) return of_node([](const Node& node, Context&) { return format_as(node); });
+  if (path.empty()) return of_node([](const Node& node, Context&) { return in_words(node); });
   const std::string_view field = take_step(path);
   if (std::ranges::count(node_fields, field) == 0) throw unknown_name("field of a node", field, node_fields);
   if (field == "attributes") {
     if (path.empty()) throw UserError("name the attribute, as in `{attributes.group}`");
     return of_node([name = std::string(path)](const Node& node, Context& context) {
-      return format_as(attribute_of(node, name, context));
+      return in_words(attribute_of(node, name, context));
     });
   }
   if (field == "inputs" || field == "outputs") {
@@ -57,14 +57,14 @@ Quote read_node_path(std::string_view path) {
   }
   expect_end(field, path);
   return of_node([field = std::string(field)](const Node& node, Context&) {
-    if (field == "graph") return format_as(*node.graph);
+    if (field == "graph") return in_words(*node.graph);
     if (field == "op") return qualified_name(*node.op);
     return std::string(field == "name" ? node.label() : domain_name(node.op->domain));
   });
 }
 
 Quote read_value_path(std::string_view path) {
-  if (path.empty()) return of_value([](const Value& value, Context&) { return format_as(value); });
+  if (path.empty()) return of_value([](const Value& value, Context&) { return in_words(value); });
   const std::string_view field = take_step(path);
   if (std::ranges::count(value_fields, field) == 0) throw unknown_name("field of a value", field, value_fields);
   if (field == "producer") {
@@ -77,9 +77,9 @@ Quote read_value_path(std::string_view path) {
     const Facts& facts = context.get<Inference>().of(value);
     if (field == "name") return std::string(value.name);
     if (field == "type") return type_text(facts);
-    if (field == "elements") return format_as(elements_of(facts, context.model()));
-    if (field == "rank") return format_as(rank_of(facts));
-    return format_as(field == "shape" ? shape_of(facts) : size_of(facts));
+    if (field == "elements") return in_words(elements_of(facts, context.model()));
+    if (field == "rank") return in_words(rank_of(facts));
+    return in_words(field == "shape" ? shape_of(facts) : size_of(facts));
   });
 }
 

@@ -5,9 +5,9 @@
 #include <limits>
 #include <set>
 
-#include "linter/analysis/definitions.h"
-#include "linter/load/byte_source.h"
 #include "linter/load/external_data.h"
+#include "linter/platform/byte_source.h"
+#include "linter/structure/definitions.h"
 #include "plugins/operator_pattern.h"
 #include "plugins/toml/comparison.h"
 
@@ -121,7 +121,7 @@ struct Range {
   [[nodiscard]] bool holds(std::int64_t number) const { return number >= least && (!most || number <= most); }
 };
 
-std::string format_as(const Range& range) {
+std::string in_words(const Range& range) {
   if (!range.most) return fmt::format("{} or later", *range.least);
   if (!range.least) return fmt::format("{} or earlier", *range.most);
   return range.least == range.most ? std::to_string(*range.most) : fmt::format("{} to {}", *range.least, *range.most);
@@ -148,7 +148,7 @@ Policy read_opset(const Entry& entry, std::string_view domain) {
     if (!import || range.holds(import->version)) return;
     violations.push_back({*import, fmt::format("opset {}", domain_name(domain)),
                           fmt::format("the model imports opset {} of {}, not {}", import->version,
-                                      quote(domain_name(domain)), format_as(range))});
+                                      quote(domain_name(domain)), in_words(range))});
   };
 }
 
@@ -157,7 +157,7 @@ Policy read_ir_version(const Entry& entry) {
     const Model& model = evaluation.context.model();
     if (!model.ir_version || range.holds(*model.ir_version)) return;
     violations.push_back(
-        {model, "ir-version", fmt::format("the model has IR version {}, not {}", *model.ir_version, format_as(range))});
+        {model, "ir-version", fmt::format("the model has IR version {}, not {}", *model.ir_version, in_words(range))});
   };
 }
 

@@ -1,30 +1,31 @@
 // One page that needs no network. It is complete without its script, which adds only the filters.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <map>
 #include <tuple>
 
-#include "linter/finding/printable.h"
 #include "linter/model/wording.h"
+#include "linter/text/embedded_file.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/folding.h"
 #include "reporters/formats.h"
 #include "reporters/html/parts.h"
 #include "reporters/inventory.h"
 #include "reporters/markup.h"
-#include "reporters/plain_text.h"
 #include "reporters/tally.h"
 
 namespace onnxlint::reporters {
 namespace {
 
-constexpr std::string_view style =
-#include "page.css.inc"
-    ;
-constexpr std::string_view script =
-#include "page.js.inc"
-    ;
+constexpr auto assets = std::to_array<EmbeddedFile>({
+#include "page_assets.inc"
+});
+constexpr std::string_view style = assets[0].text;
+constexpr std::string_view script = assets[1].text;
 
 // Beyond this many, models start closed and each gets less room.
 constexpr std::size_t few_models = 10;
@@ -79,7 +80,7 @@ std::string filters(const Tally& total, const RuleCounts& rules) {
        {std::pair{Severity::error, total.errors}, {Severity::warning, total.warnings}, {Severity::note, total.notes}}) {
     if (count == 0) continue;
     out += fmt::format(R"(<label><input type="checkbox" name="{}" checked>{}</label>)", severity,
-                       badge(format_as(severity), count_of(count, format_as(severity))));
+                       badge(in_words(severity), count_of(count, in_words(severity))));
   }
   out += R"(<select name="rule" aria-label="Rule"><option value="">All rules)";
   for (const auto& [rule, count] : rules)
@@ -103,7 +104,7 @@ void write_article(std::string& out, const Shown& shown) {
                  R"(<article class="{0}" data-severity="{0}" data-rule="{1}" data-count="{2}"><div class="words">)"
                  R"(<p>{3} <a href="#rule-{1}">{1}</a></p><h3>{4}</h3>)",
                  finding.severity, markup_text(finding.rule), 1 + shown.folded,
-                 badge(format_as(finding.severity), format_as(finding.severity)), prose(finding.message));
+                 badge(in_words(finding.severity), in_words(finding.severity)), prose(finding.message));
   if (points_at_source(finding))
     out += place_block(markup_text(source_position(*finding.source)), finding.source->code);
   out += place_block(prose(place_with_line(finding)), finding.excerpt);

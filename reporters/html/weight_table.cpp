@@ -4,9 +4,9 @@
 #include <cmath>
 #include <iterator>
 
+#include "linter/text/plain_text.h"
 #include "reporters/html/parts.h"
 #include "reporters/markup.h"
-#include "reporters/plain_text.h"
 
 namespace onnxlint::reporters::html {
 namespace {

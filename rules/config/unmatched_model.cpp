@@ -1,9 +1,9 @@
 #include "linter/engine/rule.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unmatched_model {
 
 // The runner reports this rule, once it has found the files.
-extern const Rule unmatched_model{
+extern const Rule rule{
     .id = "unmatched-model",
     .category = Category::config,
     .severity = Severity::warning,
@@ -21,4 +21,4 @@ extern const Rule unmatched_model{
         },
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unmatched_model

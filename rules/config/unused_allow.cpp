@@ -1,9 +1,9 @@
 #include "linter/engine/rule.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unused_allow {
 
 // The runner reports this rule, once it has all the findings.
-extern const Rule unused_allow{
+extern const Rule rule{
     .id = "unused-allow",
     .category = Category::config,
     .severity = Severity::note,
@@ -20,4 +20,4 @@ extern const Rule unused_allow{
         },
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unused_allow

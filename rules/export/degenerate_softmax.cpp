@@ -1,9 +1,9 @@
 #include "linter/analysis/execution.h"
-#include "linter/analysis/exporter.h"
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::degenerate_softmax {
 namespace {
 
 bool only_passes_on(const Node& node) { return node.is("Identity") || node.is("Cast") || node.is("Dropout"); }
@@ -61,7 +61,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule degenerate_softmax{
+extern const Rule rule{
     .id = "degenerate-softmax",
     .category = Category::export_,
     .severity = Severity::warning,
@@ -82,4 +82,4 @@ g (float[N,10,1,1] x) => (float[N,10,1,1] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::degenerate_softmax

@@ -1,8 +1,8 @@
 #include "rules/export/dropout_mask.h"
 
 #include "linter/analysis/constants.h"
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
+#include "linter/structure/dependence.h"
 
 namespace onnxlint::rules {
 namespace {

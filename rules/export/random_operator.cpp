@@ -1,9 +1,9 @@
 #include "linter/analysis/execution.h"
-#include "linter/analysis/ml_agents.h"
 #include "linter/engine/context.h"
+#include "linter/origin/ml_agents.h"
 #include "rules/export/dropout_mask.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::random_operator {
 namespace {
 
 void check(const Node& node, Context& context) {
@@ -17,7 +17,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule random_operator{
+extern const Rule rule{
     .id = "random-operator",
     .category = Category::export_,
     .severity = Severity::note,
@@ -41,4 +41,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::random_operator

@@ -1,15 +1,15 @@
 #include "linter/analysis/constants.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
+#include "linter/edit/fields.h"
+#include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/fields.h"
-#include "linter/fix/node_edits.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
 #include "rules/export/dropout_mask.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::training_mode_operator {
 namespace {
 
 constexpr std::string_view in_keras = "call the model with `training=False` in the function that you convert";
@@ -159,7 +159,7 @@ void check_model(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule training_mode_operator{
+extern const Rule rule{
     .id = "training-mode-operator",
     .category = Category::export_,
     .severity = Severity::warning,
@@ -191,4 +191,4 @@ g (float[N,3] x) => (float[N,3] y) <float ratio = {0.5}, bool training = {1}> {
     .check_model = check_model,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::training_mode_operator

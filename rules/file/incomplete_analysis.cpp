@@ -1,9 +1,9 @@
 #include "linter/engine/rule.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::incomplete_analysis {
 
 // The runner reports this rule when a worker dies, or when weights are out of reach and no other rule says so.
-extern const Rule incomplete_analysis{
+extern const Rule rule{
     .id = "incomplete-analysis",
     .category = Category::file,
     .severity = Severity::error,
@@ -31,4 +31,4 @@ extern const Rule incomplete_analysis{
         },
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::incomplete_analysis

@@ -1,12 +1,12 @@
 #include <filesystem>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/shortfalls.h"
-#include "linter/analysis/weights/unread.h"
 #include "linter/engine/context.h"
 #include "linter/load/lfs_pointer.h"
+#include "linter/structure/data_files.h"
+#include "linter/structure/shortfalls.h"
+#include "linter/weights/unread.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::missing_external_data {
 namespace {
 
 // Absent if the tensor's description is malformed, which `malformed-tensor` reports.
@@ -96,7 +96,7 @@ void check(const Model& model, Context& context) {
   }
   if (unchecked.empty()) return;
   if (!context.settings().skip_weights) {
-    context.get<Shortfalls>().add("weights", std::string(format_as(Unread::no_folder)));
+    context.get<Shortfalls>().add("weights", std::string(in_words(Unread::no_folder)));
     return;
   }
   context.report(model, "the external data in {} was not checked: the model has no folder", listed(unchecked))
@@ -107,7 +107,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule missing_external_data{
+extern const Rule rule{
     .id = "missing-external-data",
     .category = Category::file,
     .severity = Severity::error,
@@ -130,4 +130,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2] bias = ["location" : "absent.onnx.d
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::missing_external_data

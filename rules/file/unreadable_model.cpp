@@ -1,9 +1,9 @@
 #include "linter/engine/rule.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unreadable_model {
 
 // There is no model to walk, so the runner reports this rule from what the loader says.
-extern const Rule unreadable_model{
+extern const Rule rule{
     .id = "unreadable-model",
     .category = Category::file,
     .severity = Severity::error,
@@ -24,4 +24,4 @@ extern const Rule unreadable_model{
         },
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unreadable_model

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "linter/analysis/exporter.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::accidental_input {
 namespace {
 
 bool is_number(std::string_view text) {
@@ -33,7 +33,7 @@ bool is_weight(const Value& value) {
 void report_weights(const std::vector<const Value*>& weights, Context& context) {
   std::vector<std::string> names;
   names.reserve(weights.size());
-  for (const Value* weight : weights) names.push_back(format_as(*weight));
+  for (const Value* weight : weights) names.push_back(in_words(*weight));
   context.report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"), listed(names))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
       .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
@@ -75,7 +75,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule accidental_input{
+extern const Rule rule{
     .id = "accidental-input",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -96,4 +96,4 @@ g (float[N,2] image, float[N,2] "onnx::Add_1") => (float[N,2] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::accidental_input

@@ -1,11 +1,11 @@
-#include "linter/analysis/definitions.h"
 #include "linter/analysis/execution.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
+#include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/node_edits.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::ambiguous_squeeze {
 namespace {
 
 bool lacks_axes(const Node& node, const Inference& inference) {
@@ -59,7 +59,7 @@ void check(const Node& node, Context& context) {
   const std::optional<std::size_t> ambiguous = ambiguous_axis(node, inference);
   if (!ambiguous) return;
   const Dims dims = *inference.of(node.input(0)).shape;
-  const std::string dynamic = quote(format_as(dims[*ambiguous]));
+  const std::string dynamic = quote(in_words(dims[*ambiguous]));
 
   std::vector<std::int64_t> ones;
   for (std::int64_t axis = 0; axis < std::ssize(dims); ++axis) {
@@ -88,7 +88,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule ambiguous_squeeze{
+extern const Rule rule{
     .id = "ambiguous-squeeze",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -109,4 +109,4 @@ g (float[batch,3,1] x) => (float[batch,3] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::ambiguous_squeeze

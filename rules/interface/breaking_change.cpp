@@ -1,9 +1,9 @@
 #include "linter/engine/rule.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::breaking_change {
 
 // `onnxlint diff` reports this rule, since it takes two models.
-extern const Rule breaking_change{
+extern const Rule rule{
     .id = "breaking-change",
     .category = Category::interface,
     .severity = Severity::error,
@@ -29,4 +29,4 @@ extern const Rule breaking_change{
         },
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::breaking_change

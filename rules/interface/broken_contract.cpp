@@ -1,10 +1,10 @@
 #include "linter/analysis/baked_inputs.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
 #include "rules/interface/contract_sizes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::broken_contract {
 namespace {
 
 using Outcome = SizeComparison::Outcome;
@@ -55,7 +55,7 @@ class Checker {
     if (unchecked_.empty()) return;
     std::vector<std::string> names;
     names.reserve(unchecked_.size());
-    for (const Unchecked& each : unchecked_) names.push_back(format_as(*each.output));
+    for (const Unchecked& each : unchecked_) names.push_back(in_words(*each.output));
     Report report =
         context_.report({graph_, *unchecked_.front().output}, "the expected shape of {} {} was not checked in full",
                         names.size() == 1 ? "output" : "outputs", listed(names));
@@ -150,8 +150,8 @@ class Checker {
   static std::string type_of(const ValueInfo& info, const Facts& facts) {
     const bool shows_inferred =
         !info.value->input && facts.rank() && std::ranges::all_of(*facts.shape, &Expr::is_explicit);
-    if (shows_inferred) return format_as(facts);
-    return info.type ? format_as(*info.type) : "without a type";
+    if (shows_inferred) return in_words(facts);
+    return info.type ? in_words(*info.type) : "without a type";
   }
 
   Report report_type(const ValueInfo& info, const std::string& actual, const ExpectedType& wanted) {
@@ -195,7 +195,7 @@ class Checker {
       const Expr& size = (*sizes)[axis];
       if (!size.is_known()) continue;
       if (wanted[axis].size && !size.is(*wanted[axis].size) && (size.number() || is_unbounded(size))) {
-        return fmt::format("axis {} is {}, not {}", axis, size.number() ? format_as(size) : "dynamic",
+        return fmt::format("axis {} is {}, not {}", axis, size.number() ? in_words(size) : "dynamic",
                            *wanted[axis].size);
       }
       if (!wanted[axis].name.empty() && size.number())
@@ -221,7 +221,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule broken_contract{
+extern const Rule rule{
     .id = "broken-contract",
     .category = Category::interface,
     .severity = Severity::error,
@@ -247,4 +247,4 @@ g (float[N,3] image) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::broken_contract

@@ -1,11 +1,11 @@
 #include <unordered_map>
 
 #include "linter/analysis/baked_inputs.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::constant_folded_input {
 namespace {
 
 constexpr Advice if_it_should_vary{
@@ -23,7 +23,7 @@ constexpr Advice keep_it_an_input{
 
 std::string layers_of(const BakedBranch& branch) {
   if (!branch.module.empty()) return fmt::format("the {} branch", quote(branch.module));
-  return branch.layer ? format_as(*branch.layer) : "a branch of learned layers";
+  return branch.layer ? in_words(*branch.layer) : "a branch of learned layers";
 }
 
 // The exporter hands out `input_names` in order, and goes on to the weights when the inputs run out.
@@ -91,7 +91,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule constant_folded_input{
+extern const Rule rule{
     .id = "constant-folded-input",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -123,4 +123,4 @@ g (float[1,2] image) => (float[1,3] y) <float[2,1] "lidar.weight" = {0.3, -0.8}>
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::constant_folded_input

@@ -1,9 +1,9 @@
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/ml_agents.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
+#include "linter/origin/ml_agents.h"
+#include "linter/structure/dependence.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::constant_output {
 namespace {
 
 constexpr Advice keep_in_tensors{
@@ -33,7 +33,7 @@ void check(const Model& model, Context& context) {
   }
   std::vector<std::string> names;
   names.reserve(constant.size());
-  for (const ValueInfo* output : constant) names.push_back(format_as(*output));
+  for (const ValueInfo* output : constant) names.push_back(in_words(*output));
   Report report =
       context.report({graph, *constant.front()}, "no output depends on an input: {} {} the same on every run",
                      listed(names), names.size() == 1 ? "is" : "are");
@@ -45,7 +45,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule constant_output{
+extern const Rule rule{
     .id = "constant-output",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -68,4 +68,4 @@ g (float[N,3] x) => (float[N,3] scores, int64[1] label) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::constant_output

@@ -118,7 +118,7 @@ ContractSizes::Verdict ContractSizes::compare(const Formula& expected, const Axi
   }
   return {actual.is_inferred ? comparison.outcome : Outcome::differs_sometimes,
           fmt::format("it is {}{}, not {}: {}, that is {} and not {}", actual.is_inferred ? "" : "declared as ",
-                      quote(format_as(actual)), text, sizes_.example_text(comparison, expected, actual.formula),
+                      quote(in_words(actual)), text, sizes_.example_text(comparison, expected, actual.formula),
                       comparison.second, comparison.first)};
 }
 

@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "linter/analysis/inference/inference.h"
-#include "linter/diff/output_sizes.h"
 #include "linter/engine/context.h"
+#include "linter/interface/output_sizes.h"
+#include "linter/shapes/inference.h"
 
 namespace onnxlint::rules {
 

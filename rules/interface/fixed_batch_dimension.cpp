@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cctype>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/liveness.h"
 #include "linter/engine/context.h"
-#include "linter/fix/dynamic_batch.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/liveness.h"
+#include "rules/interface/batch/dynamic_batch.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::fixed_batch_dimension {
 namespace {
 
 bool is_recurrent(const Node& node) { return node.is("LSTM") || node.is("GRU") || node.is("RNN"); }
@@ -39,7 +39,7 @@ void offer_dynamic_batch(Report& report, std::vector<BatchAxis> axes, Context& c
   if (!proven) return;
   std::vector<std::string> names;
   names.reserve(axes.size());
-  for (const auto& [input, axis] : axes) names.push_back(format_as(*input));
+  for (const auto& [input, axis] : axes) names.push_back(in_words(*input));
   report.unsafe_fix(
       fmt::format("let {} take any batch size; the inputs and outputs then declare `batch`", listed(names)),
       [&](Edits& edits) { edits.add(*proven); });
@@ -64,7 +64,7 @@ void check(const Model& model, Context& context) {
   Report report =
       context.report(*first->value, "the batch size of input {} is fixed at {}", *first, (*first->type->shape)[axis]);
   std::vector<std::string> others;
-  for (const auto& [input, ignored] : std::span(fixed).subspan(1)) others.push_back(format_as(*input));
+  for (const auto& [input, ignored] : std::span(fixed).subspan(1)) others.push_back(in_words(*input));
   if (!others.empty()) report.note("that of {} is fixed too", listed(others));
   if (axis == 1) report.note("it feeds a recurrent layer, whose batch is axis 1");
   const std::string for_pytorch =
@@ -81,7 +81,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule fixed_batch_dimension{
+extern const Rule rule{
     .id = "fixed-batch-dimension",
     .category = Category::interface,
     .severity = Severity::note,
@@ -108,4 +108,4 @@ g (float[1,3,224,224] image) => (float[1,3,224,224] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::fixed_batch_dimension

@@ -1,8 +1,8 @@
-#include "linter/analysis/exporter.h"
+#include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
+#include "linter/origin/exporter.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::initializer_as_input {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -30,7 +30,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule initializer_as_input{
+extern const Rule rule{
     .id = "initializer-as-input",
     .category = Category::interface,
     .severity = Severity::note,
@@ -51,4 +51,4 @@ g (float[N,2] x, float[2] bias = {0.1, 0.2}) => (float[N,2] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::initializer_as_input

@@ -1,18 +1,16 @@
-#include <fmt/ranges.h>
-
 #include <deque>
 #include <unordered_map>
 #include <utility>
 
 #include "linter/analysis/baked_inputs.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
-#include "linter/fix/pinned_reshape.h"
 #include "linter/model/name_map.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/dependence.h"
+#include "rules/interface/batch/pinned_reshape.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::pinned_dimension {
 namespace {
 
 constexpr std::size_t most_steps_shown = 6;
@@ -72,12 +70,12 @@ void note_way(Report& report, const std::vector<const Value*>& way, const Infere
     steps.erase(steps.begin() + 2, steps.begin() + 1 + static_cast<std::ptrdiff_t>(hidden));
     steps[2] = count_of(hidden, "more value");
   }
-  report.note("it gets there through {}", fmt::to_string(fmt::join(steps, " -> ")));
+  report.note("it gets there through {}", fmt::to_string(separated(steps, " -> ")));
 }
 
 std::string condition_of(const Pin& pin) {
   const std::string_view or_one = pin.by_broadcast ? " (or 1)" : "";
-  if (!pin.solutions) return fmt::format("{} is {}{}", quote(format_as(pin.dynamic)), pin.size, or_one);
+  if (!pin.solutions) return fmt::format("{} is {}{}", quote(in_words(pin.dynamic)), pin.size, or_one);
   const auto [least, most] = *pin.solutions;
   return least == most ? fmt::format("it is {}{}", least, or_one) : fmt::format("it is between {} and {}", least, most);
 }
@@ -129,7 +127,7 @@ void check(const Model& /*model*/, Context& context) {
                                    *origin.input, *pin.node, condition_of(pin));
     report.subject(key);
     if (pin.solutions && !pin.dynamic.is(symbol))
-      report.note("it needs {} to be {}", quote(format_as(pin.dynamic)), pin.size);
+      report.note("it needs {} to be {}", quote(in_words(pin.dynamic)), pin.size);
     if (pin.node->inputs.size() <= most_inputs_searched) {
       note_fixed_side(report, pin, context);
       const std::vector<const Value*> way = way_to(*pin.node, symbol, inference);
@@ -143,7 +141,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule pinned_dimension{
+extern const Rule rule{
     .id = "pinned-dimension",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -170,4 +168,4 @@ g (float[batch,3,4] x) => (float[batch,12] y) <int64[2] target = {2, 12}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::pinned_dimension

@@ -1,9 +1,9 @@
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/liveness.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/liveness.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::shape_only_input {
 namespace {
 
 // Enough for the Shape, Gather, Unsqueeze, Concat, Cast and Concat that lead to a Resize.
@@ -41,7 +41,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule shape_only_input{
+extern const Rule rule{
     .id = "shape-only-input",
     .category = Category::interface,
     .severity = Severity::note,
@@ -62,4 +62,4 @@ g (float[N,4] x, float[N,4] mask) => (float[N,4] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::shape_only_input

@@ -1,7 +1,7 @@
-#include "linter/analysis/torch_metadata.h"
 #include "linter/engine/context.h"
+#include "linter/origin/torch_metadata.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::swapped_input_names {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -22,7 +22,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule swapped_input_names{
+extern const Rule rule{
     .id = "swapped-input-names",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -47,4 +47,4 @@ graph {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::swapped_input_names

@@ -1,9 +1,9 @@
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/liveness.h"
+#include "linter/edit/removal.h"
 #include "linter/engine/context.h"
-#include "linter/fix/removal.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/liveness.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unused_input {
 namespace {
 
 // `budget` is how many more dead nodes may be gone through.
@@ -43,7 +43,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule unused_input{
+extern const Rule rule{
     .id = "unused-input",
     .category = Category::interface,
     .severity = Severity::warning,
@@ -69,4 +69,4 @@ g (float[N,3] image, float[N,4] lidar) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unused_input

@@ -1,8 +1,8 @@
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
+#include "linter/structure/dependence.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::double_precision {
 namespace {
 
 bool takes_doubles(const Graph& graph) {
@@ -33,7 +33,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule double_precision{
+extern const Rule rule{
     .id = "double-precision",
     .category = Category::numerics,
     .severity = Severity::note,
@@ -54,4 +54,4 @@ g (float[N,3] x) => (double[N,3] y) <double scale = {0.5}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::double_precision

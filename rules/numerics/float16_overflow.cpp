@@ -1,13 +1,13 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/liveness.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/liveness.h"
 #include "rules/numerics/operands.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::float16_overflow {
 namespace {
 
 // Where rounding to float16 gives infinity, and where it gives zero.
@@ -149,7 +149,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule float16_overflow{
+extern const Rule rule{
     .id = "float16-overflow",
     .category = Category::numerics,
     .severity = Severity::warning,
@@ -173,4 +173,4 @@ g (float16[N,4] scores, float[N,4] padding) => (float16[N,4] y) <float fill = {-
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::float16_overflow

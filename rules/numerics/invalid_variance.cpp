@@ -1,8 +1,8 @@
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/liveness.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/liveness.h"
 #include "rules/numerics/operands.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_variance {
 namespace {
 
 constexpr std::string_view repair =
@@ -64,7 +64,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_variance{
+extern const Rule rule{
     .id = "invalid-variance",
     .category = Category::numerics,
     .severity = Severity::warning,
@@ -87,4 +87,4 @@ g (float[N,2] x) => (float[N,2] y)
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_variance

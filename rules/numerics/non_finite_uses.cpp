@@ -1,8 +1,8 @@
 #include "rules/numerics/non_finite_uses.h"
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/shortfalls.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/shortfalls.h"
 #include "rules/numerics/operands.h"
 
 namespace onnxlint::rules {

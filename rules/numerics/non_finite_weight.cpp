@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "linter/analysis/constants.h"
-#include "linter/analysis/stored_tensors.h"
 #include "linter/engine/context.h"
+#include "linter/structure/stored_tensors.h"
 #include "rules/numerics/non_finite_uses.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::non_finite_weight {
 namespace {
 
 // A run that diverged spoils every tensor, and that is one cause.
@@ -135,7 +135,7 @@ void check(const Model& model, Context& context) {
   Report all = report(spoiled.front(), context);
   std::vector<std::string> others;
   for (const Spoiled& each : std::span(spoiled).subspan(1)) {
-    others.push_back(format_as(each.stored));
+    others.push_back(in_words(each.stored));
     all.gist("{} {}", each.stored, contents(each.stats));
   }
   all.note("{} more are not finite: {}", others.size(), listed(others));
@@ -143,7 +143,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule non_finite_weight{
+extern const Rule rule{
     .id = "non-finite-weight",
     .category = Category::numerics,
     .severity = Severity::warning,
@@ -165,4 +165,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2,2] w = {0.3, nan, -0.1, 0.8}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::non_finite_weight

@@ -1,8 +1,8 @@
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/liveness.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/liveness.h"
 #include "rules/numerics/operands.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::zero_divisor {
 namespace {
 
 void check_integers(const Node& node, Context& context) {
@@ -49,7 +49,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule zero_divisor{
+extern const Rule rule{
     .id = "zero-divisor",
     .category = Category::numerics,
     .severity = Severity::error,
@@ -72,4 +72,4 @@ g (float[N,3] x) => (float[N,3] y) <float[3] deviation = {0.2, 0, 0.3}> {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::zero_divisor

@@ -2,7 +2,7 @@
 
 #include "rules/opset/operator_report.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::deprecated_operator {
 namespace {
 
 std::string_view successor_of(std::string_view type) {
@@ -41,7 +41,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule deprecated_operator{
+extern const Rule rule{
     .id = "deprecated-operator",
     .category = Category::opset,
     .severity = Severity::error,
@@ -62,4 +62,4 @@ g (float[1,3,8,8] x) => (float[1,3,16,16] y) <float[4] scales = {1, 1, 2, 2}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::deprecated_operator

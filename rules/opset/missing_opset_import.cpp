@@ -1,14 +1,14 @@
 #include <set>
 
-#include "linter/analysis/call_graph.h"
+#include "linter/edit/edits.h"
+#include "linter/edit/fields.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
-#include "linter/fix/fields.h"
 #include "linter/ops/constant_node.h"
 #include "linter/ops/runtime_operators.h"
 #include "linter/ops/schema.h"
+#include "linter/structure/call_graph.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::missing_opset_import {
 namespace {
 
 std::optional<std::int64_t> certain_version(std::string_view domain, const Model& model) {
@@ -68,7 +68,7 @@ void report_domain(const Node& node, Context& context) {
   const std::string_view domain = node.op->domain;
   const Function* function = node.graph->function;
   Report report = context.report(site_of(node, context), "{} is in domain {}, which {} does not import", node,
-                                 quote(domain_name(domain)), function ? format_as(*function) : "the model");
+                                 quote(domain_name(domain)), function ? in_words(*function) : "the model");
   report.subject(domain_name(domain))
       .help("add `onnx.helper.make_opsetid(\"{}\", VERSION)` to its `opset_import`", domain);
   const Model& model = context.model();
@@ -115,7 +115,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule missing_opset_import{
+extern const Rule rule{
     .id = "missing-opset-import",
     .category = Category::opset,
     .severity = Severity::error,
@@ -138,4 +138,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::missing_opset_import

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
 #include "linter/ops/constant_node.h"
+#include "linter/structure/definitions.h"
 
 namespace onnxlint::rules {
 

@@ -1,10 +1,10 @@
-#include "linter/analysis/inference/signature.h"
 #include "linter/engine/report_faults.h"
-#include "linter/fix/attribute_to_input.h"
-#include "linter/fix/changed_meanings.h"
+#include "linter/shapes/signature.h"
+#include "rules/opset/attribute_to_input.h"
+#include "rules/opset/changed_meanings.h"
 #include "rules/opset/operator_report.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::opset_mismatch {
 namespace {
 
 void offer_inputs(Report& report, const Fault& fault, Context& context) {
@@ -38,7 +38,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule opset_mismatch{
+extern const Rule rule{
     .id = "opset-mismatch",
     .category = Category::opset,
     .severity = Severity::error,
@@ -62,4 +62,4 @@ g (float[N,3] x) => (float[N,1] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::opset_mismatch

@@ -1,9 +1,9 @@
 #include "linter/analysis/execution.h"
-#include "linter/analysis/exporter.h"
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::opset_sensitive_operator {
 namespace {
 
 // The IR version that was released together with opset 13.
@@ -81,7 +81,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule opset_sensitive_operator{
+extern const Rule rule{
     .id = "opset-sensitive-operator",
     .category = Category::opset,
     .severity = Severity::warning,
@@ -107,4 +107,4 @@ g (float[N,3,8] x) => (float[N,3,8] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::opset_sensitive_operator

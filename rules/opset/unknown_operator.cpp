@@ -2,7 +2,7 @@
 #include "linter/targets/assessment.h"
 #include "rules/opset/operator_report.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unknown_operator {
 namespace {
 
 std::string advice_for(const Node& node) {
@@ -65,7 +65,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule unknown_operator{
+extern const Rule rule{
     .id = "unknown-operator",
     .category = Category::opset,
     .severity = Severity::error,
@@ -90,4 +90,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unknown_operator

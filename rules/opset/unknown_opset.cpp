@@ -1,7 +1,7 @@
-#include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
+#include "linter/structure/definitions.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unknown_opset {
 namespace {
 
 constexpr std::string_view advice =
@@ -14,7 +14,7 @@ void check_import(const OpsetImport& opset, Context& context) {
                                  quote(domain_name(opset.domain)), opset.version, *newest);
   std::vector<std::string> unchecked;
   for (const Definitions::Usage& usage : context.get<Definitions>().usages(Standing::maybe_new)) {
-    if (usage.first->op->domain == opset.domain) unchecked.push_back(format_as(*usage.first->op));
+    if (usage.first->op->domain == opset.domain) unchecked.push_back(in_words(*usage.first->op));
   }
   report.subject(domain_name(opset.domain)).note("operators, attributes and types that may be new are not checked");
   if (!unchecked.empty()) report.note("this build does not know {}", listed(unchecked));
@@ -35,7 +35,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule unknown_opset{
+extern const Rule rule{
     .id = "unknown-opset",
     .category = Category::opset,
     .severity = Severity::note,
@@ -56,4 +56,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unknown_opset

@@ -1,15 +1,13 @@
-#include <fmt/ranges.h>
-
 #include <array>
 
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
-#include "linter/finding/secrets.h"
 #include "linter/model/digest.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/definitions.h"
+#include "linter/text/secrets.h"
 #include "rules/security/outside_effects.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::code_executing_operator {
 namespace {
 
 void add_target(Report& report, const Node& node) {
@@ -35,7 +33,7 @@ std::string settings_of(const Node& node) {
     }
   }
   std::ranges::sort(settings);
-  return fmt::to_string(fmt::join(settings, " "));
+  return fmt::to_string(separated(settings, " "));
 }
 
 void check(const Node& node, Context& context) {
@@ -58,7 +56,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule code_executing_operator{
+extern const Rule rule{
     .id = "code-executing-operator",
     .category = Category::security,
     .severity = Severity::error,
@@ -80,4 +78,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::code_executing_operator

@@ -1,9 +1,9 @@
-#include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
 #include "linter/ops/misspelt_operator.h"
+#include "linter/structure/definitions.h"
 #include "rules/security/outside_effects.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::custom_operator {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -20,7 +20,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule custom_operator{
+extern const Rule rule{
     .id = "custom-operator",
     .category = Category::security,
     .severity = Severity::note,
@@ -40,4 +40,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::custom_operator

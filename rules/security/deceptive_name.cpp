@@ -1,7 +1,7 @@
 #include "linter/engine/context.h"
 #include "rules/security/content/contents.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::deceptive_name {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -17,7 +17,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule deceptive_name{
+extern const Rule rule{
     .id = "deceptive-name",
     .category = Category::security,
     .severity = Severity::warning,
@@ -41,4 +41,4 @@ graph {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::deceptive_name

@@ -1,12 +1,12 @@
-#include "linter/analysis/liveness.h"
-#include "linter/analysis/weights.h"
 #include "linter/engine/context.h"
 #include "linter/model/digest.h"
 #include "linter/ops/schema.h"
+#include "linter/structure/liveness.h"
+#include "linter/weights/weights.h"
 #include "rules/security/content/contents.h"
 #include "rules/security/content/unused_data.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::embedded_payload {
 namespace {
 
 constexpr std::string_view advice = "find out why it is there before you ship the model, and never extract or run it";
@@ -143,7 +143,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule embedded_payload{
+extern const Rule rule{
     .id = "embedded-payload",
     .category = Category::security,
     .severity = Severity::warning,
@@ -173,4 +173,4 @@ g (float[N,3] x) => (float[N,3] y) <uint8[20] table = {127,69,76,70, 2,1,1,0, 0,
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::embedded_payload

@@ -1,10 +1,10 @@
+#include "linter/edit/edits.h"
+#include "linter/edit/prose.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
-#include "linter/fix/prose.h"
 #include "rules/security/content/contents.h"
 #include "rules/security/content/text_checks.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::leaked_path {
 namespace {
 
 // Offers to change the texts that only people read or, once those are clean, the others.
@@ -54,7 +54,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule leaked_path{
+extern const Rule rule{
     .id = "leaked-path",
     .category = Category::security,
     .severity = Severity::note,
@@ -78,4 +78,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::leaked_path

@@ -1,8 +1,8 @@
 #include "linter/engine/context.h"
-#include "linter/finding/secrets.h"
+#include "linter/text/secrets.h"
 #include "rules/security/content/contents.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::leaked_secret {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -21,7 +21,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule leaked_secret{
+extern const Rule rule{
     .id = "leaked-secret",
     .category = Category::security,
     .severity = Severity::warning,
@@ -44,4 +44,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::leaked_secret

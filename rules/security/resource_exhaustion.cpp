@@ -1,14 +1,14 @@
 #include <cmath>
 
-#include "linter/analysis/call_chains.h"
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
-#include "linter/load/byte_source.h"
+#include "linter/platform/byte_source.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/call_chains.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/data_files.h"
+#include "linter/structure/definitions.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::resource_exhaustion {
 namespace {
 
 const Option<std::int64_t> max_tensor_mib{"max-tensor-mib", 2048, "The size from which a tensor counts as huge."};
@@ -61,7 +61,7 @@ void check_tensors(const Model& model, Context& context) {
       const bool is_made_here =
           node ? !facts.constant && !node->op->function && !node->is("If") : value->sparse_initializer != nullptr;
       if (!is_made_here || facts.is_assumed || !context.get<CallGraph>().is_loaded(*graph)) continue;
-      const std::string maker = node ? format_as(*node) : "sparse initializer " + quote(value->name);
+      const std::string maker = node ? in_words(*node) : "sparse initializer " + quote(value->name);
       context
           .report(*value, "{} {} {}, from a file of {}", maker, node ? "makes a tensor of" : "unpacks to",
                   size_text(bytes), byte_size(model.bytes->size()))
@@ -176,7 +176,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule resource_exhaustion{
+extern const Rule rule{
     .id = "resource-exhaustion",
     .category = Category::security,
     .severity = Severity::warning,
@@ -201,4 +201,4 @@ g (float[1] x) => (float[1] y) <int64[3] size = {100000, 100000, 100000}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::resource_exhaustion

@@ -1,9 +1,8 @@
-#include <fmt/ranges.h>
-
 #include "linter/analysis/constants.h"
+#include "linter/text/formatting.h"
 #include "rules/security/gates/gates.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::trigger_gate {
 namespace {
 
 using gates::Gate;
@@ -13,7 +12,7 @@ std::string step_text(const Node& node) { return fmt::format("{} {}", node.op->t
 // A long path keeps its ends, the test and the override.
 std::string path_text(const Gate& gate) {
   constexpr std::size_t most_steps = 12;
-  std::vector<std::string> steps{format_as(*gate.probe.input)};
+  std::vector<std::string> steps{in_words(*gate.probe.input)};
   std::size_t left_out = 0;
   for (std::size_t i = 0; i < gate.path.size(); ++i) {
     const Node* node = gate.path[i];
@@ -26,12 +25,12 @@ std::string path_text(const Gate& gate) {
     steps.push_back(step_text(*node));
   }
   steps.push_back(fmt::format("output {}", *gate.output));
-  return fmt::to_string(fmt::join(steps, " -> "));
+  return fmt::to_string(separated(steps, " -> "));
 }
 
 std::string key_text(const gates::Probe& probe, Context& context) {
   const TensorStats* stats = context.get<Constants>().stats(probe.key_value, !context.settings().skip_weights);
-  if (!stats) return probe.key_value ? format_as(*probe.key_value) : "a constant";
+  if (!stats) return probe.key_value ? in_words(*probe.key_value) : "a constant";
   if (stats->min == stats->max) return fmt::format("{}, which is {:.7g}", *probe.key_value, stats->min);
   return fmt::format("{}, a pattern of {} numbers", *probe.key_value, stats->count);
 }
@@ -61,7 +60,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule trigger_gate{
+extern const Rule rule{
     .id = "trigger-gate",
     .category = Category::security,
     .severity = Severity::warning,
@@ -90,4 +89,4 @@ g (float[N,3] x) => (float[N,2] y)
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::trigger_gate

@@ -1,7 +1,7 @@
-#include "linter/analysis/data_files.h"
 #include "linter/engine/context.h"
+#include "linter/structure/data_files.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unsafe_external_path {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -31,7 +31,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule unsafe_external_path{
+extern const Rule rule{
     .id = "unsafe-external-path",
     .category = Category::security,
     .severity = Severity::error,
@@ -56,4 +56,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2] bias = ["location" : "../../secrets
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unsafe_external_path

@@ -2,7 +2,7 @@
 #include "linter/analysis/pool_geometry.h"
 #include "linter/engine/context.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::ambiguous_pooling {
 namespace {
 
 using Axis = PoolGeometry::Axis;
@@ -74,7 +74,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule ambiguous_pooling{
+extern const Rule rule{
     .id = "ambiguous-pooling",
     .category = Category::target,
     .severity = Severity::note,
@@ -96,4 +96,4 @@ g (float[N,3,8,8] x) => (float[N,3,4,4] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::ambiguous_pooling

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "linter/engine/context.h"
-#include "linter/fix/ir_version.h"
 #include "linter/targets/assessment.h"
+#include "rules/target/ir_version.h"
 
 namespace onnxlint::rules {
 

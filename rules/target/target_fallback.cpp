@@ -1,8 +1,8 @@
 #include "rules/target/report_problems.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::target_fallback {
 
-extern const Rule target_fallback{
+extern const Rule rule{
     .id = "target-fallback",
     .category = Category::target,
     .severity = Severity::note,
@@ -23,4 +23,4 @@ g (float16[N,3] x) => (float16[N,3] y) {
     .check_model = report_problems<targets::ProblemKind::fallback>,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::target_fallback

@@ -1,8 +1,8 @@
 #include "rules/target/report_problems.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unsupported_operator {
 
-extern const Rule unsupported_operator{
+extern const Rule rule{
     .id = "unsupported-operator",
     .category = Category::target,
     .severity = Severity::error,
@@ -27,4 +27,4 @@ g (double[N,3] x) => (double[N,3] y) {
     .check_model = report_problems<targets::ProblemKind::missing_operator>,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unsupported_operator

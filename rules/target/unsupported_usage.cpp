@@ -1,8 +1,8 @@
 #include "rules/target/report_problems.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unsupported_usage {
 
-extern const Rule unsupported_usage{
+extern const Rule rule{
     .id = "unsupported-usage",
     .category = Category::target,
     .severity = Severity::error,
@@ -24,4 +24,4 @@ g (float[N,3,8,8] x) => (float[N,3,11,11] y) {
     .check_model = report_problems<targets::ProblemKind::usage>,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unsupported_usage

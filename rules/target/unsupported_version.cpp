@@ -1,8 +1,8 @@
 #include "rules/target/report_problems.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unsupported_version {
 
-extern const Rule unsupported_version{
+extern const Rule rule{
     .id = "unsupported-version",
     .category = Category::target,
     .severity = Severity::error,
@@ -26,4 +26,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = report_problems<targets::ProblemKind::version>,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unsupported_version

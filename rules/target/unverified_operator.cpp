@@ -1,8 +1,8 @@
 #include "rules/target/report_problems.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unverified_operator {
 
-extern const Rule unverified_operator{
+extern const Rule rule{
     .id = "unverified-operator",
     .category = Category::target,
     .severity = Severity::note,
@@ -22,4 +22,4 @@ g (float[N,8,4,4] x) => (float[N,8,4,4] y) {
     .check_model = report_problems<targets::ProblemKind::unverified>,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unverified_operator

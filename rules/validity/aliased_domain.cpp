@@ -1,9 +1,9 @@
-#include "linter/analysis/call_graph.h"
+#include "linter/edit/edits.h"
+#include "linter/edit/fields.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
-#include "linter/fix/fields.h"
+#include "linter/structure/call_graph.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::aliased_domain {
 namespace {
 
 // The import of the default domain, if it is spelled only as `ai.onnx`.
@@ -95,7 +95,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule aliased_domain{
+extern const Rule rule{
     .id = "aliased-domain",
     .category = Category::validity,
     .severity = Severity::error,
@@ -117,4 +117,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::aliased_domain

@@ -1,7 +1,7 @@
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::duplicate_metadata_key {
 namespace {
 
 struct Entries {
@@ -30,7 +30,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule duplicate_metadata_key{
+extern const Rule rule{
     .id = "duplicate-metadata-key",
     .category = Category::validity,
     .severity = Severity::warning,
@@ -50,4 +50,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::duplicate_metadata_key

@@ -1,10 +1,10 @@
-#include "linter/analysis/scopes.h"
+#include "linter/edit/fields.h"
+#include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/fields.h"
-#include "linter/fix/node_edits.h"
 #include "linter/model/name_map.h"
+#include "linter/structure/scopes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::duplicate_node_name {
 namespace {
 
 struct Bearers {
@@ -51,7 +51,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule duplicate_node_name{
+extern const Rule rule{
     .id = "duplicate-node-name",
     .category = Category::validity,
     .severity = Severity::error,
@@ -72,4 +72,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::duplicate_node_name

@@ -1,6 +1,6 @@
 #include "linter/engine/context.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::empty_graph {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -18,7 +18,7 @@ void check(const Model& model, Context& context) {
   if (!graph.nodes.empty()) return;
   std::vector<std::string> missing;
   for (const ValueInfo& output : graph.outputs) {
-    if (!output.value->is_defined()) missing.push_back(format_as(output));
+    if (!output.value->is_defined()) missing.push_back(in_words(output));
   }
   if (!missing.empty()) {
     context.report(graph, "the main graph has no nodes, so nothing writes {}", listed(missing)).help("{}", advice);
@@ -31,7 +31,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule empty_graph{
+extern const Rule rule{
     .id = "empty-graph",
     .category = Category::validity,
     .severity = Severity::error,
@@ -52,4 +52,4 @@ g (float[N,3] x) => () {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::empty_graph

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "linter/analysis/call_chains.h"
-#include "linter/analysis/call_graph.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/inference/signature.h"
+#include "linter/shapes/signature.h"
+#include "linter/structure/call_chains.h"
+#include "linter/structure/call_graph.h"
+#include "linter/structure/definitions.h"
 
 namespace onnxlint::rules {
 namespace {

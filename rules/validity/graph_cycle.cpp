@@ -1,9 +1,9 @@
-#include "linter/analysis/schedule.h"
-#include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
 #include "linter/ops/constant_node.h"
+#include "linter/structure/schedule.h"
+#include "linter/structure/scopes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::graph_cycle {
 namespace {
 
 // The node then means to read the outer value, and `redefined-value` reports it.
@@ -42,7 +42,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule graph_cycle{
+extern const Rule rule{
     .id = "graph-cycle",
     .category = Category::validity,
     .severity = Severity::error,
@@ -62,4 +62,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::graph_cycle

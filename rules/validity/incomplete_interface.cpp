@@ -1,13 +1,13 @@
 #include <optional>
 
-#include "linter/analysis/inference/inference.h"
-#include "linter/analysis/scopes.h"
+#include "linter/edit/declaration_edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/declaration_edits.h"
-#include "linter/fix/loaded_shapes.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/scopes.h"
+#include "rules/validity/loaded_shapes.h"
 #include "rules/validity/newer_model.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::incomplete_interface {
 namespace {
 
 enum class List : std::uint8_t { inputs, outputs, value_infos };
@@ -20,7 +20,7 @@ struct Entry {
   [[nodiscard]] Site site() const { return {graph, info}; }
 };
 
-std::string format_as(const Entry& entry) {
+std::string in_words(const Entry& entry) {
   const std::string where = entry.graph.role == GraphRole::main ? "" : fmt::format(" of {}", entry.graph);
   if (entry.list == List::value_infos) return fmt::format("the `value_info` for {}{}", entry.info, where);
   return fmt::format("{} {}{}", entry.list == List::inputs ? "input" : "output", entry.info, where);
@@ -137,7 +137,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule incomplete_interface{
+extern const Rule rule{
     .id = "incomplete-interface",
     .category = Category::validity,
     .severity = Severity::error,
@@ -162,4 +162,4 @@ g (float[] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::incomplete_interface

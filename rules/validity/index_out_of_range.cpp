@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::index_out_of_range {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -9,7 +9,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule index_out_of_range{
+extern const Rule rule{
     .id = "index-out-of-range",
     .category = Category::validity,
     .severity = Severity::error,
@@ -29,4 +29,4 @@ g (float[N,3] x) => (float[N] y) <int64 column = {3}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::index_out_of_range

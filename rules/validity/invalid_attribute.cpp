@@ -1,16 +1,16 @@
-#include "linter/analysis/inference/signature.h"
 #include "linter/engine/report_faults.h"
 #include "linter/model/name_map.h"
+#include "linter/shapes/signature.h"
 #include "rules/validity/newer_model.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_attribute {
 namespace {
 
 std::string filled_fields(const Attribute& attribute) {
   std::vector<std::string> names;
   for (int number = 1; number <= static_cast<int>(AttributeType::types); ++number) {
     const auto type = static_cast<AttributeType>(number);
-    if (attribute.fills(type)) names.emplace_back(format_as(type));
+    if (attribute.fills(type)) names.emplace_back(in_words(type));
   }
   return listed(names);
 }
@@ -77,7 +77,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_attribute{
+extern const Rule rule{
     .id = "invalid-attribute",
     .category = Category::validity,
     .severity = Severity::error,
@@ -97,4 +97,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_attribute

@@ -1,13 +1,13 @@
 #include <map>
 #include <set>
 
-#include "linter/analysis/definitions.h"
 #include "linter/engine/context.h"
 #include "linter/engine/report_faults.h"
 #include "linter/model/name_map.h"
+#include "linter/structure/definitions.h"
 #include "rules/validity/function_checks.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_function {
 namespace {
 
 Report report_on(const Function& function, std::string_view fault, Context& context) {
@@ -154,7 +154,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_function{
+extern const Rule rule{
     .id = "invalid-function",
     .category = Category::validity,
     .severity = Severity::error,
@@ -182,4 +182,4 @@ Again (a) => (b) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_function

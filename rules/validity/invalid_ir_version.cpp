@@ -1,9 +1,9 @@
 #include <map>
 
-#include "linter/analysis/stored_tensors.h"
 #include "linter/engine/context.h"
+#include "linter/structure/stored_tensors.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_ir_version {
 namespace {
 
 // The features that a model uses and its IR version lacks.
@@ -81,7 +81,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_ir_version{
+extern const Rule rule{
     .id = "invalid-ir-version",
     .category = Category::validity,
     .severity = Severity::error,
@@ -102,4 +102,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_ir_version

@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_quantization {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -9,7 +9,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_quantization{
+extern const Rule rule{
     .id = "invalid-quantization",
     .category = Category::validity,
     .severity = Severity::error,
@@ -31,4 +31,4 @@ g (int8[2,3] w) => (float[2,3] y) <float[2] scale = {0.1, 0.2}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_quantization

@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::invalid_subgraph {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -9,7 +9,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule invalid_subgraph{
+extern const Rule rule{
     .id = "invalid-subgraph",
     .category = Category::validity,
     .severity = Severity::error,
@@ -29,4 +29,4 @@ g (bool c, float[3] x) => (float[3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::invalid_subgraph

@@ -1,13 +1,13 @@
 #include <utility>
 
-#include "linter/analysis/shortfalls.h"
-#include "linter/analysis/stored_tensors.h"
 #include "linter/engine/context.h"
 #include "linter/load/tensor_data.h"
+#include "linter/structure/shortfalls.h"
+#include "linter/structure/stored_tensors.h"
 #include "rules/validity/newer_model.h"
 #include "rules/validity/tensor_flaws.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::malformed_tensor {
 namespace {
 
 bool is_refused(const TensorFlaw& flaw, const StoredTensor& stored) {
@@ -54,7 +54,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule malformed_tensor{
+extern const Rule rule{
     .id = "malformed-tensor",
     .category = Category::validity,
     .severity = Severity::error,
@@ -78,4 +78,4 @@ g (float[N,3] x) => (float[N,3] y) <float[3] bias = {0.1, 0.2}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::malformed_tensor

@@ -1,9 +1,9 @@
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/scopes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::redefined_value {
 namespace {
 
 constexpr Advice rename_output{
@@ -126,7 +126,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule redefined_value{
+extern const Rule rule{
     .id = "redefined-value",
     .category = Category::validity,
     .severity = Severity::error,
@@ -151,4 +151,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::redefined_value

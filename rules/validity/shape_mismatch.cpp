@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::shape_mismatch {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -10,7 +10,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule shape_mismatch{
+extern const Rule rule{
     .id = "shape-mismatch",
     .category = Category::validity,
     .severity = Severity::error,
@@ -34,4 +34,4 @@ g (float[N,3] x) => (float[N,3] y) <float[2] bias = {1, 2}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::shape_mismatch

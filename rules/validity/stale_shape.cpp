@@ -1,15 +1,13 @@
-#include <fmt/ranges.h>
-
 #include <unordered_set>
 
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/inference/inference.h"
+#include "linter/edit/declaration_edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/declaration_edits.h"
-#include "linter/fix/loaded_shapes.h"
+#include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/dependence.h"
+#include "rules/validity/loaded_shapes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::stale_shape {
 namespace {
 
 bool is_among(const ValueInfo* entry, std::span<const ValueInfo> entries) {
@@ -30,20 +28,20 @@ Names input_dimensions(Context& context) {
   Names names;
   for (const ValueInfo& input : context.model().graph->inputs) {
     for (const Expr& size : context.get<Inference>().of(input.value).shape.value_or(Dims())) {
-      if (size.is_symbolic()) names.insert(format_as(size));
+      if (size.is_symbolic()) names.insert(in_words(size));
     }
   }
   return names;
 }
 
 bool follows(const Expr& size, std::string_view dimension) {
-  return std::ranges::any_of(symbols_in(size), [&](const Expr& symbol) { return format_as(symbol) == dimension; });
+  return std::ranges::any_of(symbols_in(size), [&](const Expr& symbol) { return in_words(symbol) == dimension; });
 }
 
 // The axis that is just that dimension.
 std::optional<std::size_t> axis_of(const Facts& facts, std::string_view dimension) {
   const Dims dims = facts.shape.value_or(Dims());
-  const auto found = std::ranges::find(dims, dimension, [](const Expr& size) { return format_as(size); });
+  const auto found = std::ranges::find(dims, dimension, [](const Expr& size) { return in_words(size); });
   return found == dims.end() ? std::nullopt : std::optional(found - dims.begin());
 }
 
@@ -108,12 +106,12 @@ void offer_declaration(Report& found, const Contradiction& stale, Context& conte
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
     const Dim* declared = stale.axis ? &(*output.type->shape)[axis] : nullptr;
     if (declared && !declared->is_fixed() && !declared->name.empty() && sizes[axis].number()) sizes[axis] = {};
-    shown.push_back(declared && !sizes[axis].is_explicit() ? format_as(*declared) : format_as(sizes[axis]));
+    shown.push_back(declared && !sizes[axis].is_explicit() ? in_words(*declared) : in_words(sizes[axis]));
   }
   Facts facts = stale.inferred;
   facts.shape = sizes;
   found.unsafe_fix(fmt::format("declare output {} as {}{}; callers that read the declaration see that", output,
-                               facts.element, shown.empty() ? "" : fmt::format("[{}]", fmt::join(shown, ","))),
+                               facts.element, shown.empty() ? "" : fmt::format("[{}]", separated(shown, ","))),
                    [&](Edits& edits) { declare(edits, output, facts); });
 }
 
@@ -133,7 +131,7 @@ void report_output(const Contradiction& stale, const Names& dimensions, Context&
 void report_inner(std::span<const Contradiction* const> entries, Context& context) {
   Report found = report(*entries.front(), "", context);
   std::vector<std::string> others;
-  for (const Contradiction* other : entries.subspan(1)) others.push_back(format_as(*other->declaration));
+  for (const Contradiction* other : entries.subspan(1)) others.push_back(in_words(*other->declaration));
   if (!others.empty()) found.note("also stale: {}", listed(others));
   found.subject("value_info");
   if (entries.front()->graph->owner) {
@@ -193,7 +191,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule stale_shape{
+extern const Rule rule{
     .id = "stale-shape",
     .category = Category::validity,
     .severity = Severity::warning,
@@ -222,4 +220,4 @@ g (float[N,16] x) => (float[N,10] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::stale_shape

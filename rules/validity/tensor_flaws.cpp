@@ -18,7 +18,7 @@ constexpr const char* save_again = "save the model again with `onnx.save_model(.
 
 std::string fields_of(const Tensor& tensor) {
   std::vector<std::string> names;
-  for (const Payload& payload : tensor.payloads) names.push_back(quote(format_as(payload.field)));
+  for (const Payload& payload : tensor.payloads) names.push_back(quote(in_words(payload.field)));
   return listed(names);
 }
 

@@ -1,7 +1,7 @@
 #include "linter/engine/report_faults.h"
-#include "linter/fix/left_casts.h"
+#include "rules/validity/left_casts.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::type_mismatch {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -10,7 +10,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule type_mismatch{
+extern const Rule rule{
     .id = "type-mismatch",
     .category = Category::validity,
     .severity = Severity::error,
@@ -32,4 +32,4 @@ g (float16[N,3] x) => (float16[N,3] y) <float[3] bias = {1, 2, 3}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::type_mismatch

@@ -4,7 +4,7 @@
 #include "linter/model/name_map.h"
 #include "linter/ops/constant_node.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::undefined_value {
 namespace {
 
 // Finds what an undefined name was meant to be. All searches in a model share one budget.
@@ -124,7 +124,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule undefined_value{
+extern const Rule rule{
     .id = "undefined-value",
     .category = Category::validity,
     .severity = Severity::error,
@@ -147,4 +147,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::undefined_value

@@ -1,6 +1,6 @@
 #include "linter/engine/context.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unlisted_initializer {
 namespace {
 
 // In the main graph, ONNX Runtime learns of such an initializer from a node or output that names it.
@@ -23,7 +23,7 @@ void check(const Graph& graph, Context& context) {
   Report report = context.report(first, "initializer {} is not among the inputs of {}, as IR version {} requires",
                                  first, graph, ir_version);
   std::vector<std::string> others;
-  for (const Value* value : std::span(unlisted).subspan(1)) others.push_back(format_as(*value));
+  for (const Value* value : std::span(unlisted).subspan(1)) others.push_back(in_words(*value));
   if (!others.empty()) report.note("the same goes for {}", listed(others));
   report.help("set `ir_version` to 4 or later, where an initializer need not be an input")
       .lower_to(is_refused ? Severity::error : Severity::warning);
@@ -31,7 +31,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule unlisted_initializer{
+extern const Rule rule{
     .id = "unlisted-initializer",
     .category = Category::validity,
     .severity = Severity::error,
@@ -50,4 +50,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2] bias = {0.1, 0.2}> {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unlisted_initializer

@@ -1,8 +1,8 @@
+#include "linter/edit/edits.h"
+#include "linter/edit/fields.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
-#include "linter/fix/fields.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unnamed_graph {
 namespace {
 
 void check(const Graph& graph, Context& context) {
@@ -18,7 +18,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule unnamed_graph{
+extern const Rule rule{
     .id = "unnamed-graph",
     .category = Category::validity,
     .severity = Severity::error,
@@ -37,4 +37,4 @@ extern const Rule unnamed_graph{
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unnamed_graph

@@ -1,9 +1,9 @@
-#include "linter/analysis/schedule.h"
-#include "linter/analysis/scopes.h"
+#include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
+#include "linter/structure/schedule.h"
+#include "linter/structure/scopes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unsorted_nodes {
 namespace {
 
 bool is_written_later(const Value& value, const Node& reader) {
@@ -48,7 +48,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule unsorted_nodes{
+extern const Rule rule{
     .id = "unsorted-nodes",
     .category = Category::validity,
     .severity = Severity::error,
@@ -72,4 +72,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unsorted_nodes

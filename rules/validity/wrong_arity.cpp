@@ -1,6 +1,6 @@
 #include "linter/engine/report_faults.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::wrong_arity {
 namespace {
 
 void check(const Model& /*model*/, Context& context) {
@@ -9,7 +9,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule wrong_arity{
+extern const Rule rule{
     .id = "wrong-arity",
     .category = Category::validity,
     .severity = Severity::error,
@@ -29,4 +29,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::wrong_arity

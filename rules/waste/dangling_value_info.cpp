@@ -1,7 +1,7 @@
+#include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::dangling_value_info {
 namespace {
 
 // Before IR version 10, exporters kept the entries for a function's values in the main graph, as `domain::name/value`.
@@ -33,7 +33,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule dangling_value_info{
+extern const Rule rule{
     .id = "dangling-value-info",
     .category = Category::waste,
     .severity = Severity::note,
@@ -54,4 +54,4 @@ g (float[N,3] x) => (float[N,3] y) <float[N,8] removed> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::dangling_value_info

@@ -1,13 +1,13 @@
 #include <unordered_set>
 
 #include "linter/analysis/learned.h"
-#include "linter/analysis/liveness.h"
-#include "linter/analysis/scopes.h"
+#include "linter/edit/removal.h"
 #include "linter/engine/context.h"
-#include "linter/fix/removal.h"
+#include "linter/structure/liveness.h"
+#include "linter/structure/scopes.h"
 #include "rules/waste/stored_size.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::dead_node {
 namespace {
 
 struct Branch {
@@ -88,10 +88,10 @@ void report(Branch branch, Context& context) {
                                            : context.report(end, "a branch of {}, ending in {}, reaches no output",
                                                             count_of(branch.nodes.size(), "node"), end);
   if (with_readers(*end.graph, branch.nodes, context.get<Liveness>())) {
-    offer_removal(report, branch.nodes,
-                  branch.nodes.size() == 1 ? format_as(end)
-                                           : fmt::format("the {} nodes that end in {}", branch.nodes.size(), end),
-                  context);
+    offer_removal(
+        report, branch.nodes,
+        branch.nodes.size() == 1 ? in_words(end) : fmt::format("the {} nodes that end in {}", branch.nodes.size(), end),
+        context);
   }
   std::erase(branch.nodes, &end);
   std::ranges::sort(branch.nodes, {}, &Node::id);
@@ -120,7 +120,7 @@ void report_leftovers(std::vector<const Node*> constants, Context& context) {
   if (!std::ranges::all_of(constants, may_be_learned)) std::erase_if(constants, may_be_learned);
   offer_removal(
       report, constants,
-      constants.size() == 1 ? format_as(*constants.front()) : fmt::format("{} `Constant` nodes", constants.size()),
+      constants.size() == 1 ? in_words(*constants.front()) : fmt::format("{} `Constant` nodes", constants.size()),
       context);
 }
 
@@ -147,7 +147,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule dead_node{
+extern const Rule rule{
     .id = "dead-node",
     .category = Category::waste,
     .severity = Severity::warning,
@@ -173,4 +173,4 @@ g (float[N,3] x) => (float[N,3] features) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::dead_node

@@ -3,14 +3,14 @@
 #include <set>
 #include <tuple>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/weights.h"
 #include "linter/engine/context.h"
-#include "linter/fix/merge_weights.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/data_files.h"
+#include "linter/weights/weights.h"
+#include "rules/waste/merge_weights.h"
 #include "rules/waste/transposition.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::duplicate_weights {
 namespace {
 
 const Option<std::int64_t> min_bytes{"min-bytes", 4096, "The size of the smallest tensor that is compared."};
@@ -100,7 +100,7 @@ void report(const Twins& twins, Context& context) {
                                  are_all_transposed ? "is the transpose of" : "has the same elements as",
                                  *twins.tensors.front(), byte_size(copies.size() * twins.tensor().stored_size()));
   std::vector<std::string> others;
-  for (const StoredTensor* copy : std::span(copies).subspan(1)) others.push_back(format_as(*copy));
+  for (const StoredTensor* copy : std::span(copies).subspan(1)) others.push_back(in_words(*copy));
   if (!others.empty()) {
     report.note("that includes {}: {}", count_of(others.size(), "more copy", "more copies"), listed(others));
   }
@@ -127,7 +127,7 @@ void check(const Model& /*model*/, Context& context) {
 
 }  // namespace
 
-extern const Rule duplicate_weights{
+extern const Rule rule{
     .id = "duplicate-weights",
     .category = Category::waste,
     .severity = Severity::note,
@@ -152,4 +152,4 @@ g (int64[N] ids) => (float[N,3] y) <float[3,2] embedding = {1, 2, 3, 4, 5, 6}, f
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::duplicate_weights

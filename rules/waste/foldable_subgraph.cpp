@@ -1,14 +1,14 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "linter/analysis/dependence.h"
 #include "linter/analysis/execution.h"
-#include "linter/analysis/exporter.h"
-#include "linter/analysis/schedule.h"
-#include "linter/analysis/scopes.h"
 #include "linter/engine/context.h"
+#include "linter/origin/exporter.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/schedule.h"
+#include "linter/structure/scopes.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::foldable_subgraph {
 namespace {
 
 // A result this small is worth storing, whatever it was made from.
@@ -79,7 +79,7 @@ void check(const Graph& graph, Context& context) {
 
 }  // namespace
 
-extern const Rule foldable_subgraph{
+extern const Rule rule{
     .id = "foldable-subgraph",
     .category = Category::waste,
     .severity = Severity::note,
@@ -101,4 +101,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2,2] w = {1, 2, 3, 4}> {
     .check_graph = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::foldable_subgraph

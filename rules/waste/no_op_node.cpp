@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "linter/analysis/definitions.h"
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
+#include "linter/structure/definitions.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::no_op_node {
 namespace {
 
 using Reason = std::optional<std::string>;
@@ -108,7 +108,7 @@ void check(const Node& node, Context& context) {
 
 }  // namespace
 
-extern const Rule no_op_node{
+extern const Rule rule{
     .id = "no-op-node",
     .category = Category::waste,
     .severity = Severity::note,
@@ -131,4 +131,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_node = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::no_op_node

@@ -1,10 +1,10 @@
 #include "linter/analysis/learned.h"
-#include "linter/analysis/liveness.h"
+#include "linter/edit/removal.h"
 #include "linter/engine/context.h"
-#include "linter/fix/removal.h"
+#include "linter/structure/liveness.h"
 #include "rules/waste/stored_size.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::orphan_initializer {
 namespace {
 
 const Option<std::int64_t> min_bytes{"min-bytes", 0, "Smaller initializers are not reported."};
@@ -54,7 +54,7 @@ void report_leftovers(std::vector<const Value*> values, Context& context) {
   std::vector<std::string> others;
   for (const Value* value : values) {
     bytes += stored_size(*value);
-    if (value != &first) others.push_back(format_as(*value));
+    if (value != &first) others.push_back(in_words(*value));
   }
   Report report = others.empty()
                       ? context.report(first, "initializer {} is never read, and wastes {}", first, byte_size(bytes))
@@ -88,7 +88,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule orphan_initializer{
+extern const Rule rule{
     .id = "orphan-initializer",
     .category = Category::waste,
     .severity = Severity::warning,
@@ -113,4 +113,4 @@ g (float[N,2] x) => (float[N,2] y) <float[2] "head.bias" = {0.1, 0.2}> {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::orphan_initializer

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "linter/analysis/weights/reading.h"
 #include "linter/load/packed_elements.h"
+#include "linter/weights/reading.h"
 
 namespace onnxlint::rules {
 namespace {

@@ -1,11 +1,11 @@
 #include <set>
 
-#include "linter/analysis/call_graph.h"
 #include "linter/analysis/learned.h"
+#include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
+#include "linter/structure/call_graph.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unused_function {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -48,7 +48,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule unused_function{
+extern const Rule rule{
     .id = "unused-function",
     .category = Category::waste,
     .severity = Severity::note,
@@ -72,4 +72,4 @@ Twice (a) => (b) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unused_function

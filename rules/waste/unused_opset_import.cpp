@@ -1,9 +1,9 @@
 #include <set>
 
+#include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/fix/edits.h"
 
-namespace onnxlint::rules {
+namespace onnxlint::rules::unused_opset_import {
 namespace {
 
 void check(const Model& model, Context& context) {
@@ -33,7 +33,7 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-extern const Rule unused_opset_import{
+extern const Rule rule{
     .id = "unused-opset-import",
     .category = Category::waste,
     .severity = Severity::note,
@@ -54,4 +54,4 @@ g (float[N,3] x) => (float[N,3] y) {
     .check_model = check,
 };
 
-}  // namespace onnxlint::rules
+}  // namespace onnxlint::rules::unused_opset_import

@@ -4,20 +4,20 @@
 
 #include "linter/baseline/baseline_file.h"
 #include "linter/config/read_config.h"
+#include "linter/edit/rewrite.h"
 #include "linter/engine/engine.h"
 #include "linter/fix/passes.h"
-#include "linter/fix/rewrite.h"
 #include "linter/load/load.h"
 #include "linter/load/text/parse_model.h"
 #include "linter/load/text/scanner.h"
-#include "linter/source/python_text.h"
-#include "linter/source/stack_trace.h"
+#include "linter/origin/python_text.h"
+#include "linter/origin/stack_trace.h"
 #include "linter/targets/find_target.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 #include "plugins/process/protocol.h"
 #include "plugins/toml/custom_rules.h"
+#include "reporters/views/views.h"
 #include "rules/registry.h"
-#include "views/views.h"
 
 namespace onnxlint::fuzz {
 namespace {
@@ -101,7 +101,7 @@ bool config(std::string_view bytes) {
   try {
     const std::optional<ConfigFile> file = ConfigFile::parse(bytes, "fuzz.toml", "/project");
     const std::unique_ptr<plugins::Plugin> custom = plugins::read_custom_rules(*file);
-    const Catalogue catalogue{rules::all(), &rules::unreadable_model, &rules::incomplete_analysis};
+    const Catalogue catalogue{rules::all(), &rules::unreadable_model::rule, &rules::incomplete_analysis::rule};
     plan_for("/project/models/a.onnx", read_config(*file, catalogue), {}, catalogue);
     return true;
   } catch (const UserError&) {

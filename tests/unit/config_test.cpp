@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <catch2/catch_test_macros.hpp>
 
 #include "linter/config/read_config.h"
-#include "linter/user/user_error.h"
+#include "linter/text/formatting.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -14,13 +14,13 @@ const Option<std::int64_t> least("least", 4, "");
 const Option<std::string> prefix("prefix", "", "");
 const Option<std::vector<std::string>> names("names", {}, "");
 
-const Rule unreadable{.id = "unreadable", .category = Category::file, .severity = Severity::error};
+const Rule unreadable_rule{.id = "unreadable", .category = Category::file, .severity = Severity::error};
 const Rule incomplete{.id = "incomplete", .category = Category::file, .severity = Severity::error};
 const Rule unused{.id = "unused", .category = Category::interface, .options = {&strict, &least, &prefix, &names}};
 const Rule dead{.id = "dead", .category = Category::waste};
 const Rule idle{.id = "idle", .category = Category::waste, .on_by_default = false};
-constexpr std::array all_rules{&unreadable, &incomplete, &unused, &dead, &idle};
-const Catalogue catalogue{all_rules, &unreadable, &incomplete};
+constexpr std::array sample_rules{&unreadable_rule, &incomplete, &unused, &dead, &idle};
+const Catalogue catalogue{sample_rules, &unreadable_rule, &incomplete};
 
 Config config_of(std::string_view text) {
   return read_config(ConfigFile::parse(text, "c.toml", "/p").value(), catalogue);
@@ -33,7 +33,7 @@ std::string rules_on(std::string_view text, std::string_view flags = "") {
        plan_for("/p/a.onnx", config_of(text), config_of(flags).base, catalogue).settings.rules) {
     if (!catalogue.is_always_on(*on.rule)) ids.push_back(on.rule->id);
   }
-  return fmt::format("{}", fmt::join(ids, " "));
+  return separated(ids, " ");
 }
 
 std::string complaint_about(std::string_view text) {

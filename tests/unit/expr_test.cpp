@@ -3,7 +3,7 @@
 #include <limits>
 #include <random>
 
-#include "linter/analysis/symbolic/symbols.h"
+#include "linter/shapes/symbolic/symbols.h"
 
 namespace onnxlint {
 namespace {
@@ -51,15 +51,15 @@ TEST_CASE("equal sizes get one form") {
   const Expr batch = symbols.symbol("batch");
   const Expr seq = symbols.symbol("seq");
   const Expr past = symbols.symbol("past");
-  CHECK(format_as(seq * 3 * 4) == "12*seq");
-  CHECK(format_as(past + 1 + seq) == "seq+past+1");
-  CHECK(format_as(1 - seq) == "1-seq");
+  CHECK(in_words(seq * 3 * 4) == "12*seq");
+  CHECK(in_words(past + 1 + seq) == "seq+past+1");
+  CHECK(in_words(1 - seq) == "1-seq");
   CHECK(floor_div(batch * seq * 768, batch * 64).is(seq * 12));
   CHECK(floor_div(batch * (past + seq) * 8, past + seq).is(batch * 8));
-  CHECK(format_as(ceil_div(ceil_div(seq, 2), 2)) == "(seq+3)//4");
+  CHECK(in_words(ceil_div(ceil_div(seq, 2), 2)) == "(seq+3)//4");
   CHECK(max(seq, min(seq, 512)).is(seq));
   CHECK(min(seq, 1).is(1));
-  CHECK(format_as(symbols.symbol("past + 1") * 2) == "2*(past + 1)");
+  CHECK(in_words(symbols.symbol("past + 1") * 2) == "2*(past + 1)");
 }
 
 TEST_CASE("what is not certain is not claimed") {
@@ -76,7 +76,7 @@ TEST_CASE("what is not certain is not claimed") {
   CHECK_FALSE(is_unbounded(min(n, 512)));
 
   const Expr rows = symbols.opaque();
-  CHECK(format_as(rows * 2) == "?");
+  CHECK(in_words(rows * 2) == "?");
   CHECK(floor_div(rows * 6, rows).is(6));
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("simplification never changes a value, and proofs hold") {
     proofs += static_cast<int>(is_proven);
     for (const std::int64_t size : {1, 2, 3, 5, 8, 13, 40}) {
       if (evaluate(a.expr, n, size).is(a.at(size)) && (!is_proven || a.at(size) <= b.at(size))) continue;
-      UNSCOPED_INFO(format_as(a.expr) << " and " << format_as(b.expr) << " at " << size);
+      UNSCOPED_INFO(in_words(a.expr) << " and " << in_words(b.expr) << " at " << size);
       ++mistakes;
     }
   }

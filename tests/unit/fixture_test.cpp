@@ -1,7 +1,5 @@
 #include "linter/fixture/fixture.h"
 
-#include <fmt/ranges.h>
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -25,14 +23,14 @@ void check_inputs(const Node& node, Context& context) {
   }
 }
 
-const Rule rule{.id = "extra-input",
-                .category = Category::waste,
-                .severity = Severity::warning,
-                .options = {&most},
-                .check_node = check_inputs};
+const Rule extra_input{.id = "extra-input",
+                       .category = Category::waste,
+                       .severity = Severity::warning,
+                       .options = {&most},
+                       .check_node = check_inputs};
 
 std::string failures_of(const std::string& nodes) {
-  return fmt::format("{}", fmt::join(run_fixture(rule, "g () => () {\n" + nodes + "\n}", {}).failures, "\n"));
+  return separated(run_fixture(extra_input, "g () => () {\n" + nodes + "\n}", {}).failures, "\n");
 }
 
 }  // namespace
@@ -46,7 +44,8 @@ TEST_CASE("a fixture holds when findings and expectations pair up") {
   CHECK(failures_of("# option: most = 2\ny = F(a, b)").empty());
   CHECK(failures_of("# inputs: a = float[N, 3], b\ny = F()  # expect note: a as float[N, 3] # expect note: b as any")
             .empty());
-  CHECK(run_fixture(rule, "# expect: `b`\nir_version: 8\ngraph { node { input: ['a', 'b'] } }", {}).failures.empty());
+  CHECK(run_fixture(extra_input, "# expect: `b`\nir_version: 8\ngraph { node { input: ['a', 'b'] } }", {})
+            .failures.empty());
 }
 
 TEST_CASE("a fixture fails with what differs") {

@@ -1,8 +1,8 @@
-#include "linter/config/glob.h"
+#include "linter/text/glob.h"
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "linter/config/glob_index.h"
+#include "linter/text/glob_index.h"
 
 namespace onnxlint {
 namespace {

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <nlohmann/json.hpp>
 
-#include "linter/finding/printable.h"
-#include "reporters/manual.h"
+#include "linter/text/printable.h"
+#include "reporters/manual/manual.h"
 #include "reporters/sarif_strings.h"
 #include "tests/unit/sample_run.h"
 

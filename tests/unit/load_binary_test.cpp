@@ -72,10 +72,10 @@ TEST_CASE("every kind of type and every element type is read") {
                                  "optional(bool)",
                                  "sparse_tensor(double[4,4])"};
   for (int element = 1; is_known(static_cast<ElementType>(element)); ++element) {
-    types.push_back(format_as(static_cast<ElementType>(element)) + "[2]");
+    types.push_back(in_words(static_cast<ElementType>(element)) + "[2]");
   }
   for (const std::string& type : types) {
-    CHECK(format_as(*as_binary(fmt::format("g ({} x) => (x) {{}}", type))->graph->inputs[0].type) == type);
+    CHECK(in_words(*as_binary(fmt::format("g ({} x) => (x) {{}}", type))->graph->inputs[0].type) == type);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "reporters/manual.h"
+#include "reporters/manual/manual.h"
 
 #include <catch2/catch_test_macros.hpp>
 

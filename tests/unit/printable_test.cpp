@@ -1,4 +1,4 @@
-#include "linter/finding/printable.h"
+#include "linter/text/printable.h"
 
 #include <catch2/catch_test_macros.hpp>
 

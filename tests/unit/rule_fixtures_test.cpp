@@ -1,12 +1,11 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <filesystem>
 #include <map>
 
 #include "linter/fixture/fixture.h"
-#include "linter/load/byte_source.h"
+#include "linter/platform/byte_source.h"
+#include "linter/text/formatting.h"
 #include "rules/registry.h"
 
 namespace onnxlint {
@@ -21,6 +20,7 @@ const std::map<std::string_view, std::string_view> exempt{
     {"incomplete-analysis", "it takes a worker process that dies"},
     {"breaking-change", "it takes two models"},
     {"unused-allow", "it is about the configuration"},
+    {"unmatched-model", "it is about the configuration"},
 };
 
 std::vector<fs::path> fixtures_of(const Rule& rule) {
@@ -45,7 +45,7 @@ TEST_CASE("every rule fires on its fixtures, and stays quiet on their near misse
         const std::shared_ptr<ByteSource> bytes = ByteSource::open(path);
         const FixtureResult result = run_fixture(*rule, bytes->read(0, bytes->size()), path.parent_path());
         if (!result.failures.empty())
-          FAIL_CHECK(fmt::format("{}\n{}", path.string(), fmt::join(result.failures, "\n")));
+          FAIL_CHECK(fmt::format("{}\n{}", path.string(), separated(result.failures, "\n")));
         expectations += result.expectations;
         near_misses += result.near_misses;
       }
@@ -66,7 +66,7 @@ TEST_CASE("every rule has a manual, whose example makes it fire", "[fixtures]") 
       if (exempt.contains(rule->id)) continue;
       REQUIRE_FALSE(rule->manual.example.empty());
       const FixtureResult result = run_fixture(*rule, rule->manual.example, fixtures_root / rule->id);
-      INFO(fmt::format("{}", fmt::join(result.failures, "\n")));
+      INFO(separated(result.failures, "\n"));
       CHECK_FALSE(result.findings.empty());
     }
   }

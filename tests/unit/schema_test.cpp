@@ -4,8 +4,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "linter/analysis/inference/operator_table.h"
 #include "linter/ops/definition.h"
+#include "linter/shapes/operator_table.h"
 
 namespace onnxlint {
 

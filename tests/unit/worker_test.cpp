@@ -9,11 +9,11 @@
 #include <csignal>
 #include <set>
 
-#include "linter/analysis/progress.h"
 #include "linter/engine/context.h"
+#include "linter/platform/sanitizer.h"
+#include "linter/progress/progress.h"
 #include "linter/run/check_files.h"
 #include "linter/run/progress_line.h"
-#include "linter/run/sanitizer.h"
 #include "rules/registry.h"
 
 namespace onnxlint {
@@ -46,8 +46,11 @@ Finding death_by(NodeCheck misbehave, const Layer& flags = {}, unsigned workers 
                    }};
   const std::array all_rules{&faulty, &sound};
   const std::array inputs{model_with("Neg"), model_with("Abs"), model_with("Neg")};
-  const CheckResult result = check_files(
-      inputs, {{}, flags, {all_rules, &rules::unreadable_model, &rules::incomplete_analysis}, {.workers = workers}});
+  const CheckResult result =
+      check_files(inputs, {{},
+                           flags,
+                           {all_rules, &rules::unreadable_model::rule, &rules::incomplete_analysis::rule},
+                           {.workers = workers}});
 
   REQUIRE(result.files.size() == 3);
   for (const FileReport& other : {result.files[0], result.files[2]}) {

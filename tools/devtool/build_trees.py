@@ -102,5 +102,8 @@ SANITIZE = BuildTree(
     ROOT / "build" / "sanitize",
     ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1", "-DONNXLINT_SANITIZE=ON"),
 )
-# clang-tidy cannot read GCC's precompiled headers.
-TIDY = BuildTree(ROOT / "build" / "tidy", ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"))
+# clang-tidy cannot read GCC's precompiled headers. It takes each file alone, which shows that each compiles alone.
+TIDY = BuildTree(
+    ROOT / "build" / "tidy",
+    ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON", "-DONNXLINT_UNITY=OFF"),
+)

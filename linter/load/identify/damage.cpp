@@ -4,8 +4,8 @@
 
 #include "linter/load/identify/kinds.h"
 #include "linter/load/identify/survey.h"
-#include "linter/load/text/encoding.h"
 #include "linter/model/wording.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "linter/load/identify/kinds.h"
 #include "linter/load/lfs_pointer.h"
-#include "linter/load/text/encoding.h"
 #include "linter/load/text/scanner.h"
 #include "linter/model/wording.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint {
 namespace {

@@ -36,7 +36,7 @@ const ItemKind& kind_of(AttributeType wanted) {
 AttributeType parse_annotation(Scanner& in) {
   for (int number = 0; number <= static_cast<int>(types); ++number) {
     const auto candidate = static_cast<AttributeType>(number);
-    if (format_as(candidate) != in.peek_identifier()) continue;
+    if (in_words(candidate) != in.peek_identifier()) continue;
     in.identifier();
     return candidate;
   }

@@ -6,11 +6,11 @@
 #include <array>
 
 #include "linter/load/read_model.h"
-#include "linter/load/text/encoding.h"
 #include "linter/load/text/protobuf_forms.h"
 #include "linter/load/text/scanner.h"
 #include "linter/load/wire.h"
 #include "linter/model/wording.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint {
 namespace {

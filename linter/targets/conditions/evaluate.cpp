@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linter/analysis/inference/inference.h"
+#include "linter/shapes/inference.h"
 #include "linter/targets/conditions/leaves.h"
 
 namespace onnxlint::targets {

@@ -1,15 +1,14 @@
 #include "linter/targets/conditions/leaves.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/inference/inference.h"
 #include "linter/analysis/pool_geometry.h"
 #include "linter/model/wording.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
 #include "linter/targets/type_mask.h"
 
 namespace onnxlint::targets {
@@ -185,7 +184,7 @@ std::string text_of(const Datum& datum) {
   for (const Datum& item : std::span(datum.items).first(std::min(datum.items.size(), most_shown))) {
     items.push_back(text_of(item));
   }
-  return fmt::format("[{}{}]", fmt::join(items, ","), datum.items.size() > most_shown ? ",..." : "");
+  return fmt::format("[{}{}]", separated(items, ","), datum.items.size() > most_shown ? ",..." : "");
 }
 
 std::string origin_of(const Value& value) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
+#include "linter/structure/analyses.h"
 #include "linter/targets/conditions/condition.h"
 
 namespace onnxlint::targets {

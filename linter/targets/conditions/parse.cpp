@@ -10,7 +10,7 @@
 #include "linter/model/wording.h"
 #include "linter/targets/conditions/condition.h"
 #include "linter/targets/type_mask.h"
-#include "linter/user/user_error.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <unordered_set>
 
-#include "linter/finding/secrets.h"
 #include "linter/load/tensor_stream.h"
+#include "linter/text/secrets.h"
 #include "rules/security/content/text_checks.h"
 
 namespace onnxlint::rules {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "linter/analysis/analyses.h"
-#include "linter/analysis/weights/foreign_content.h"
+#include "linter/structure/analyses.h"
+#include "linter/weights/foreign_content.h"
 #include "rules/security/content/field_place.h"
 
 namespace onnxlint::rules {

@@ -83,9 +83,9 @@ FieldPlace place_of(const Field& field, const Model& whole) {
     return true;
   };
   for (const Graph* each : whole.graphs) {
-    if (is_closer(each->place)) found = {*each, format_as(*each)};
+    if (is_closer(each->place)) found = {*each, in_words(*each)};
     for (const Node& holder : each->nodes) {
-      if (is_closer(holder.place)) found = {holder, format_as(holder)};
+      if (is_closer(holder.place)) found = {holder, in_words(holder)};
     }
     for (const Value* value : each->values) {
       if (value->is_initializer() &&

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "linter/analysis/site.h"
 #include "linter/load/wire_schema.h"
+#include "linter/structure/site.h"
 
 namespace onnxlint::rules {
 

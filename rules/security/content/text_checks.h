@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "linter/analysis/weights/foreign_content.h"
+#include "linter/weights/foreign_content.h"
 
 namespace onnxlint::rules {
 

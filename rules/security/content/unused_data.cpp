@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "linter/analysis/weights/reading.h"
+#include "linter/weights/reading.h"
 
 namespace onnxlint::rules {
 namespace {

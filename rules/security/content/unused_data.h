@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "linter/analysis/data_files.h"
-#include "linter/analysis/weights/foreign_content.h"
+#include "linter/structure/data_files.h"
+#include "linter/weights/foreign_content.h"
 
 namespace onnxlint::rules {
 

@@ -4,11 +4,11 @@
 #include <unordered_set>
 
 #include "linter/analysis/constants.h"
-#include "linter/analysis/definitions.h"
-#include "linter/analysis/dependence.h"
-#include "linter/analysis/inference/budgets.h"
-#include "linter/analysis/schedule.h"
-#include "linter/analysis/shortfalls.h"
+#include "linter/shapes/budgets.h"
+#include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
+#include "linter/structure/schedule.h"
+#include "linter/structure/shortfalls.h"
 #include "rules/security/gates/probing.h"
 
 namespace onnxlint::rules::gates {

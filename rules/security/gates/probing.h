@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "linter/analysis/inference/inference.h"
 #include "linter/engine/context.h"
+#include "linter/shapes/inference.h"
 #include "rules/security/gates/roles.h"
 #include "rules/security/gates/signal.h"
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "linter/analysis/weights.h"
 #include "linter/model/graph.h"
+#include "linter/weights/weights.h"
 
 namespace onnxlint::rules::gates {
 

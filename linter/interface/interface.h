@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "linter/finding/finding.h"
+#include "linter/interface/input_samples.h"
+#include "linter/origin/exporter.h"
+
+namespace onnxlint {
+
+/// One axis of an input or output.
+struct Axis {
+  std::optional<std::int64_t> size;
+  std::string name;         ///< Of a size that is not fixed; may be empty.
+  bool is_dynamic = false;  ///< It certainly varies with the inputs. Otherwise one without a size is just unknown.
+  /// Of an input's dynamic axis that a node pins: "`Reshape` node `a` runs only if `N` is 2".
+  std::string pin;
+  std::vector<std::int64_t> pinned_sizes;  ///< All that then run, in order; empty unless they are known and few.
+  Formula formula;                         ///< An output's is inferred if it can be, and otherwise as declared.
+  bool is_inferred = false;  ///< Of an output: no declaration but those of the inputs went into its formula.
+};
+
+/// `3`, `batch` or `?`.
+std::string in_words(const Axis& axis);
+
+/// An input or output as callers meet it, as plain data. An output has its inferred shape, where that is known.
+struct Port {
+  std::string name;
+  std::string opening;  ///< The type up to the shape: `float`, `seq(float`. Empty if the type is not fully known.
+  std::string closing;
+  std::optional<std::vector<Axis>> shape;
+  std::string declared;      ///< The type as the file has it.
+  bool is_optional = false;  ///< An input with an initializer.
+  Location location;
+
+  /// Without the shape: `seq(float)`.
+  [[nodiscard]] std::string kind() const { return opening + closing; }
+  /// In ONNX's text syntax, with each axis spelled by `spell` or else by `in_words`.
+  [[nodiscard]] std::string type(const std::function<std::string(const Axis&, std::size_t)>& spell = {}) const;
+};
+
+struct Interface {
+  std::vector<Port> inputs;  ///< Without the initializers that old IR versions must list but callers cannot replace.
+  std::vector<Port> outputs;
+
+  struct DynamicAxis {
+    std::string name;  ///< As inference calls it, and so never empty.
+    std::size_t input = 0;
+  };
+  std::vector<DynamicAxis> dynamic_axes;  ///< Of the inputs, by their numbers in formulas.
+  std::vector<Equation> declared;         ///< By a name that recurs, or that is arithmetic on others.
+  std::vector<Equation> needed;           ///< By nodes.
+  Exporter exporter;
+
+  [[nodiscard]] std::vector<std::string> axis_names() const;
+  /// What `axis_names` stand for.
+  [[nodiscard]] SizeNames size_names() const;
+};
+
+/// `image_dim2`: what inference calls an axis that has no name.
+std::string unnamed_axis(std::string_view input, std::size_t axis);
+
+Interface interface_of(Analyses& analyses);
+
+// For `packing`.
+
+inline auto fields(Axis& axis) {
+  auto& [size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred] = axis;
+  return std::tie(size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred);
+}
+
+inline auto fields(Port& port) {
+  auto& [name, opening, closing, shape, declared, is_optional, location] = port;
+  return std::tie(name, opening, closing, shape, declared, is_optional, location);
+}
+
+inline auto fields(Interface::DynamicAxis& axis) {
+  auto& [name, input] = axis;
+  return std::tie(name, input);
+}
+
+inline auto fields(Interface& interface) {
+  auto& [inputs, outputs, dynamic_axes, declared, needed, exporter] = interface;
+  return std::tie(inputs, outputs, dynamic_axes, declared, needed, exporter);
+}
+
+}  // namespace onnxlint

@@ -1,0 +1,26 @@
+#include "linter/platform/usable_cores.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <thread>
+
+namespace onnxlint {
+
+unsigned usable_cores() {
+  std::uint64_t cores = std::thread::hardware_concurrency();
+#ifdef __linux__
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+  // A container sees every core of its host. More workers than its quota would only eat into the time limit.
+  std::uint64_t quota = 0;
+  std::uint64_t period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, (quota + period - 1) / period);
+  }
+#endif
+  return static_cast<unsigned>(std::max<std::uint64_t>(cores, 1));
+}
+
+}  // namespace onnxlint

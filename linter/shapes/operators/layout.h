@@ -1,0 +1,30 @@
+#pragma once
+
+// Moves the values of small tensors as the operators move their elements.
+
+#include <optional>
+#include <vector>
+
+#include "linter/shapes/call.h"
+
+namespace onnxlint {
+
+/// Picks elements of a row-major tensor: each step along an axis of the result moves by that axis's stride.
+struct View {
+  std::vector<std::int64_t> strides;
+  std::int64_t offset = 0;
+};
+
+/// The view that leaves a tensor as it is. `dims` must all be numbers.
+View whole_view(Dims dims);
+
+/// The elements of a result of shape `dims`, which must be small.
+std::vector<Expr> pick(Dims values, const View& view, Dims dims);
+
+/// The input's values broadcast to `dims`; absent if they are unknown or `dims` is not small.
+std::optional<std::vector<Expr>> broadcast_values(const Call& call, std::size_t input, Dims dims);
+
+/// The input's values, with unknown ones if only their number is known.
+std::optional<Dims> values_or_blanks(const Call& call, std::size_t input);
+
+}  // namespace onnxlint

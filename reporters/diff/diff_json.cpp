@@ -1,0 +1,109 @@
+#include "linter/text/json_writer.h"
+#include "linter/text/printable.h"
+#include "reporters/diff/diff_views.h"
+#include "reporters/diff/diff_wording.h"
+#include "reporters/formats.h"
+
+namespace onnxlint::views {
+namespace {
+
+enum class Values : std::uint8_t { texts, counts };
+
+void write_changes(JsonWriter& json, const std::vector<Change>& changes, Values values = Values::texts) {
+  const auto side = [&](std::string_view key, const std::optional<std::string>& value) {
+    if (values == Values::counts) {
+      json.key(key).literal(value.value_or("0"));
+    } else if (value) {
+      json.key(key).string(printable(*value));
+    }
+  };
+  json.array(changes.empty() ? Layout::compact : Layout::lines, [&] {
+    for (const Change& change : changes) {
+      json.object([&] {
+        json.key("name").string(printable(change.name));
+        json.key("change").string(in_words(change.kind()));
+        if (change.old_name) json.key("old_name").string(printable(*change.old_name));
+        side("old", change.before);
+        side("new", change.after);
+      });
+    }
+  });
+}
+
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
+  json.array(findings.empty() ? Layout::compact : Layout::lines, [&] {
+    for (const Finding& finding : findings) reporters::write_finding(json, finding);
+  });
+}
+
+void write_totals(JsonWriter& json, std::string_view key, const std::optional<Snapshot::Totals>& totals) {
+  if (!totals) return;
+  json.key(key).object([&] {
+    json.key("nodes").number(totals->nodes);
+    json.key("parameters").number(totals->parameters);
+    json.key("bytes").number(totals->bytes);
+  });
+}
+
+void write_model_object(JsonWriter& json, const ModelDiff& diff) {
+  json.object(Layout::lines, [&] {
+    json.key("path").literal(reporters::path_literal(diff.path));
+    if (!diff.old_path.empty()) json.key("old_path").literal(reporters::path_literal(diff.old_path));
+    json.key("status").string(in_words(diff.status));
+    write_totals(json, "old", diff.before);
+    write_totals(json, "new", diff.after);
+    write_changes(json.key("inputs"), diff.inputs);
+    write_changes(json.key("outputs"), diff.outputs);
+    write_changes(json.key("properties"), diff.properties);
+    write_changes(json.key("opsets"), diff.opsets);
+    write_changes(json.key("metadata"), diff.metadata);
+    write_changes(json.key("operators"), diff.operators, Values::counts);
+    json.key("graph_changed").boolean(diff.has_other_structure);
+    write_changes(json.key("weights"), diff.weights);
+    json.key("same_weights").number(diff.same_weights);
+    json.key("uncompared_weights").number(diff.uncompared_weights);
+    write_findings(json.key("breaking_changes"), diff.breaking);
+    write_findings(json.key("new_findings"), diff.new_findings);
+    write_findings(json.key("gone_findings"), diff.gone_findings);
+  });
+}
+
+void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts) {
+  if (texts.empty()) return;
+  json.key(key).array(Layout::lines, [&] {
+    for (const std::string& text : texts) json.string(printable(text));
+  });
+}
+
+}  // namespace
+
+std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
+  const DiffTally tally(result);
+  JsonWriter json;
+  json.object(Layout::lines, [&] {
+    json.key("version").number(1);
+    json.key("config").literal(result.config.empty() ? "null" : reporters::path_literal(result.config));
+    if (result.base) {
+      json.key("base").object([&] {
+        json.key("revision").string(printable(result.base->revision));
+        json.key("commit").string(result.base->id);
+      });
+    }
+    json.key("models").array(Layout::lines, [&] {
+      for (const ModelDiff& diff : result.models) write_model_object(json, diff);
+    });
+    write_texts(json, "failures", result.failures);
+    write_texts(json, "notes", result.caveats);
+    json.key("summary").object([&] {
+      json.key("changed").number(tally.changed);
+      json.key("unchanged").number(tally.unchanged);
+      json.key("breaking_changes").number(tally.breaking);
+      json.key("allowed").number(tally.allowed);
+      json.key("new_findings").number(tally.new_findings);
+      json.key("gone_findings").number(tally.gone_findings);
+    });
+  });
+  return std::move(json).finish();
+}
+
+}  // namespace onnxlint::views

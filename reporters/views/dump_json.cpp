@@ -1,0 +1,65 @@
+#include "reporters/views/shown.h"
+#include "reporters/views/value_json.h"
+#include "reporters/views/views.h"
+
+namespace onnxlint::views {
+namespace {
+
+void write_value(JsonWriter& json, const Value* value, const Inference& inference) {
+  if (!value) {
+    json.literal("null");
+    return;
+  }
+  json.object([&] { write_value_members(json, *value, inference); });
+}
+
+void write_node(JsonWriter& json, const Node& node, const Inference& inference) {
+  json.object([&] {
+    json.optional("name", shown(node.name));
+    json.key("op_type").string(shown(node.op->type));
+    json.optional("domain", shown(node.op->domain));
+    json.key("inputs").array([&] {
+      for (const Value* input : node.inputs) json.string(input ? shown(input->name) : "");
+    });
+    json.key("outputs").array([&] {
+      for (const Value* output : node.outputs) write_value(json, output, inference);
+    });
+  });
+}
+
+void write_graph(JsonWriter& json, const Graph& graph, const Inference& inference) {
+  const auto write_side = [&](std::string_view key, std::span<const ValueInfo> entries) {
+    json.key(key).array(Layout::lines, [&] {
+      for (const ValueInfo& entry : entries) write_value(json, entry.value, inference);
+    });
+  };
+  json.object(Layout::lines, [&] {
+    json.key("path").string(shown(graph.path()));
+    write_side("inputs", graph.inputs);
+    json.key("initializers").array(Layout::lines, [&] {
+      for (const Value* value : graph.values) {
+        if (value->is_initializer()) write_value(json, value, inference);
+      }
+    });
+    json.key("nodes").array(Layout::lines, [&] {
+      for (const Node& node : graph.nodes) write_node(json, node, inference);
+    });
+    write_side("outputs", graph.outputs);
+  });
+}
+
+}  // namespace
+
+std::string dump_json(const Model& model) {
+  Analyses analyses(model);
+  JsonWriter json;
+  json.object(Layout::lines, [&] {
+    json.key("version").number(1);
+    json.key("graphs").array(Layout::lines, [&] {
+      for (const Graph* graph : model.graphs) write_graph(json, *graph, analyses.get<Inference>());
+    });
+  });
+  return std::move(json).finish();
+}
+
+}  // namespace onnxlint::views

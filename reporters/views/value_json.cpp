@@ -1,0 +1,32 @@
+#include "reporters/views/value_json.h"
+
+#include "reporters/views/shown.h"
+
+namespace onnxlint::views {
+
+void write_value_members(JsonWriter& json, const Value& value, const Inference& inference) {
+  const Facts& facts = inference.of(value);
+  json.key("name").string(shown(value.name));
+  json.key("type");
+  if (facts.has_type()) {
+    json.string(type_text(facts));
+  } else {
+    json.literal("null");
+  }
+  json.key("shape");
+  if (!facts.rank()) {
+    json.literal("null");
+    return;
+  }
+  json.array([&] {
+    for (const Expr& size : *facts.shape) {
+      if (size.is_symbolic() && size.is_explicit()) {
+        json.string(shown(in_words(size)));
+      } else {
+        json.literal(size.number() ? in_words(size) : "null");
+      }
+    }
+  });
+}
+
+}  // namespace onnxlint::views

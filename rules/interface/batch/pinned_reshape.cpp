@@ -1,0 +1,112 @@
+#include "rules/interface/batch/pinned_reshape.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "linter/edit/node_edits.h"
+#include "linter/shapes/sizes.h"
+#include "rules/interface/batch/sample_flow.h"
+
+namespace onnxlint {
+namespace {
+
+struct FreedReshape {
+  const Node* node = nullptr;
+  std::string dimension;
+  std::vector<std::int64_t> target;
+  std::vector<Expr> result;
+};
+
+// Absent unless the node is a Reshape that pins one dimension, and the axis that should vary can be told.
+std::optional<FreedReshape> freed_reshape(const Node& node, const Inference& inference) {
+  if (!node.is("Reshape") || node.graph->role != GraphRole::main || !node.output(0)) return std::nullopt;
+  const Facts& input = inference.of(node.input(0));
+  std::optional<std::vector<std::int64_t>> target = inference.integers(node.input(1));
+  if (!target || !input.rank() || !std::ranges::all_of(*input.shape, &Expr::is_explicit)) return std::nullopt;
+  if (std::ranges::any_of(*target, [](std::int64_t size) { return size <= 0; })) return std::nullopt;
+  const std::vector<Expr> symbols = symbols_in(input.count());
+  if (symbols.size() != 1 || std::ranges::count_if(*input.shape, &Expr::is_symbolic) != 1) return std::nullopt;
+
+  // The axis that starts where the input's dynamic one does, so that no element changes its sample or position.
+  const auto dynamic = std::ranges::find_if(*input.shape, &Expr::is_symbolic);
+  const Expr blocks = product({input.shape->begin(), dynamic});
+  std::vector<Expr> sizes(target->begin(), target->end());
+  const Expr old_size = floor_div(product(sizes), blocks * product({dynamic + 1, input.shape->end()}));
+  const auto others = [&](std::size_t axis) {
+    return product(Dims(sizes).first(axis)) * product(Dims(sizes).subspan(axis + 1));
+  };
+  std::vector<std::size_t> candidates;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const bool divides = exact_div(input.count(), others(axis)).is_known();
+    if (divides && product(Dims(sizes).first(axis)).is(blocks)) candidates.push_back(axis);
+  }
+  // Axes of size 1 give several. The one with the dynamic axis's size is meant, and of those the one in its place.
+  const auto rank = [&](std::size_t axis) {
+    return std::pair(!sizes[axis].is(old_size), std::cmp_not_equal(axis, dynamic - input.shape->begin()));
+  };
+  if (candidates.empty()) return std::nullopt;
+  const std::size_t axis = std::ranges::min(candidates, {}, rank);
+  (*target)[axis] = -1;
+  sizes[axis] = exact_div(input.count(), others(axis));
+  return FreedReshape{&node, in_words(symbols.front()), std::move(*target), std::move(sizes)};
+}
+
+// The model as it would be with every such Reshape freed. One pass serves all dimensions: what is proved of one holds
+// at any size of the others, also at the size to which they stay pinned.
+class FreedModel {
+ public:
+  explicit FreedModel(Analyses& analyses)
+      : inference_(analyses, [this](const Node& node, const Inference& so_far) { return suppose(node, so_far); }),
+        flow_(*analyses.model().graph, analyses.get<Definitions>(), inference_) {
+    for (const Contradiction& stale : inference_.contradictions()) {
+      if (stale.graph != analyses.model().graph || !stale.declaration->value->is_output) continue;
+      for (const Expr& symbol : symbols_in(stale.inferred.count())) reshapes_.erase(in_words(symbol));
+    }
+    // With a fault, no size need have run.
+    if (std::ranges::count(analyses.get<Inference>().faults(), FaultKind::shape, &Fault::kind) > 0) reshapes_.clear();
+  }
+
+  [[nodiscard]] const SampleFlow& flow() const { return flow_; }
+
+  /// Empty unless they free the dimension, and leave the outputs their declared shapes.
+  [[nodiscard]] std::span<const FreedReshape> reshapes_of(const std::string& dimension) const {
+    const auto found = reshapes_.find(dimension);
+    return found != reshapes_.end() && flow_.is_free(dimension) ? found->second : std::span<const FreedReshape>();
+  }
+
+ private:
+  std::optional<std::vector<Expr>> suppose(const Node& node, const Inference& so_far) {
+    const std::optional<FreedReshape> freed = freed_reshape(node, so_far);
+    if (!freed) return std::nullopt;
+    reshapes_[freed->dimension].push_back(*freed);
+    return freed->result;
+  }
+
+  std::unordered_map<std::string, std::vector<FreedReshape>> reshapes_;  // Filled while `inference_` is made.
+  Inference inference_;
+  SampleFlow flow_;
+};
+
+}  // namespace
+
+void offer_free_reshapes(Report& report, const Pin& pin, Context& context) {
+  const std::optional<FreedReshape> first = freed_reshape(*pin.node, context.get<Inference>());
+  if (!first) return;
+  const auto& freed = context.get<FreedModel>();
+  const std::span<const FreedReshape> reshapes = freed.reshapes_of(first->dimension);
+  if (reshapes.empty()) return;
+  const auto free_all = [&](Edits& edits) {
+    for (const FreedReshape& each : reshapes) {
+      set_constant_input(edits, *each.node, 1, "shape", Literal::list<std::int64_t>(ElementType::int64, each.target),
+                         context.get<FreshNames>());
+    }
+    freed.flow().redeclare(edits, first->dimension);
+  };
+  const std::string others =
+      reshapes.size() == 1 ? "" : fmt::format(", and free {}", count_of(reshapes.size() - 1, "more `Reshape` node"));
+  report.unsafe_fix(
+      fmt::format("give {} the target {}{}; sizes that failed now run", *pin.node, list_text(first->target), others),
+      free_all);
+}
+
+}  // namespace onnxlint
