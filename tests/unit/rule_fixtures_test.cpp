@@ -21,6 +21,7 @@ const std::map<std::string_view, std::string_view> exempt{
     {"incomplete-analysis", "it takes a worker process that dies"},
     {"breaking-change", "it takes two models"},
     {"unused-allow", "it is about the configuration"},
+    {"unmatched-model", "it is about the configuration"},
 };
 
 std::vector<fs::path> fixtures_of(const Rule& rule) {

@@ -7,6 +7,7 @@ dependencies:
   - python=3.11
   - numpy=2.4
   - pytest=9.1
+  - pytest-xdist
   - sarif-om=1.0.4
   - sympy=1.14
   - types-protobuf
