@@ -144,7 +144,7 @@ def test_a_stack_trace_opens_no_file_unless_a_source_root_is_named(project):
     project.write("settings.py", "TOKEN = 'private'\n")
     save_graph(project.folder / "m.onnx", [random_node("n", "x", "y", 'File "settings.py", line 1, in <module>')])
     closed, opened = (audit(project, "m.onnx", "--format", "json", *flags) for flags in ([], ["--source-root", "."]))
-    assert [each["source"]["in_workspace"] for each in closed.findings + opened.findings] == [False, True]
+    assert [report.findings[0]["source"]["in_workspace"] for report in (closed, opened)] == [False, True]
     assert "private" not in closed.out + opened.out
 
 

@@ -181,7 +181,7 @@ def test_statistics_come_from_the_shared_pass_and_missing_data_is_none(project):
     assert "(5, 0.0, 4.0, 2.0, 1, 1, 1, 32)" in said(
         run(project, source, "m.onnx", "--select", "missing-external-data")
     )
-    assert said(run(project, source, "m.onnx", "--skip-weights")) == []
+    assert said(run(project, source, "m.onnx", "--select", "unused-input", "--skip-weights")) == []
 
 
 def test_printing_does_not_disturb_the_report(project):

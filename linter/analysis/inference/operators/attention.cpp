@@ -94,6 +94,12 @@ void check_cache_inputs(const Call& call) {
   }
 }
 
+void check_cache_outputs(const Call& call) {
+  if (call.version() < 25 || !call.node().output(1) == !call.node().output(2)) return;
+  throw call.fault(FaultKind::arity, "{} returns only one of `present_key` and `present_value`", call.node())
+      .help("name both outputs or neither");
+}
+
 void check_mask(Call& call, std::vector<Expr> scores) {
   const Expr covered = call.dim(3, -1);
   // Since opset 24 a short mask is padded.
@@ -103,6 +109,7 @@ void check_mask(Call& call, std::vector<Expr> scores) {
 
 void attend(Call& call) {
   tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
+  check_cache_outputs(call);
   if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
       (mode < 0 || mode > 3) && call.node().output(3)) {
     call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
