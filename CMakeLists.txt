@@ -85,7 +85,7 @@ if(ONNXLINT_TESTS)
   endif()
 
   find_package(Catch2 3 REQUIRED)
-  file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/unit/*.cpp)
+  file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/*_test.cpp)
   add_executable(onnxlint-tests ${test_sources})
   target_link_libraries(onnxlint-tests PRIVATE onnxlint_fuzz_targets Catch2::Catch2WithMain ONNX::onnx
                         protobuf::libprotobuf nlohmann_json::nlohmann_json)

@@ -25,6 +25,16 @@ def pytest_collection_modifyitems(config, items):
     items[:] = firsts.values()
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a missing tool is a failure. What the kernel forbids is an expected one, and is listed as such."""
+    report = yield
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"CI skips no test: {report.longrepr[2]}"
+    return report
+
+
 @dataclass
 class Result:
     code: int
@@ -68,13 +78,15 @@ class Project:
         model = parse(f"g ({inputs}) => (float[N,3] y) {{ y = Relu(x) }}")
         return self.write(name, model.SerializeToString())
 
-    def run(self, *arguments, cwd=".", env=None, **options):
+    def run(self, *arguments, cwd=".", env=None, unprivileged=False, **options):
+        # Without its capabilities, root is held to a file's permissions as any user is.
+        launcher = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if unprivileged and os.geteuid() == 0 else []
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stdout", subprocess.PIPE)
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
         done = subprocess.run(
-            [self.binary, *arguments],
+            [*launcher, self.binary, *arguments],
             cwd=self.folder / cwd,
             env=inherited | (env or {}),
             stderr=subprocess.PIPE,

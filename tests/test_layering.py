@@ -1,68 +1,71 @@
-"""Includes run one way."""
+"""Includes run one way, as CMakeLists.txt declares. The build's `*-links-alone` programs do the same for calls."""
 
+import functools
 import re
 
-# A folder of `linter/` may include those before it, and no other.
-LINTER_ORDER = [
-    "model",
-    "finding",
-    "load",
-    "user",
-    "ops",
-    "analysis",
-    "source",
-    "engine",
-    "targets",
-    "fixture",
-    "config",
-    "fix",
-    "dvc",
-    "run",
-    "git",
-    "diff",
-    "baseline",
-]
-LINTER = [f"linter/{folder}" for folder in LINTER_ORDER]
+from checkout import ROOT
 
-BELOW = {part: set(LINTER[:index]) for index, part in enumerate(LINTER)} | {
-    "linter/finding": set(),  # Plain data, which outlives the model.
-    "rules": {*LINTER},
-    "reporters": {"linter/model", "linter/finding", "linter/engine"},
-    "plugins": {*LINTER, "reporters"},
-    "views": {*LINTER, "reporters"},
-    "cli": {*LINTER, "rules", "reporters", "plugins", "views"},
-}
+DECLARATION = re.compile(r"^onnxlint_layer\(([\w/]+)(?: ON ([a-z_\s]+?))?(?:\s+WITH .*?)?\)", re.MULTILINE | re.DOTALL)
+STANDS_ON = {folder: names.split() for folder, names in DECLARATION.findall((ROOT / "CMakeLists.txt").read_text())}
+FOLDERS = {folder.rpartition("/")[2]: folder for folder in STANDS_ON}
+# What ISO C++ lacks, or has only as a wrapper of the system's.
+SYSTEM_HEADER = (
+    r"(?:sys|linux|mach)/.*|csignal"
+    r"|(?:cxxabi|dirent|dlfcn|fcntl|malloc|poll|pthread|pwd|sched|signal|spawn|termios|unistd|windows)\.h"
+)
 
 
-def part_of(path):
+@functools.cache
+def within_reach(layer):
+    return {layer}.union(*(within_reach(FOLDERS[name]) for name in STANDS_ON[layer]))
+
+
+def layer_of(path):
     return "/".join(path.split("/")[: 2 if path.startswith("linter/") else 1])
 
 
-def includes(root, pattern):
-    sources = [path for top in {part.split("/")[0] for part in BELOW} for path in (root / top).rglob("*")]
-    for path in sorted(path for path in sources if path.suffix in (".h", ".cpp", ".inc")):
+def includes(pattern):
+    sources = [
+        path for layer in STANDS_ON for path in (ROOT / layer).rglob("*") if path.suffix in (".h", ".cpp", ".inc")
+    ]
+    for path in sorted(sources):
         for included in re.findall(pattern, path.read_text(), re.MULTILINE):
-            yield path.relative_to(root).as_posix(), included
+            yield path.relative_to(ROOT).as_posix(), included
 
 
-def test_every_folder_of_the_linter_has_its_place_in_the_order(repository):
-    assert {path.name for path in (repository.folder / "linter").iterdir()} == set(LINTER_ORDER)
+def layers_that_include(header):
+    return {layer_of(source) for source, _ in includes(rf"^#include <({header})>")}
 
 
-def test_each_part_includes_only_what_lies_below_it(repository):
-    own = list(includes(repository.folder, r'^#include "([^"]*/[^"]*)"'))
+def test_every_folder_of_the_linter_is_a_layer():
+    assert {f"linter/{path.name}" for path in (ROOT / "linter").iterdir()} <= set(STANDS_ON)
+
+
+def test_the_manual_lists_the_layers_in_their_order():
+    listed = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
+    assert [folder for folder in listed if folder in STANDS_ON] == list(STANDS_ON)
+
+
+def test_the_tests_of_the_linter_mirror_its_folders():
+    assert {f"linter/{path.name}" for path in (ROOT / "tests" / "linter").iterdir()} <= set(STANDS_ON)
+
+
+def test_each_layer_includes_only_what_it_stands_on():
+    own = list(includes(r'^#include "([^"]*/[^"]*)"'))
     assert len(own) > 100
-    against = [(source, to) for source, to in own if part_of(to) not in {part_of(source), *BELOW[part_of(source)]}]
-    assert against == []
+    assert [(source, to) for source, to in own if layer_of(to) not in within_reach(layer_of(source))] == []
 
 
-def test_the_hosts_of_plugins_know_nothing_of_each_other(repository):
-    hosted = list(includes(repository.folder, r'^#include "(plugins/(?:toml|process|native)/)'))
+def test_the_hosts_of_plugins_know_nothing_of_each_other():
+    hosted = list(includes(r'^#include "(plugins/(?:toml|process|native)/)'))
     assert hosted
     users = {source for source, host in hosted if source.startswith("plugins/") and not source.startswith(host)}
     assert users == {"plugins/host.cpp"}
 
 
-def test_libonnx_and_protobuf_stay_in_the_loader_and_the_schemas(repository):
-    users = {source for source, _ in includes(repository.folder, r"^#include <((?:onnx|google)/.*?)>")}
-    assert {part_of(source) for source in users} == {"linter/load", "linter/ops"}
+def test_libonnx_and_protobuf_stay_in_the_loader_and_the_schemas():
+    assert layers_that_include(r"(?:onnx|google)/.*?") == {"linter/load", "linter/ops"}
+
+
+def test_the_operating_system_stays_in_the_platform_layer():
+    assert layers_that_include(SYSTEM_HEADER) == {"linter/platform"}

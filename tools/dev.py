@@ -40,7 +40,7 @@ if one is on PATH, and otherwise with py-rattler. ONNX and ONNX Runtime come fro
 
   ONNXLINT_ENV_DIR            where the environments go (default: .env in the checkout)
   CMAKE_BUILD_PARALLEL_LEVEL  how many compilers or clang-tidy processes run at once
-  CI                          if set, compiler warnings are errors
+  CI                          if set, compiler warnings and skipped tests are errors
 """
 
 
@@ -56,7 +56,9 @@ def run_tests(tree: BuildTree, pytest_arguments: Sequence[str]) -> None:
     run([tree.program("onnxlint-tests")], stdout=sys.stdout)
     test = environments.TEST.ensure()
     variables = test.variables(ONNXLINT=str(tree.program("onnxlint")))
-    run([test.program("python"), "-m", "pytest", *pytest_arguments], variables, stdout=sys.stdout)
+    # The tests of one file share fixtures, so they share a process.
+    pytest = [str(test.program("python")), "-m", "pytest", "--numprocesses=auto", "--dist=loadfile"]
+    run([*pytest, *pytest_arguments], variables, stdout=sys.stdout)
 
 
 def build() -> None:
@@ -111,7 +113,7 @@ def use_onnx(arguments: Sequence[str]) -> None:
     if len(arguments) != 1:
         raise DevError("`./dev use-onnx` takes one version, as in `./dev use-onnx 1.24.0`")
     libonnx.pin(arguments[0], environments.BUILD.ensure())
-    run_tests(RELEASE, [f"tests/test_{name}.py" for name in ("onnx_release", "conformance", "mutants", "weights")])
+    run_tests(RELEASE, ["tests/linter/ops", "tests/linter/weights", "tests/oracle"])
 
 
 def show_help() -> None:

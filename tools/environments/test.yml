@@ -7,7 +7,7 @@ dependencies:
   - python=3.11
   - numpy=2.4
   - pytest=9.1
-  - pytest-xdist
+  - pytest-xdist=3
   - sarif-om=1.0.4
   - sympy=1.14
   - types-protobuf
@@ -18,6 +18,7 @@ dependencies:
   - junitparser=4.0
   - markdown-it-py=4.2
   - jsonschema=4.26
+  - nodejs=22  # installs the SARIF validator and Mermaid
   - strace
   - vim
   - pyyaml

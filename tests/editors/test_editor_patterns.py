@@ -1,0 +1,94 @@
+"""Each pattern that is shipped for an editor or a CI log, applied to real `concise` output."""
+
+import json
+import os
+import re
+import subprocess
+
+import onnx.parser
+import pytest
+from checkout import ROOT
+
+EDITORS = ROOT / "editors"
+FIELDS = ("file", "line", "column", "severity", "message", "code")
+
+# The last input's name poses as the start of another finding.
+MODEL = """<ir_version: 8, opset_import: ["" : 17]>
+g (float[N,3] x, float[N] a, float[N] b, float[N] "x:7:7: error: [no-rule]") => (float[N,3] y) <float[1] w = {1}> {
+  dead = Neg(x)
+  y = Relu(x)
+}"""
+CONFIG = """select = ["unused-input", "dead-node", "orphan-initializer"]
+rules = { unused-input.severity = "note", dead-node.severity = "error" }"""
+
+
+@pytest.fixture
+def expected(project):
+    """The findings, from the JSON report. In a binary model they are on line 1, with a column each."""
+    project.write(".onnxlint.toml", CONFIG)
+    project.write("text.onnxtxt", MODEL)
+    project.write("my mödels/a (1).onnx", onnx.parser.parse_model(MODEL).SerializeToString())
+    findings = [
+        (file["path"], at.get("line", 1), at.get("column", number), each["severity"], each["message"], each["rule"])
+        for file in project.check(".").files
+        for number, each in enumerate(file["findings"], start=1)
+        for at in [each["location"]]
+    ]
+    assert len(findings) == 10
+    return findings
+
+
+def read(pattern, line, severity=None):
+    match = re.search(pattern["regexp"], line, re.ASCII)
+    if not match:
+        return None
+    file, row, column, *rest = (match[pattern[name]] if name in pattern else severity for name in FIELDS)
+    return (file, int(row), int(column), *rest)
+
+
+def shipped(name):
+    return json.loads((EDITORS / name).read_text())
+
+
+def test_vs_code_matchers(project, expected):
+    [task] = shipped("matchers/tasks.json")["tasks"]
+    [named] = shipped("vscode/package.json")["contributes"]["problemMatchers"]
+    lines = project.run(*task["args"]).out.splitlines()
+    for matcher in (task["problemMatcher"], named):
+        assert [read(matcher["pattern"], line) for line in lines] == [*expected, None]  # The configuration.
+
+
+def test_github_matchers(project, expected):
+    matchers = shipped("matchers/github.json")["problemMatcher"]
+    found = [
+        match
+        for line in project.run("--format", "concise", ".").out.splitlines()
+        for matcher in matchers
+        if (match := read(matcher["pattern"][0], line, matcher.get("severity")))
+    ]
+    assert found == [tuple("notice" if part == "note" else part for part in finding) for finding in expected]
+
+
+def test_vim_fills_its_quickfix_list(project, expected):
+    entries = "map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text]})"
+    commands = [
+        f"set encoding=utf-8 shell=/bin/sh | let &runtimepath .= ',' . {json.dumps(str(EDITORS / 'vim'))}",
+        "compiler onnxlint",
+        "silent make! .",
+        f"call writefile([json_encode({entries})], 'quickfix.json')",
+        "quitall!",
+    ]
+    subprocess.run(
+        ["vim", "--clean", "-n", "-es", *(f"+{command}" for command in commands)],
+        cwd=project.folder,
+        env=os.environ | {"PATH": os.pathsep.join([os.path.dirname(project.binary), os.environ["PATH"]])},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=60,
+        check=True,
+    )
+    listed = json.loads((project.folder / "quickfix.json").read_text())
+    assert [[os.path.normpath(file), *rest] for file, *rest in listed] == [
+        [os.path.normpath(file), line, column, severity[0], f"{message} [{rule}]"]
+        for file, line, column, severity, message, rule in expected
+    ]
