@@ -107,19 +107,7 @@ void check_mask(Call& call, std::vector<Expr> scores) {
   call.require_broadcast_to(3, scores, "batch, query heads, query length and total key length");
 }
 
-void attend(Call& call) {
-  tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
-  check_cache_outputs(call);
-  if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
-      (mode < 0 || mode > 3) && call.node().output(3)) {
-    call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
-                           call.node(), mode)
-                    .help("use 0 for the bare product of queries and keys, or 3 for their softmax")
-                    .tolerated(static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3));
-  }
-  check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
-  call.require_at_least("left_window_size", -1);
-  call.require_at_least("right_window_size", -1);
+void infer_attention_shapes(Call& call) {
   std::optional<std::size_t> rank;
   for (std::size_t input = 0; input < 3; ++input) {
     require_rank_3_or_4(call, input);
@@ -129,6 +117,10 @@ void attend(Call& call) {
   const auto heads = [&](std::size_t input, std::string_view attribute) {
     if (rank == 3U) return packed_heads(call, input, attribute);
     const Heads found = separate_heads(call, input);
+    if (call.version() >= 25 && call.given(attribute)) {
+      throw call.fault(FaultKind::attribute, "{} has {}, but its inputs have rank 4", call.node(), quote(attribute))
+          .help("remove it: the heads have their own axis");
+    }
     if (const int count = static_cast<int>(call.integer(attribute)); count > 0)
       call.require_dim(input, 1, count, quote(attribute));
     return found;
@@ -154,6 +146,23 @@ void attend(Call& call) {
   call.set_shape(1, {query.batch, key.count, total, key.size});
   call.set_shape(2, {query.batch, key.count, total, value.size});
   call.set_shape(3, scores);
+}
+
+void attend(Call& call) {
+  tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
+  check_cache_outputs(call);
+  if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
+      (mode < 0 || mode > 3) && call.node().output(3)) {
+    call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
+                           call.node(), mode)
+                    .help("use 0 for the bare product of queries and keys, or 3 for their softmax")
+                    .tolerated(call.version() >= 25 || (static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3)));
+  }
+  check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
+  call.require_at_least("left_window_size", -1);
+  call.require_at_least("right_window_size", -1);
+  // Since opset 25 ONNX Runtime has no kernel, and runs the nodes that define the operator, which broadcast.
+  tolerating_if(call.version() >= 25, [&] { infer_attention_shapes(call); });
 }
 
 void check_gate_input(const Call& call, std::size_t input, bool is_used) {
