@@ -15,7 +15,7 @@ namespace onnxlint {
 inline int elements_per_entry(ElementType type) { return bits_of(type) == 0 ? 1 : std::max(1, 8 / bits_of(type)); }
 
 /// The bits of an element that is no wider than a byte.
-inline std::uint8_t narrow_element(const char* bytes, std::uint64_t index, std::uint64_t bits) {
+inline std::uint8_t narrow_element(std::string_view bytes, std::uint64_t index, std::uint64_t bits) {
   const std::uint64_t at = index * bits / 8;
   const std::uint64_t shift = index * bits % 8;
   unsigned pair = static_cast<std::uint8_t>(bytes[at]);

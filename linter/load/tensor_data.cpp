@@ -20,7 +20,7 @@ Words unpack(std::string_view bytes, std::size_t count, int bits) {
   Words words(count);
   for (std::size_t i = 0; i < count; ++i) {
     if (bits < 8) {
-      words[i] = narrow_element(bytes.data(), i, bits);
+      words[i] = narrow_element(bytes, i, bits);
     } else {
       std::memcpy(&words[i], &bytes[i * bits / 8], bits / 8);
     }

@@ -38,7 +38,7 @@ std::uint64_t element_at(std::string_view bytes, std::uint64_t index, std::uint6
     case 128:
       return mix(word_at<std::uint64_t>(bytes, 2 * index), word_at<std::uint64_t>(bytes, (2 * index) + 1));
     default:
-      return narrow_element(bytes.data(), index, bits);
+      return narrow_element(bytes, index, bits);
   }
 }
 

@@ -184,7 +184,8 @@ void look_up_six_bits(const char* bytes, std::size_t count, float* into) {
     for (std::size_t code = 0; code < values.size(); ++code) values[code] = static_cast<float>(real_value(code, Type));
     return values;
   }();
-  for (std::size_t i = 0; i < count; ++i) into[i] = table[narrow_element(bytes, i, 6)];
+  const std::string_view packed(bytes, ((count * 6) + 7) / 8);
+  for (std::size_t i = 0; i < count; ++i) into[i] = table[narrow_element(packed, i, 6)];
 }
 
 using ToFloats = void (*)(const char* bytes, std::size_t count, float* into);
