@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from onnxlint._binary import binary_path
 from onnxlint._check import check
-from onnxlint._errors import FindingsError, IncompleteError, OnnxlintError, UsageError
+from onnxlint._errors import OnnxlintError, UsageError
 from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, Severity, Source
-from onnxlint._report import Report
+from onnxlint._report import FindingsError, IncompleteError, Report
 
 __all__ = [
     "AppliedFix",

@@ -1,4 +1,4 @@
-"""The result of a run."""
+"""The result of a run, and the exceptions that carry one."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from onnxlint._errors import FindingsError, IncompleteError
+from onnxlint._errors import OnnxlintError
 from onnxlint._findings import FileReport, Finding
 
 # Each is legible on a light page and on a dark one.
@@ -86,6 +86,25 @@ class Report:
         skipped = sorted({check for file in self.files for check in file.skipped})
         unchecked = f", not checked: {', '.join(skipped)}" if skipped else ""
         return (found or "no findings") + ("" if self.complete else ", incomplete") + unchecked
+
+
+class FindingsError(OnnxlintError):
+    """A report did not pass. The message is its text."""
+
+    __module__ = "onnxlint"
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+
+    def __str__(self) -> str:
+        return f"{self.report._tally()}\n\n{self.report}"
+
+
+class IncompleteError(FindingsError):
+    """A report did not pass because something was not checked."""
+
+    __module__ = "onnxlint"
 
 
 def _count(number: int, noun: str) -> str:

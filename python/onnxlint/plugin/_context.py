@@ -47,10 +47,10 @@ class Context:
             raise TypeError(f"a finding points at a Node, Value, Graph or Model, not at {type(at).__name__}")
         if not isinstance(message, str) or not message:
             raise TypeError(f"a finding needs a message, not {message!r}")
-        if (at if isinstance(at, Model) else at._model) is not self._model:
+        if at._tables is not self._model._tables:
             raise ValueError(f"{at} belongs to an earlier model")
         place = {} if isinstance(at, Model) else {type(at).__name__.lower(): at._index}
-        self._model._channel.send(
+        self._model._tables.channel.send(
             "finding",
             **place,
             message=message,

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, cast
 
-from onnxlint.plugin._channel import Message
+from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._part import Part, quote
 from onnxlint.plugin._tensor import Tensor
 
@@ -21,7 +21,31 @@ AttributeValue = Union[int, float, str, Tensor, "Graph", tuple[Any, ...], None]
 _T = TypeVar("_T")
 
 
-class _Documented(Part):
+class Tables:
+    """All the parts of one model, which refer to each other by their places here."""
+
+    def __init__(self, data: Message, channel: Channel) -> None:
+        self.channel = channel
+        self.is_current = True
+        self.operators: list[Message] = data["operators"]
+        self.operator_names = tuple(map(_qualified_name, self.operators))
+        self.graphs = tuple(Graph(self, *entry) for entry in enumerate(data["graphs"]))
+        self.nodes = tuple(Node(self, *entry) for entry in enumerate(data["nodes"]))
+        self.values = tuple(Value(self, *entry) for entry in enumerate(data["values"]))
+        self.tensors = tuple(Tensor(*entry, self._current_channel) for entry in enumerate(data["tensors"]))
+
+    def _current_channel(self) -> Channel | None:
+        return self.channel if self.is_current else None
+
+
+class _Linked(Part):
+    __slots__ = ("_tables",)
+
+    def __init__(self, tables: Tables, index: int, data: Message) -> None:
+        self._tables, self._index, self._data = tables, index, data
+
+
+class _Documented(_Linked):
     __slots__ = ()
 
     @property
@@ -33,7 +57,7 @@ class _Documented(Part):
         return MappingProxyType(self._data.get("metadata", {}))
 
 
-class Value(Part):
+class Value(_Linked):
     """An input, an initializer, or the output of a node."""
 
     __slots__ = ()
@@ -43,18 +67,18 @@ class Value(Part):
 
     @property
     def graph(self) -> Graph:
-        return self._model.graphs[int(self._data["graph"])]
+        return self._tables.graphs[int(self._data["graph"])]
 
     @property
     def producer(self) -> Node | None:
-        return _pick(self._model.nodes, self._data.get("producer"))
+        return _pick(self._tables.nodes, self._data.get("producer"))
 
     @property
     def consumers(self) -> tuple[Node, ...]:
         """Each node that reads it, once; those in subgraphs too."""
         if "_consumers" not in self._data:  # Each of a thousand consumers may ask.
             indices = dict.fromkeys(self._data.get("consumers", ()))
-            self._data["_consumers"] = tuple(self._model.nodes[index] for index in indices)
+            self._data["_consumers"] = tuple(self._tables.nodes[index] for index in indices)
         return cast("tuple[Node, ...]", self._data["_consumers"])
 
     @property
@@ -83,7 +107,7 @@ class Value(Part):
     @property
     def tensor(self) -> Tensor | None:
         """Its initializer, or the stored tensor that has its elements, though perhaps in another shape."""
-        return _pick(self._model.tensors, self._data.get("tensor"))
+        return _pick(self._tables.tensors, self._data.get("tensor"))
 
     @property
     def is_input(self) -> bool:
@@ -140,7 +164,7 @@ class Node(_Documented):
 
     @property
     def _operator(self) -> Message:
-        return cast(Message, self._model._data["operators"][self._data["operator"]])
+        return self._tables.operators[int(self._data["operator"])]
 
     @property
     def op_type(self) -> str:
@@ -154,7 +178,7 @@ class Node(_Documented):
     @property
     def operator(self) -> str:
         """`Conv`, `com.microsoft.Gelu`: the name that `node_rule` takes."""
-        return self._model._operator_names[int(self._data["operator"])]
+        return self._tables.operator_names[int(self._data["operator"])]
 
     @property
     def opset(self) -> int | None:
@@ -169,20 +193,20 @@ class Node(_Documented):
     @property
     def body(self) -> Graph | None:
         """Of the model's own function, if it calls one."""
-        return _pick(self._model.graphs, self._operator.get("body"))
+        return _pick(self._tables.graphs, self._operator.get("body"))
 
     @property
     def graph(self) -> Graph:
-        return self._model.graphs[int(self._data["graph"])]
+        return self._tables.graphs[int(self._data["graph"])]
 
     @property
     def inputs(self) -> tuple[Value | None, ...]:
         """`None` where an optional one is left out."""
-        return tuple(_pick(self._model.values, index) for index in self._data.get("inputs", ()))
+        return tuple(_pick(self._tables.values, index) for index in self._data.get("inputs", ()))
 
     @property
     def outputs(self) -> tuple[Value | None, ...]:
-        return tuple(_pick(self._model.values, index) for index in self._data.get("outputs", ()))
+        return tuple(_pick(self._tables.values, index) for index in self._data.get("outputs", ()))
 
     def input(self, position: int) -> Value | None:
         """`None` if there is no such input, as there may not be in a broken model."""
@@ -228,7 +252,7 @@ class Node(_Documented):
 
     def _operand(self, side: str, position: int) -> Value | None:
         indices = self._data.get(side, ())
-        return _pick(self._model.values, indices[position]) if -len(indices) <= position < len(indices) else None
+        return _pick(self._tables.values, indices[position]) if -len(indices) <= position < len(indices) else None
 
     def _attribute(self, name: str, kind: str) -> AttributeValue:
         attribute = self._data.get("attributes", {}).get(name) or self._operator.get("defaults", {}).get(name)
@@ -237,8 +261,8 @@ class Node(_Documented):
     def _convert(self, attribute: Message) -> AttributeValue:
         converters = {
             "float": float,
-            "tensor": self._model.tensors.__getitem__,
-            "graph": self._model.graphs.__getitem__,
+            "tensor": self._tables.tensors.__getitem__,
+            "graph": self._tables.graphs.__getitem__,
         }
         convert: Any = converters.get(attribute["type"].removesuffix("s"), lambda item: item)
         value = attribute.get("value")
@@ -267,12 +291,12 @@ class Graph(_Documented):
     @property
     def owner(self) -> Node | None:
         """The node that holds this subgraph."""
-        return _pick(self._model.nodes, self._data.get("owner"))
+        return _pick(self._tables.nodes, self._data.get("owner"))
 
     @property
     def nodes(self) -> tuple[Node, ...]:
         """In the order of the file, and without those of subgraphs."""
-        return tuple(self._model.nodes[index] for index in self._data.get("nodes", ()))
+        return tuple(self._tables.nodes[index] for index in self._data.get("nodes", ()))
 
     @property
     def inputs(self) -> tuple[Value, ...]:
@@ -292,7 +316,12 @@ class Graph(_Documented):
         return tuple(value for value in self.values if value.is_initializer)
 
     def _values(self, key: str) -> tuple[Value, ...]:
-        return tuple(self._model.values[index] for index in self._data.get(key, ()))
+        return tuple(self._tables.values[index] for index in self._data.get(key, ()))
+
+
+def _qualified_name(operator: Message) -> str:
+    domain, overload = operator.get("domain"), operator.get("overload")
+    return (f"{domain}." if domain else "") + str(operator.get("type", "")) + (f":{overload}" if overload else "")
 
 
 def _pick(parts: tuple[_T, ...], index: int | None) -> _T | None:

@@ -6,24 +6,18 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from onnxlint.plugin._channel import Channel, Message
-from onnxlint.plugin._graph import Graph, Node, Value
+from onnxlint.plugin._graph import Graph, Node, Tables, Value
 from onnxlint.plugin._tensor import Tensor
 
 
 class Model:
     """It may be invalid: the built-in rules report that, and a plugin's rules run all the same."""
 
-    __slots__ = ("_channel", "_data", "_graphs", "_is_current", "_nodes", "_operator_names", "_tensors", "_values")
+    __slots__ = ("_data", "_tables")
 
     def __init__(self, data: Message, channel: Channel) -> None:
         self._data = data
-        self._channel = channel
-        self._is_current = True
-        self._operator_names = tuple(map(_qualified_name, data["operators"]))
-        self._graphs = tuple(Graph(self, *entry) for entry in enumerate(data["graphs"]))
-        self._nodes = tuple(Node(self, *entry) for entry in enumerate(data["nodes"]))
-        self._values = tuple(Value(self, *entry) for entry in enumerate(data["values"]))
-        self._tensors = tuple(Tensor(self, *entry) for entry in enumerate(data["tensors"]))
+        self._tables = Tables(data, channel)
 
     def __str__(self) -> str:
         return "the model"
@@ -31,27 +25,27 @@ class Model:
     @property
     def graph(self) -> Graph:
         """The main one."""
-        return self._graphs[int(self._data["graph"])]
+        return self._tables.graphs[int(self._data["graph"])]
 
     @property
     def graphs(self) -> tuple[Graph, ...]:
         """The main graph, subgraphs, the bodies of functions, and training graphs."""
-        return self._graphs
+        return self._tables.graphs
 
     @property
     def nodes(self) -> tuple[Node, ...]:
         """Of every graph."""
-        return self._nodes
+        return self._tables.nodes
 
     @property
     def values(self) -> tuple[Value, ...]:
         """Of every graph."""
-        return self._values
+        return self._tables.values
 
     @property
     def tensors(self) -> tuple[Tensor, ...]:
         """Initializers and the tensors in attributes; for a sparse one, its values and its indices."""
-        return self._tensors
+        return self._tables.tensors
 
     @property
     def path(self) -> str | None:
@@ -90,8 +84,3 @@ class Model:
     @property
     def metadata(self) -> Mapping[str, str]:
         return MappingProxyType(self._data.get("metadata", {}))
-
-
-def _qualified_name(operator: Message) -> str:
-    domain, overload = operator.get("domain"), operator.get("overload")
-    return (f"{domain}." if domain else "") + str(operator.get("type", "")) + (f":{overload}" if overload else "")

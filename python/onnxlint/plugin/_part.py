@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from onnxlint.plugin._channel import Message
-
-if TYPE_CHECKING:
-    from onnxlint.plugin._model import Model
 
 _LONGEST_NAME = 160
 
@@ -24,12 +19,10 @@ def quote(name: str) -> str:
 class Part:
     """A view of one entry of the model's tables. There is one object for each, so `is` and sets work."""
 
-    __slots__ = ("_data", "_index", "_model")
+    __slots__ = ("_data", "_index")
 
-    def __init__(self, model: Model, index: int, data: Message) -> None:
-        self._model = model
-        self._index = index
-        self._data = data
+    _index: int
+    _data: Message
 
     def __hash__(self) -> int:
         return self._index  # Not the address, so that a set has the same order on every run.

@@ -37,7 +37,7 @@ def serve(location: str, incoming: BinaryIO) -> None:
         request = channel.receive()
         if request["type"] == "model":
             if model:
-                model._is_current = False
+                model._tables.is_current = False
             model = Model(request, channel)
         gc.enable()
         if request["type"] == "check" and model:
