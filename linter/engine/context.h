@@ -83,6 +83,7 @@ class Context {
 
   [[nodiscard]] const Rule& rule() const { return *own_.rule; }
   [[nodiscard]] const Model& model() const { return analyses_.model(); }
+  [[nodiscard]] Analyses& analyses() const { return analyses_; }
   [[nodiscard]] const Contract& contract() const { return settings_.contract; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
