@@ -18,5 +18,7 @@ dependencies:
   - nlohmann_json=3.12
   - catch2=3.16
   - xxhash=0.8
+  - libutf8proc=2.11
+  - utfcpp=4.09
   - yaml-cpp=0.8
   - libopenssl-static=3.6

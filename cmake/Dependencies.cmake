@@ -21,6 +21,13 @@ find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CLI11 2.4 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
+find_package(absl CONFIG REQUIRED)  # Protobuf loads it anyway.
+find_package(utf8proc CONFIG REQUIRED)
+
+# Its packages come without a CMake configuration.
+find_path(utf8cpp_headers utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
+add_library(utf8cpp INTERFACE IMPORTED)
+target_include_directories(utf8cpp INTERFACE ${utf8cpp_headers})
 
 # Loading the shared libcrypto would slow every run. From the static one the linker takes two digests and little else.
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)

@@ -28,7 +28,7 @@ bool is_word(std::string_view text) {
 // `separator` stands for each line break.
 std::string_view make_printable(std::string& text, char separator) {
   std::string result;
-  for (const std::string_view line : split_lines(text)) {
+  for (const std::string_view line : lines_of(text)) {
     if (!result.empty()) result += separator;
     result += printable(line);
   }
@@ -47,6 +47,7 @@ HostedRule::HostedRule(RuleDescription description, std::string_view plugin_name
     : Rule{.category = description.category,
            .severity = description.severity,
            .on_by_default = description.on_by_default,
+           .stability = description.stability,
            .reads_weights = description.reads_weights,
            .plugin = plugin_name},
       text_(std::move(description)) {

@@ -4,6 +4,7 @@
 
 #include <iterator>
 
+#include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
@@ -15,23 +16,13 @@ namespace {
 
 constexpr std::size_t longest_message = 4096;
 
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char byte : text) {
-    if (special.find(byte) == std::string_view::npos) {
-      result += byte;
-    } else {
-      result += fmt::format("%{:02X}", static_cast<int>(byte));
-    }
-  }
-  return result;
-}
+std::string escaped(std::string_view text) { return replaced(text, {{"%", "%25"}, {"\r", "%0D"}, {"\n", "%0A"}}); }
 
-std::string property(std::string_view text) { return escaped(text, "%\r\n:,"); }
+std::string property(std::string_view text) { return replaced(escaped(text), {{":", "%3A"}, {",", "%2C"}}); }
 
 void annotate(std::string& out, Severity severity, std::string_view properties, std::string_view message) {
   fmt::format_to(std::back_inserter(out), "::{} {}::{}\n", severity == Severity::note ? "notice" : in_words(severity),
-                 properties, escaped(shortened(message, longest_message), "%\r\n"));
+                 properties, escaped(shortened(message, longest_message)));
 }
 
 }  // namespace

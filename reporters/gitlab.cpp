@@ -3,7 +3,7 @@
 #include <array>
 
 #include "linter/text/json_writer.h"
-#include "linter/text/printable.h"
+#include "linter/text/mapped.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
 #include "reporters/positions.h"
@@ -45,12 +45,10 @@ std::vector<Finding> remarks_on_run(const Run& run) {
 }
 
 std::vector<Finding> remarks_on_file(const FileReport& file) {
-  std::vector<Finding> remarks;
-  remarks.reserve(file.skipped.size());
-  for (const Omission& omission : file.skipped) {
-    remarks.push_back(
-        {.rule = "not-checked", .severity = Severity::note, .message = omission.words, .subject = omission.check});
-  }
+  std::vector<Finding> remarks = mapped(file.skipped, [](const Omission& omission) {
+    return Finding{
+        .rule = "not-checked", .severity = Severity::note, .message = omission.words, .subject = omission.check};
+  });
   if (file.baselined > 0) {
     remarks.push_back({.rule = "baseline", .severity = Severity::note, .message = baseline_remark(file.baselined)});
   }

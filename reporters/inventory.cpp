@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "reporters/formats.h"
@@ -12,14 +13,6 @@ namespace {
 
 constexpr std::size_t longest_folded_list = 60;
 constexpr std::size_t longest_path = 300;
-
-template <class Item, class Describe>
-std::vector<std::string> texts(const std::vector<Item>& items, const Describe& describe) {
-  std::vector<std::string> result;
-  result.reserve(items.size());
-  for (const Item& item : items) result.push_back(describe(item));
-  return result;
-}
 
 std::string file_text(const Inventory::File& file) {
   const std::string path = printable(shortened(file.path, longest_path));
@@ -39,28 +32,15 @@ std::vector<InventoryRow> rows_of(const Inventory::Contents& model) {
   return {
       {"producer", {model.producer.empty() ? "not stated" : model.producer}, model.producer.empty()},
       {"IR version", {model.ir_version ? std::to_string(*model.ir_version) : "not stated"}, true},
-      {.label = "opsets", .items = texts(model.opsets, versioned), .is_list = true},
-      {"inputs", texts(model.inputs, typed)},
-      {"outputs", texts(model.outputs, typed)},
+      {.label = "opsets", .items = mapped(model.opsets, versioned), .is_list = true},
+      {"inputs", mapped(model.inputs, typed)},
+      {"outputs", mapped(model.outputs, typed)},
       {"nodes", {grouped(model.nodes)}, true},
-      {.label = "operators", .items = texts(model.operators, counted), .is_list = true},
+      {.label = "operators", .items = mapped(model.operators, counted), .is_list = true},
       {.label = "custom domains", .items = model.custom_domains, .is_list = true},
       {"parameters", {parameters}, true},
-      {"metadata", texts(model.metadata, keyed)},
+      {"metadata", mapped(model.metadata, keyed)},
   };
-}
-
-template <class Item, class WriteMembers>
-void write_objects(JsonWriter& json, const std::vector<Item>& items, const WriteMembers& write_members) {
-  json.array([&] {
-    for (const Item& item : items) json.object([&] { write_members(item); });
-  });
-}
-
-void write_strings(JsonWriter& json, const std::vector<std::string>& items) {
-  json.array([&] {
-    for (const std::string& item : items) json.string(item);
-  });
 }
 
 void write_weight(JsonWriter& json, const Inventory::Weight& weight) {
@@ -85,29 +65,29 @@ void write_contents(JsonWriter& json, const Inventory::Contents& model) {
   const auto count_as = [&](std::string_view name, std::string_view number) {
     return [&json, name, number](const Inventory::Count& count) {
       json.key(name).string(count.name);
-      json.key(number).literal(std::to_string(count.number));
+      json.key(number).number(count.number);
     };
   };
   json.optional("producer", model.producer);
-  if (model.ir_version) json.key("ir_version").literal(std::to_string(*model.ir_version));
-  write_objects(json.key("opsets"), model.opsets, count_as("domain", "version"));
-  write_objects(json.key("inputs"), model.inputs, entry_as("name", "type"));
-  write_objects(json.key("outputs"), model.outputs, entry_as("name", "type"));
+  if (model.ir_version) json.key("ir_version").number(*model.ir_version);
+  json.key("opsets").objects(Layout::compact, model.opsets, count_as("domain", "version"));
+  json.key("inputs").objects(Layout::compact, model.inputs, entry_as("name", "type"));
+  json.key("outputs").objects(Layout::compact, model.outputs, entry_as("name", "type"));
   json.key("nodes").number(model.nodes);
-  write_objects(json.key("operators"), model.operators, count_as("name", "count"));
-  write_strings(json.key("custom_domains"), model.custom_domains);
+  json.key("operators").objects(Layout::compact, model.operators, count_as("name", "count"));
+  json.key("custom_domains").strings(model.custom_domains);
   json.key("parameters").number(model.parameters);
   json.key("tensors").number(model.tensors);
   json.key("tensor_bytes").number(model.tensor_bytes);
-  write_objects(json.key("metadata"), model.metadata, entry_as("key", "value"));
-  write_objects(json.key("weights"), model.weights, [&](const auto& weight) { write_weight(json, weight); });
+  json.key("metadata").objects(Layout::compact, model.metadata, entry_as("key", "value"));
+  json.key("weights").objects(Layout::compact, model.weights, [&](const auto& weight) { write_weight(json, weight); });
 }
 
 }  // namespace
 
 std::vector<InventoryRow> inventory_rows(const Inventory& inventory, bool fold) {
   std::vector<InventoryRow> rows = inventory.contents ? rows_of(*inventory.contents) : std::vector<InventoryRow>();
-  rows.insert(rows.begin(), InventoryRow{"SHA-256", texts(inventory.files, file_text)});
+  rows.insert(rows.begin(), InventoryRow{"SHA-256", mapped(inventory.files, file_text)});
   rows.push_back({"checked", inventory.checked, true});
   rows.push_back({"not checked", inventory.unchecked, true});
   for (InventoryRow& row : rows) {
@@ -122,15 +102,15 @@ std::vector<InventoryRow> inventory_rows(const Inventory& inventory, bool fold) 
 
 void write_inventory(JsonWriter& json, const Inventory& inventory) {
   json.object(Layout::lines, [&] {
-    write_objects(json.key("files"), inventory.files, [&](const Inventory::File& file) {
+    json.key("files").objects(Layout::compact, inventory.files, [&](const Inventory::File& file) {
       json.key("path").literal(path_literal(file.path));
       if (!file.sha256.empty()) json.key("bytes").number(file.size);
       json.optional("sha256", file.sha256);
       json.optional("problem", file.problem);
     });
     if (inventory.contents) write_contents(json, *inventory.contents);
-    write_strings(json.key("checked"), inventory.checked);
-    write_strings(json.key("not_checked"), inventory.unchecked);
+    json.key("checked").strings(inventory.checked);
+    json.key("not_checked").strings(inventory.unchecked);
   });
 }
 

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include "linter/text/characters.h"
 #include "linter/text/json_writer.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "reporters/formats.h"
 #include "reporters/inventory.h"
@@ -35,35 +37,21 @@ void write_source(JsonWriter& json, const Source& source) {
   });
 }
 
-void write_fixed(JsonWriter& json, const std::vector<AppliedFix>& fixed) {
-  json.array(Layout::lines, [&] {
-    for (const AppliedFix& applied : fixed) {
-      json.object([&] {
-        json.key("rule").string(applied.rule);
-        write_fix_members(json, applied.fix);
-      });
-    }
-  });
-}
-
-void write_omissions(JsonWriter& json, const FileReport& file) {
-  json.array([&] {
-    for (const Omission& omission : file.skipped) json.string(printable(omission.words));
-  });
-}
-
 void write_file_object(JsonWriter& json, const FileReport& file, bool with_inventory) {
   json.object([&] {
     json.key("path").literal(path_literal(file.path));
     json.key("complete").boolean(file.complete);
     if (!file.skipped.empty()) {
-      json.key("skipped").array([&] {
-        for (const std::string& check : skipped_checks(file)) json.string(printable(check));
-      });
-      write_omissions(json.key("not_checked"), file);
+      json.key("skipped").strings(skipped_checks(file), printable);
+      json.key("not_checked").strings(file.skipped, [](const Omission& omission) { return printable(omission.words); });
     }
     if (file.baselined > 0) json.key("baselined").number(file.baselined);
-    if (!file.fixed.empty()) write_fixed(json.key("fixed"), file.fixed);
+    if (!file.fixed.empty()) {
+      json.key("fixed").objects(Layout::lines, file.fixed, [&](const AppliedFix& applied) {
+        json.key("rule").string(applied.rule);
+        write_fix_members(json, applied.fix);
+      });
+    }
     json.key("findings").array(Layout::lines, [&] {
       for (const Finding& finding : file.findings) write_finding(json, finding);
     });
@@ -92,15 +80,8 @@ void write_summary(JsonWriter& json, const Tally& total) {
 // Scripts open the path, so it keeps its value; JSON's own escapes make it safe in a log.
 std::string path_literal(const std::string& path) {
   if (printable(path) == path) return nlohmann::json(path).dump();
-  std::string ascii;
-  try {
-    ascii = nlohmann::json(path).dump(-1, ' ', /*ensure_ascii=*/true);
-  } catch (const nlohmann::json::type_error&) {
-    return nlohmann::json(printable(path)).dump();  // It is not UTF-8, and JSON can hold nothing else.
-  }
-  std::string literal;
-  for (const char byte : ascii) literal += byte == '[' ? "\\u005b" : std::string(1, byte);
-  return literal;
+  if (!is_utf8(path)) return nlohmann::json(printable(path)).dump();  // JSON can hold nothing else.
+  return replaced(nlohmann::json(path).dump(-1, ' ', /*ensure_ascii=*/true), {{"[", "\\u005b"}});
 }
 
 void write_fix_members(JsonWriter& json, const Fix& fix) {
@@ -114,9 +95,7 @@ void write_finding(JsonWriter& json, const Finding& finding) {
     json.key("category").string(finding.category);
     json.key("severity").string(in_words(finding.severity));
     json.key("message").string(finding.message);
-    json.key("notes").array([&] {
-      for (const std::string& note : finding.notes) json.string(note);
-    });
+    json.key("notes").strings(finding.notes);
     json.optional("help", finding.help);
     write_location(json.key("location"), finding.location);
     if (finding.source) write_source(json.key("source"), *finding.source);
@@ -129,26 +108,15 @@ void write_finding(JsonWriter& json, const Finding& finding) {
 
 std::string render_json(const Run& run) {
   const Tally total = tally(run);
-  JsonWriter json;
-  json.object(Layout::lines, [&] {
-    json.key("version").number(1);
+  return json_document([&](JsonWriter& json) {
     if (!run.config.empty()) json.key("config").literal(path_literal(std::string(run.config)));
-    if (!total.rules_off.empty()) {
-      json.key("rules_off").array([&] {
-        for (const std::string& rule : total.rules_off) json.string(printable(rule));
-      });
-    }
+    if (!total.rules_off.empty()) json.key("rules_off").strings(total.rules_off, printable);
     json.key("files").array(Layout::lines, [&] {
       for (const FileReport& file : run.files) write_file_object(json, file, run.is_audit);
     });
-    if (!run.failures.empty()) {
-      json.key("failures").array(Layout::lines, [&] {
-        for (const std::string& failure : run.failures) json.string(printable(failure));
-      });
-    }
+    if (!run.failures.empty()) json.key("failures").strings(run.failures, printable, Layout::lines);
     write_summary(json.key("summary"), total);
   });
-  return std::move(json).finish();
 }
 
 }  // namespace onnxlint::reporters

@@ -110,7 +110,7 @@ std::string properties_of(const Run& run, std::span<const std::string> rules_off
     if (!value.empty()) out += fmt::format(R"(<property name="{}" value="{}"/>)", name, markup_text(printable(value)));
   };
   add("config", run.config);
-  add("rules_off", fmt::to_string(separated(rules_off, ",")));
+  add("rules_off", separated(rules_off, ","));
   return out.empty() ? out : fmt::format("    <properties>{}</properties>\n", out);
 }
 

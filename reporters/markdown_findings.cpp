@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cctype>
 #include <iterator>
 
+#include "linter/text/characters.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/markdown_text.h"
@@ -19,7 +19,7 @@ constexpr std::size_t longest_sentence = 1000;
 // part of a word becomes an entity.
 std::string mermaid_text(std::string_view text) {
   const auto is_letter = [&](std::size_t at) {
-    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || (text[at] & 0x80) != 0);
+    return at < text.size() && text[at] != '_' && fits_identifier(text[at]);
   };
   std::string label;
   for (std::size_t at = 0; at < text.size(); ++at) {

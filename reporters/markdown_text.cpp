@@ -5,6 +5,7 @@
 
 #include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint::reporters {
 namespace {
@@ -36,8 +37,7 @@ bool comes_alive(std::string_view word) {
     const auto next = static_cast<unsigned char>(word[at + 1]);
     if (word[at] == ':' || ((word[at] == '!' || word[at] == '%') && std::isalnum(next) != 0)) return true;
   }
-  const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
-  return !std::ranges::search(word, std::string_view("www."), same).empty();
+  return contains(lower_case(word), "www.");
 }
 
 void append_text(std::string& out, std::string_view text) {

@@ -2,35 +2,13 @@
 
 #include <string>
 #include <string_view>
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::reporters {
 
 /// Printable text as the content, or a double-quoted attribute, of an XML or HTML element. It stays on one line.
 inline std::string markup_text(std::string_view text) {
-  std::string escaped;
-  escaped.reserve(text.size());
-  for (const char byte : text) {
-    switch (byte) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      case '\n':
-        escaped += "&#10;";
-        break;
-      default:
-        escaped += byte;
-    }
-  }
-  return escaped;
+  return replaced(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"\n", "&#10;"}});
 }
 
 }  // namespace onnxlint::reporters

@@ -13,7 +13,7 @@ room_in_summary=1000000
 shorten=$GITHUB_ACTION_PATH/integrations/github/shorten.awk
 
 # Sets `lines` to the lines of an input that are not blank, without the white space around them.
-split_lines() {
+lines_of() {
   local line
   lines=()
   while read -r line; do
@@ -86,7 +86,7 @@ join_reports() {
 [[ $INPUT_DIFF =~ ^(true|false)$ ]] || fail "the input diff must be true or false"
 [[ $INPUT_CHANGED_ONLY =~ ^(true|false)$ ]] || fail "the input changed-only must be true or false"
 [[ $INPUT_TRUST_PLUGINS =~ ^(true|false)$ ]] || fail "the input trust-plugins must be true or false"
-split_lines "$INPUT_PATHS"
+lines_of "$INPUT_PATHS"
 paths=("${lines[@]}")
 ((${#paths[@]} > 0)) || fail "the input paths is empty"
 
@@ -112,7 +112,7 @@ fi
 
 options=(${config:+"--config=$config"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"})
 if [[ $INPUT_TRUST_PLUGINS == true ]]; then options+=(--trust-plugins); fi
-split_lines "$INPUT_ARGUMENTS"
+lines_of "$INPUT_ARGUMENTS"
 check=("${lines[@]}" ${baseline:+"--baseline=$baseline"} ${sarif:+"--report=sarif=$sarif"})
 if [[ $base && $INPUT_CHANGED_ONLY == true ]]; then check+=("--changed-since=$base"); fi
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "linter/model/wording.h"
 #include "linter/targets/find_target.h"
@@ -17,6 +16,7 @@ using toml_values::at;
 using toml_values::Entry;
 using toml_values::fail;
 using toml_values::parsed;
+using toml_values::parsed_each;
 
 using Names = std::vector<std::string_view>;
 
@@ -40,7 +40,7 @@ bool contains(const Names& names, std::string_view name) { return std::ranges::f
   } else if (contains(model_keys, entry.name())) {
     hint = "it belongs in a `[[model]]`";
   }
-  fail(entry.key->source(), unknown_name("key", entry.name(), known, hint).what());
+  entry.fail_unknown("key", known, hint);
 }
 
 OptionValue read_option(const Entry& entry, const OptionSpec& option) {
@@ -48,9 +48,7 @@ OptionValue read_option(const Entry& entry, const OptionSpec& option) {
   if (std::holds_alternative<std::int64_t>(option.default_value)) return entry.count();
   if (std::holds_alternative<double>(option.default_value)) return entry.real();
   if (std::holds_alternative<std::string>(option.default_value)) return entry.string();
-  std::vector<std::string> items;
-  for (const Entry& item : entry.list()) items.push_back(item.string());
-  return items;
+  return parsed_each(entry.list(), [](const std::string& text) { return text; });
 }
 
 std::vector<ExpectedValue> read_interface(const Entry& entry) {
@@ -121,8 +119,7 @@ class ConfigReader {
       layer.skip_weights = entry.boolean();
     } else if (entry.name() == "targets") {
       const auto find = [&](std::string_view name) { return find_target(name, config_.folder); };
-      layer.targets.emplace();
-      for (const Entry& item : entry.list()) layer.targets->push_back(parsed(item, find));
+      layer.targets = parsed_each(entry.list(), find);
     } else if (entry.name() == "source-roots") {
       layer.source_roots.emplace();
       for (const Entry& item : entry.list()) layer.source_roots->push_back(read_path(item));
@@ -135,11 +132,7 @@ class ConfigReader {
 
   std::vector<Selector> read_selectors(const Entry& entry,
                                        Selector (*parse)(std::string_view, const Catalogue&)) const {
-    std::vector<Selector> selectors;
-    for (const Entry& item : entry.list()) {
-      selectors.push_back(parsed(item, [&](std::string_view name) { return parse(name, catalogue_); }));
-    }
-    return selectors;
+    return parsed_each(entry.list(), [&](std::string_view name) { return parse(name, catalogue_); });
   }
 
   [[nodiscard]] std::string read_path(const Entry& entry) const {
@@ -148,11 +141,7 @@ class ConfigReader {
   }
 
   [[nodiscard]] std::vector<PathGlob> read_paths(const std::vector<Entry>& items) const {
-    const auto parse = [&](std::string_view pattern) { return PathGlob(pattern, config_.folder); };
-    std::vector<PathGlob> globs;
-    globs.reserve(items.size());
-    for (const Entry& item : items) globs.push_back(parsed(item, parse));
-    return globs;
+    return parsed_each(items, [&](std::string_view pattern) { return PathGlob(pattern, config_.folder); });
   }
 
   [[nodiscard]] RuleSettings read_rule(const Entry& table) const {

@@ -1,21 +1,20 @@
 #include "linter/diff/structure_hash.h"
 
 #include <bit>
-#include <functional>
 #include <string_view>
 #include <vector>
+#include "linter/model/digest.h"
 
 namespace onnxlint {
 namespace {
 
 class Hash {
  public:
-  Hash& add(std::uint64_t number) {
-    state_ = (std::rotl(state_, 23) ^ number) * 0x9E3779B97F4A7C15U;
-    state_ ^= state_ >> 32U;
+  Hash& add(std::string_view text) {
+    state_ = hash_bytes(text, state_);
     return *this;
   }
-  Hash& add(std::string_view text) { return add(std::hash<std::string_view>()(text)); }
+  Hash& add(std::uint64_t number) { return add({reinterpret_cast<const char*>(&number), sizeof number}); }
 
   [[nodiscard]] std::uint64_t value() const { return state_; }
 

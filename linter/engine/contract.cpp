@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "linter/model/wording.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
@@ -17,12 +18,9 @@ constexpr std::string_view spaces = " \t\r\n";
 std::string type_name_hint(std::string_view name) {
   if (name == "float32") return "write `float`";
   if (name == "float64") return "write `double`";
-  std::vector<std::string> known{"seq", "map", "optional", "sparse_tensor"};
-  for (int number = 1; is_known(static_cast<ElementType>(number)); ++number) {
-    known.push_back(in_words(static_cast<ElementType>(number)));
-  }
-  const std::vector<std::string_view> candidates(known.begin(), known.end());
-  const std::optional<std::string_view> nearest = nearest_name(name, candidates);
+  std::vector<std::string_view> known{"seq", "map", "optional", "sparse_tensor"};
+  std::ranges::copy(element_type_names(), std::back_inserter(known));
+  const std::optional<std::string_view> nearest = nearest_name(name, known);
   return nearest ? fmt::format("did you mean `{}`?", *nearest) : "a type looks like `float[batch,3]`";
 }
 
@@ -62,7 +60,7 @@ class TypeParser {
     } else {
       type = read_tensor(name);
     }
-    type.text = without_trailing_spaces(start.substr(0, start.size() - rest_.size()));
+    type.text = trimmed(start.substr(0, start.size() - rest_.size()));
     return type;
   }
 
@@ -101,17 +99,13 @@ class TypeParser {
     return *element;
   }
 
-  static std::string_view without_trailing_spaces(std::string_view text) {
-    return text.substr(0, text.find_last_not_of(spaces) + 1);
-  }
-
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(spaces), rest_.size())); }
 
   std::string_view take_until(std::string_view stops) {
     skip_spaces();
     const std::string_view word = rest_.substr(0, rest_.find_first_of(stops));
     rest_.remove_prefix(word.size());
-    return without_trailing_spaces(word);
+    return trimmed(word);
   }
 
   // The comma of `min(seq,512)` does not end it.
@@ -124,7 +118,7 @@ class TypeParser {
     }
     const std::string_view word = rest_.substr(0, end);
     rest_.remove_prefix(end);
-    return without_trailing_spaces(word);
+    return trimmed(word);
   }
 
   bool accept(char wanted) {

@@ -6,6 +6,7 @@
 #include "linter/model/wording.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/scopes.h"
+#include "linter/text/characters.h"
 #include "linter/text/printable.h"
 #include "linter/text/secrets.h"
 
@@ -26,11 +27,7 @@ constexpr std::size_t longest_searched = 4096;
 std::string label(std::string_view full_name) {
   const std::string masked =
       without_secrets(full_name.substr(full_name.size() - std::min(full_name.size(), longest_searched)));
-  std::string_view name = masked;
-  if (name.size() <= longest_label) return std::string(name);
-  name.remove_prefix(name.size() - longest_label + 3);
-  while (!name.empty() && (static_cast<unsigned char>(name.front()) & 0xC0U) == 0x80U) name.remove_prefix(1);
-  return "..." + std::string(name);
+  return masked.size() <= longest_label ? masked : "..." + std::string(tail_of(masked, longest_label - 3));
 }
 
 std::vector<const Value*> first_reads(const Node& node) {

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "linter/text/mapped.h"
 #include "linter/text/printable.h"
 #include "linter/text/secrets.h"
 
@@ -46,18 +47,12 @@ void assign_fingerprints(std::vector<Finding>& findings, std::string_view stable
 
 // A finding is large, so each moves only once.
 void sort_by_place(std::vector<Finding>& findings) {
-  std::vector<Finding*> order;
-  order.reserve(findings.size());
-  for (Finding& finding : findings) order.push_back(&finding);
+  std::vector<Finding*> order = mapped(findings, [](Finding& finding) { return &finding; });
   std::ranges::stable_sort(order, {}, [](const Finding* finding) {
     const Location& at = finding->location;
     return std::tie(at.line, at.column, at.byte_offset, finding->rule);
   });
-  if (std::ranges::is_sorted(order)) return;
-  std::vector<Finding> sorted;
-  sorted.reserve(findings.size());
-  for (Finding* finding : order) sorted.push_back(std::move(*finding));
-  findings = std::move(sorted);
+  if (!std::ranges::is_sorted(order)) findings = mapped(order, [](Finding* finding) { return std::move(*finding); });
 }
 
 // Secrets go first, since an escape would join the word after it.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "linter/model/exporter_names.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
@@ -52,13 +52,6 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   return tokens;
 }
 
-std::optional<double> number_in(std::string_view token) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), value);
-  return error == std::errc() && end == token.data() + token.size() && std::isfinite(value) ? std::optional(value)
-                                                                                            : std::nullopt;
-}
-
 // The same for "copy" and "copies", and for "reach" and "reaches".
 std::string stem_of(std::string_view word) {
   if (word.ends_with("ies")) return std::string(word.substr(0, word.size() - 3)) + 'y';
@@ -96,7 +89,8 @@ Statement::Statement(std::string_view text) {
     const std::string_view before = index > 0 ? tokens[index - 1] : "";
     const std::string_view after = token_at(index + 1);
     const auto unit = std::ranges::find(byte_units, after == "bytes" ? "byte" : after);
-    const std::optional<double> number = number_in(token);
+    std::optional<double> number = number_in<double>(token);
+    if (number && !std::isfinite(*number)) number.reset();
     if (number && unit != byte_units.end()) {
       figures_.push_back({.unit = "bytes", .amount = *number * std::pow(1024, unit - byte_units.begin())});
       ++index;

@@ -6,7 +6,8 @@
 #include <cctype>
 
 #include "linter/model/wording.h"
-#include "linter/text/encoding.h"
+#include "linter/text/characters.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
@@ -18,7 +19,7 @@ bool is_word(std::string_view text) {
 }
 
 std::string toml_string(std::string_view text) {
-  if (!count_utf8_sequences(std::string(text) + ' ')) {
+  if (!is_utf8(text)) {
     throw UserError(fmt::format("{} is not UTF-8, so no configuration can name it", quote(text)));
   }
   std::string literal = "\"";
@@ -77,11 +78,7 @@ class Dimensions {
 
 // Just the path: neither a pattern, nor a name that counts at any depth.
 std::string exact_pattern(std::string_view path) {
-  std::string pattern = path.find('/') == std::string_view::npos ? "./" : "";
-  for (const char byte : path) {
-    pattern += byte == '*' || byte == '?' || byte == '[' ? std::string{'[', byte, ']'} : std::string(1, byte);
-  }
-  return pattern;
+  return (contains(path, "/") ? "" : "./") + replaced(path, {{"*", "[*]"}, {"?", "[?]"}, {"[", "[[]"}});
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
 #include "linter/interface/formula.h"
 
-#include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "linter/shapes/symbolic/symbols.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
@@ -13,11 +12,6 @@ using Operation = Formula::Operation;
 
 // Reading recurses once for each operator.
 constexpr std::size_t longest_arithmetic = 2048;
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
 
 // The last of `marks` that stands outside all parentheses.
 std::optional<std::size_t> last_outer(std::string_view text, std::string_view marks) {
@@ -109,9 +103,8 @@ Formula SizeNames::read(std::string_view text) const {
   if (text.empty()) return {};
   if (Formula size = read_arithmetic(text); size.is_known()) return size;
   if (Formula size = find(text); size.is_known()) return size;
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? Formula::of_number(number) : Formula();
+  const auto number = number_in<std::int64_t>(text);
+  return number ? Formula::of_number(*number) : Formula();
 }
 
 Formula SizeNames::read_arithmetic(std::string_view text) const {

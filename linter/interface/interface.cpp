@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "linter/engine/locate.h"
 #include "linter/model/wording.h"
 #include "linter/shapes/inference.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -154,12 +154,7 @@ std::string Port::type(const std::function<std::string(const Axis&, std::size_t)
   return fmt::format("{}[{}]{}", opening, axes, closing);
 }
 
-std::vector<std::string> Interface::axis_names() const {
-  std::vector<std::string> names;
-  names.reserve(dynamic_axes.size());
-  for (const DynamicAxis& axis : dynamic_axes) names.push_back(axis.name);
-  return names;
-}
+std::vector<std::string> Interface::axis_names() const { return mapped(dynamic_axes, &DynamicAxis::name); }
 
 SizeNames Interface::size_names() const {
   SizeNames names;

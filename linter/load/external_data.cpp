@@ -2,23 +2,17 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <filesystem>
 
 #include "linter/load/hub_cache.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
 
 namespace fs = std::filesystem;
 using Status = ExternalFile::Status;
-
-std::optional<std::uint64_t> parse_size(std::string_view text) {
-  std::int64_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || end != text.data() + text.size() || size < 0) return std::nullopt;
-  return size;
-}
 
 // Judged by the rules of every platform, since the model may be loaded on any.
 std::optional<std::string_view> unsafe_spelling(std::string_view location) {
@@ -33,9 +27,8 @@ std::optional<std::string_view> unsafe_spelling(std::string_view location) {
   return std::nullopt;
 }
 
-bool climbs_out(std::string location) {
-  std::ranges::replace(location, '\\', '/');
-  const fs::path normal = fs::path(location).lexically_normal();
+bool climbs_out(std::string_view location) {
+  const fs::path normal = fs::path(slashed(location)).lexically_normal();
   return !normal.empty() && *normal.begin() == "..";
 }
 
@@ -94,8 +87,8 @@ ExternalRange external_range(const Tensor& tensor) {
   for (const MetadataEntry& entry : tensor.external_data.entries) {
     if (entry.key == "location") range.location = entry.value;
     if (entry.key != "offset" && entry.key != "length") continue;
-    const std::optional<std::uint64_t> size = parse_size(entry.value);
-    if (!size) {
+    const auto size = number_in<std::int64_t>(entry.value);
+    if (!size || size < 0) {
       range.malformed = entry;
     } else if (entry.key == "offset") {
       range.offset = *size;
@@ -108,7 +101,7 @@ ExternalRange external_range(const Tensor& tensor) {
 
 ExternalFile find_external_file(const Model& model, std::string_view location) {
   if (const auto reason = unsafe_spelling(location)) return {Status::unsafe, std::string(*reason)};
-  if (!climbs_out(std::string(location))) return look_up(model, location);
+  if (!climbs_out(location)) return look_up(model, location);
   // It may come back in. If it does not, the answer must not tell what exists outside.
   ExternalFile file = location.find('\\') == std::string_view::npos ? look_up(model, location) : ExternalFile();
   if (file.status == Status::present) return file;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <vector>
 
+#include <algorithm>
 #include "linter/load/read_data.h"
 #include "linter/load/wire_schema.h"
 
@@ -11,41 +12,15 @@ namespace {
 
 using enum AttributeType;
 
-AttributeType field_type(std::uint32_t tag) {
-  switch (tag) {
-    case fixed32_tag(2):
-      return real;
-    case varint_tag(3):
-      return integer;
-    case bytes_tag(4):
-      return string;
-    case bytes_tag(5):
-      return tensor;
-    case bytes_tag(6):
-      return graph;
-    case bytes_tag(7):
-    case fixed32_tag(7):
-      return reals;
-    case bytes_tag(8):
-    case varint_tag(8):
-      return integers;
-    case bytes_tag(9):
-      return strings;
-    case bytes_tag(10):
-      return tensors;
-    case bytes_tag(11):
-      return graphs;
-    case bytes_tag(14):
-      return type;
-    case bytes_tag(15):
-      return types;
-    case bytes_tag(22):
-      return sparse_tensor;
-    case bytes_tag(23):
-      return sparse_tensors;
-    default:
-      return undefined;
-  }
+constexpr auto type_by_field = [] {
+  std::array<AttributeType, std::ranges::max(attribute_fields) + 1> table{};
+  for (std::size_t i = 0; i < attribute_fields.size(); ++i)
+    table.at(attribute_fields.at(i)) = static_cast<AttributeType>(i);
+  return table;
+}();
+
+AttributeType field_type(const WireMessage& message) {
+  return content_of(message, Content::attribute) ? type_by_field.at(message.field()) : undefined;
 }
 
 template <class T, class Append>
@@ -53,7 +28,7 @@ std::span<const T> collect(WireMessage message, AttributeType wanted, Arena& are
   std::vector<T> items;
   items.reserve(8);
   while (message.next()) {
-    if (field_type(message.tag()) == wanted) append(message, items);
+    if (field_type(message) == wanted) append(message, items);
   }
   return arena.copy(items);
 }
@@ -110,7 +85,7 @@ Attribute read_attribute(WireMessage message, Arena& arena, const SubgraphReader
     } else if (message.tag() == varint_tag(20)) {
       const std::int64_t number = message.integer();
       if (number >= 0 && number <= static_cast<int>(types)) attribute.type = static_cast<AttributeType>(number);
-    } else if (const AttributeType field = field_type(message.tag()); field != undefined) {
+    } else if (const AttributeType field = field_type(message); field != undefined) {
       attribute.filled |= 1U << static_cast<unsigned>(field);
     }
   }
@@ -119,7 +94,7 @@ Attribute read_attribute(WireMessage message, Arena& arena, const SubgraphReader
       attribute.fills(attribute.type) ? attribute.type : static_cast<AttributeType>(std::countr_zero(attribute.filled));
   if (!std::has_single_bit(attribute.filled)) {
     for (WireMessage field = from_start; field.next();) {
-      if (field_type(field.tag()) != wanted) check_field(field, Content::attribute);
+      if (field_type(field) != wanted) check_field(field, Content::attribute);
     }
   }
   attribute.items = read_items(from_start, wanted, attribute.name, arena, read_subgraph);

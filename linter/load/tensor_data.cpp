@@ -9,6 +9,7 @@
 #include "linter/load/external_data.h"
 #include "linter/load/packed_elements.h"
 #include "linter/load/tensor_stream.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -78,10 +79,7 @@ std::optional<std::vector<T>> read_as(const Model& model, const Tensor& tensor, 
                                       T (*convert)(std::uint64_t, ElementType)) {
   const std::optional<Words> words = read_words(model, tensor, at_most);
   if (!words) return std::nullopt;
-  std::vector<T> values;
-  values.reserve(words->size());
-  for (const std::uint64_t word : *words) values.push_back(convert(word, tensor.type));
-  return values;
+  return mapped(*words, [&](std::uint64_t word) { return convert(word, tensor.type); });
 }
 
 bool holds_integers(const Tensor& tensor) { return is_integer(tensor.type) || tensor.type == ElementType::boolean; }

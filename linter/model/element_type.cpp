@@ -1,6 +1,8 @@
 #include "linter/model/element_type.h"
 
 #include <array>
+#include <span>
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -70,6 +72,10 @@ std::optional<ElementType> parse_element_type(std::string_view name) {
     if (traits_by_number[number].name == name) return static_cast<ElementType>(number);
   }
   return std::nullopt;
+}
+
+std::vector<std::string_view> element_type_names() {
+  return mapped(std::span(traits_by_number).subspan(1), &Traits::name);
 }
 
 }  // namespace onnxlint

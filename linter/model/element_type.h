@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "linter/text/formatting.h"
 
 namespace onnxlint {
@@ -56,5 +57,7 @@ int ir_version_of(ElementType type);
 /// The spelling of ONNX's text syntax: `float`, `int64`, `bool`.
 std::string in_words(ElementType type);
 std::optional<ElementType> parse_element_type(std::string_view name);
+/// Of all that are known.
+std::vector<std::string_view> element_type_names();
 
 }  // namespace onnxlint

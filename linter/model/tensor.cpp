@@ -4,28 +4,15 @@
 
 #include <algorithm>
 
+#include <array>
 #include "linter/text/formatting.h"
 
 namespace onnxlint {
 
 std::string_view in_words(DataField field) {
-  switch (field) {
-    case DataField::float_data:
-      return "float_data";
-    case DataField::int32_data:
-      return "int32_data";
-    case DataField::string_data:
-      return "string_data";
-    case DataField::int64_data:
-      return "int64_data";
-    case DataField::double_data:
-      return "double_data";
-    case DataField::uint64_data:
-      return "uint64_data";
-    case DataField::raw_data:
-      break;
-  }
-  return "raw_data";
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"float_data", "int32_data", "string_data", "int64_data", "", "raw_data", "double_data", "uint64_data"});
+  return names.at(static_cast<std::size_t>(field) - static_cast<std::size_t>(DataField::float_data));
 }
 
 DataField typed_field_of(ElementType type) {

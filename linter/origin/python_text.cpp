@@ -1,8 +1,8 @@
 #include "linter/origin/python_text.h"
 
 #include <algorithm>
-#include <cctype>
 #include <iterator>
+#include "linter/text/characters.h"
 
 namespace onnxlint {
 namespace {
@@ -15,8 +15,7 @@ constexpr std::uint32_t longest_signature = 200;
 std::size_t indentation(std::string_view line) { return std::min(line.size(), line.find_first_not_of(blanks)); }
 
 std::string_view leading_name(std::string_view text) {
-  const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80; };
-  return {text.begin(), std::ranges::find_if_not(text, is_letter)};
+  return {text.begin(), std::ranges::find_if_not(text, fits_identifier)};
 }
 
 // What a line defines with `def` or `class`, if anything.
@@ -27,14 +26,11 @@ std::string_view defined_name(std::string_view code) {
   return {};
 }
 
-std::uint32_t column_after(std::string_view text) {
-  const auto opens_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-  return static_cast<std::uint32_t>(std::ranges::count_if(text, opens_character)) + 1;
-}
-
 }  // namespace
 
-PythonText::PythonText(std::string text) : text_(std::move(text)), lines_(lines_of(text_)) {
+// For Python, LF, CRLF and CR each end a line.
+PythonText::PythonText(std::string_view text)
+    : text_(replaced(text, {{"\r\n", "\n"}, {"\r", "\n"}})), lines_(lines_of(text_)) {
   for (std::uint32_t line = 1; line <= lines_.size(); ++line) {
     if (!code(line).empty()) by_code_.emplace_back(code(line), line);
   }
@@ -77,7 +73,7 @@ std::optional<TextPlace> PythonText::parameter(std::uint32_t definition, std::st
       const char byte = text[at];
       if (byte == ' ' || byte == '\t' || byte == '*') continue;
       if (name_is_next && !name.empty() && leading_name(text.substr(at)) == name) {
-        return TextPlace{line, column_after(text.substr(0, at))};
+        return TextPlace{line, static_cast<std::uint32_t>(count_characters(text.substr(0, at))) + 1};
       }
       if (byte == '(' || byte == '[' || byte == '{') ++depth;
       if ((byte == ')' || byte == ']' || byte == '}') && --depth == 0) return std::nullopt;

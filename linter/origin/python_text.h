@@ -15,7 +15,7 @@ namespace onnxlint {
 /// The text of a Python file, and the few things that can be found in it without parsing. Lines count from 1.
 class PythonText {
  public:
-  explicit PythonText(std::string text);
+  explicit PythonText(std::string_view text);
   PythonText(const PythonText&) = delete;
   PythonText& operator=(const PythonText&) = delete;
 

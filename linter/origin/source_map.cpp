@@ -1,10 +1,10 @@
 #include "linter/origin/source_map.h"
 
-#include <algorithm>
 #include <ranges>
 
 #include "linter/origin/stack_trace.h"
 #include "linter/origin/torch_metadata.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "linter/text/secrets.h"
 
@@ -111,9 +111,7 @@ std::string module_path(const Node& node) {
   // TorchScript repeats a container's name in its items: `/layer1/layer1.0/conv1/Conv` is in `layer1.0.conv1`.
   std::string path;
   std::string_view previous;
-  for (const auto part : std::views::split(node.name.substr(0, node.name.rfind('/')), '/')) {
-    const std::string_view scope(part.begin(), part.end());
-    if (scope.empty()) continue;
+  for (const std::string_view scope : parts_of(node.name.substr(0, node.name.rfind('/')), "/")) {
     const bool is_item =
         !previous.empty() && scope.starts_with(previous) && scope.substr(previous.size()).starts_with('.');
     if (!is_item && !path.empty()) path += '.';

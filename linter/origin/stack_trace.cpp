@@ -109,12 +109,10 @@ Author author_of(const Frame& frame) {
 
 std::vector<std::string_view> path_parts(std::string_view path) {
   std::vector<std::string_view> parts;
-  while (!path.empty()) {
-    const std::string_view part = path.substr(0, path.find_first_of("/\\"));
-    path.remove_prefix(std::min(path.size(), part.size() + 1));
+  for (const std::string_view part : parts_of(path, "/\\")) {
     if (part == "..") {
       parts.clear();
-    } else if (!part.empty() && part != ".") {
+    } else if (part != ".") {
       parts.push_back(part);
     }
   }

@@ -1,6 +1,7 @@
 #include "linter/origin/torch_metadata.h"
 
 #include <ranges>
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::torch {
 namespace {
@@ -17,10 +18,9 @@ std::vector<std::string_view> quoted_parts(std::string_view text) {
 }
 
 TensorKind kind_in(std::string_view line) {
-  const auto says = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
-  if (says("CONSTANT_TENSOR")) return TensorKind::constant;
-  if (says("PARAMETER")) return TensorKind::parameter;
-  return says("BUFFER") ? TensorKind::buffer : TensorKind::unknown;
+  if (contains(line, "CONSTANT_TENSOR")) return TensorKind::constant;
+  if (contains(line, "PARAMETER")) return TensorKind::parameter;
+  return contains(line, "BUFFER") ? TensorKind::buffer : TensorKind::unknown;
 }
 
 }  // namespace

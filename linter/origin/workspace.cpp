@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "linter/load/hub_cache.h"
 #include "linter/origin/stack_trace.h"
 #include "linter/platform/byte_source.h"
 #include "linter/text/encoding.h"
@@ -16,10 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_paths = 256;
 constexpr std::size_t most_parts = 16;
 constexpr std::uint64_t largest_file = 2 << 20;
-
-bool is_inside(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 // Empty if there is no such thing.
 fs::path resolved(const fs::path& path) {

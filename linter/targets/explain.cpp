@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "linter/model/wording.h"
 #include "linter/ops/misspelt_operator.h"

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "linter/structure/site.h"
 #include "linter/targets/profile.h"
 
@@ -42,18 +43,9 @@ struct Problem {
 
 /// The rule's id.
 constexpr std::string_view in_words(ProblemKind kind) {
-  switch (kind) {
-    case ProblemKind::version:
-      return "unsupported-version";
-    case ProblemKind::missing_operator:
-      return "unsupported-operator";
-    case ProblemKind::usage:
-      return "unsupported-usage";
-    case ProblemKind::fallback:
-      return "target-fallback";
-    default:
-      return "unverified-operator";
-  }
+  constexpr std::array ids{"unsupported-version", "unsupported-operator", "unsupported-usage", "target-fallback",
+                           "unverified-operator"};
+  return ids.at(static_cast<std::size_t>(kind));
 }
 
 }  // namespace onnxlint::targets

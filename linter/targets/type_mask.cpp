@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
@@ -69,15 +70,6 @@ TypeMask parse_types(std::string_view text, const TypeSets& sets) {
   return types;
 }
 
-std::vector<std::string_view> words_of(std::string_view text) {
-  constexpr std::string_view separators = " ,\t\n";
-  std::vector<std::string_view> words;
-  for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, start);
-    words.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(separators, end);
-  }
-  return words;
-}
+std::vector<std::string_view> words_of(std::string_view text) { return parts_of(text, " ,\t\n"); }
 
 }  // namespace onnxlint::targets

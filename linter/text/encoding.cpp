@@ -1,37 +1,24 @@
 #include "linter/text/encoding.h"
 
+#include <absl/strings/escaping.h>
+#include <utf8.h>
 #include <algorithm>
-#include <array>
-#include <bit>
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
 
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
-void append_utf8(std::string& text, char32_t code) {
-  constexpr std::array<char32_t, 3> thresholds{0x80, 0x800, 0x10000};
-  constexpr std::array<unsigned, 4> lead_bits{0, 0xC0, 0xE0, 0xF0};
-  auto following = static_cast<unsigned>(std::ranges::upper_bound(thresholds, code) - thresholds.begin());
-  text += static_cast<char>(lead_bits.at(following) | code >> (6 * following));
-  while (following-- > 0) text += static_cast<char>(0x80U | (code >> (6 * following) & 0x3FU));
-}
-
 std::string from_utf16(std::string_view bytes) {
   const std::size_t high = bytes.front() == '\xFE' ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return static_cast<unsigned char>(bytes[at + high]) * 256U + static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
+  std::u16string units;
   for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00U) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-    }
-    append_utf8(text, code);
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) * 256U +
+                                   static_cast<unsigned char>(bytes[at + 1 - high]));
   }
+  std::string text;
+  utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(text));
   return text;
 }
 
@@ -43,13 +30,9 @@ std::string decode_text(std::string_view bytes) {
   if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
   std::string text = has_utf16_mark(bytes) ? from_utf16(bytes) : std::string(bytes);
   // In a file whose lines end in LF, a CRLF belongs to a string of the model.
-  std::size_t kept = text.find("\r\n");
-  if (kept == std::string::npos || text.find('\n') < kept) return text;
-  for (std::size_t at = kept; at < text.size(); ++at) {
-    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at];
-  }
-  text.resize(kept);
-  return text;
+  const std::size_t first_crlf = text.find("\r\n");
+  if (first_crlf == std::string::npos || text.find('\n') < first_crlf) return text;
+  return replaced(text, {{"\r\n", "\n"}});
 }
 
 std::optional<std::string_view> encoding_fault(std::string_view decoded) {
@@ -65,17 +48,22 @@ std::optional<std::string_view> encoding_fault(std::string_view decoded) {
 
 std::optional<std::size_t> count_utf8_sequences(std::string_view text) {
   std::size_t count = 0;
-  int pending = 0;
-  for (const char byte : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(byte));
-    if ((pending > 0) != (ones == 1) || ones > 4) return std::nullopt;
-    if (ones == 1) --pending;
-    if (ones > 1) {
-      pending = ones - 1;
-      ++count;
-    }
+  try {
+    for (const auto* at = text.begin(); at != text.end();) count += utf8::next(at, text.end()) >= 0x80 ? 1 : 0;
+  } catch (const utf8::not_enough_room&) {
+    return count + 1;
+  } catch (const utf8::exception&) {
+    return std::nullopt;
   }
   return count;
+}
+
+std::string decode_base64(std::string_view digits) {
+  std::string standard = replaced(digits, {{"-", "+"}, {"_", "/"}, {"\n", ""}, {"\r", ""}});
+  const std::size_t size = standard.size() * 3 / 4;
+  standard.resize((standard.size() + 3) / 4 * 4, 'A');
+  std::string bytes;
+  return absl::Base64Unescape(standard, &bytes) ? bytes.substr(0, size) : "";
 }
 
 bool is_plain_text(std::string_view text) {

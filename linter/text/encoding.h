@@ -18,6 +18,9 @@ std::optional<std::string_view> encoding_fault(std::string_view decoded);
 /// How many characters take more than a byte. Absent if the text is not UTF-8; it may stop inside a character.
 std::optional<std::size_t> count_utf8_sequences(std::string_view text);
 
+/// The bytes that a run of Base64 digits stands for, in either alphabet. It may hold line ends, and stop anywhere.
+std::string decode_base64(std::string_view digits);
+
 /// Whether there is no control character but those that lay out text.
 bool is_plain_text(std::string_view text);
 

@@ -4,7 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <concepts>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,16 +19,23 @@ concept Worded = requires(const T& thing) {
   { in_words(thing) } -> std::convertible_to<std::string_view>;
 };
 
-/// Each item as `{}` formats it.
-template <class Items>
-std::string separated(Items&& items, std::string_view separator) {
+/// Each item, or what `spell` makes of it, as `{}` formats it.
+template <class Items, class Spell = std::identity>
+std::string separated(Items&& items, std::string_view separator, const Spell& spell = {}) {
   std::string text;
   std::string_view before;
   for (const auto& item : items) {
-    text += fmt::format("{}{}", before, item);
+    text += fmt::format("{}{}", before, std::invoke(spell, item));
     before = separator;
   }
   return text;
+}
+
+/// "[0,2,1]", or "[0,2,...]" if there are more than `most`.
+template <class Items, class Spell = std::identity>
+std::string abridged_list(const Items& items, std::size_t most, const Spell& spell = {}) {
+  const auto shown = std::span(items).first(std::min(most, items.size()));
+  return fmt::format("[{}{}]", separated(shown, ",", spell), items.size() > most ? ",..." : "");
 }
 
 }  // namespace onnxlint

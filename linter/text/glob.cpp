@@ -1,25 +1,17 @@
 #include "linter/text/glob.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <span>
 
+#include "linter/text/characters.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
-
-// Takes one UTF-8 character off the front. Such byte strings sort as their code points do.
-std::string_view take_character(std::string_view& text) {
-  std::size_t length = 1;
-  while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) ++length;
-  const std::string_view character = text.substr(0, length);
-  text.remove_prefix(length);
-  return character;
-}
 
 bool class_holds(std::string_view members, std::string_view character) {
   while (!members.empty()) {
@@ -50,8 +42,38 @@ bool take_element(std::string_view& pattern, std::string_view character) {
   return element == "?" || element == character;
 }
 
+bool is_plain_name(std::string_view part) { return part.find_first_of("*?[") == std::string_view::npos; }
+
+std::vector<std::string> owned_parts(std::string_view path) {
+  const std::vector<std::string_view> parts = parts_of(path, "/");
+  return {parts.begin(), parts.end()};
+}
+
+// The same method one level up, with `**` as the star. Parts of the path may be left over.
+bool matches_start(std::span<const std::string> pattern, std::span<const std::string_view> path) {
+  std::optional<std::span<const std::string>> after_star;
+  std::span<const std::string_view> beyond_star;
+  while (!pattern.empty()) {
+    if (pattern.front() == "**") {
+      after_star = pattern = pattern.subspan(1);
+      beyond_star = path;
+    } else if (!path.empty() && NameGlob::matches(pattern.front(), path.front())) {
+      pattern = pattern.subspan(1);
+      path = path.subspan(1);
+    } else if (!path.empty() && after_star) {
+      pattern = *after_star;
+      path = beyond_star = beyond_star.subspan(1);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
 // Only the latest star is ever widened, which keeps the cost at pattern times name.
-bool name_matches(std::string_view pattern, std::string_view name) {
+bool NameGlob::matches(std::string_view pattern, std::string_view name) {
   if (pattern == name) return true;
   std::optional<std::string_view> after_star;
   std::string_view beyond_star;
@@ -70,50 +92,12 @@ bool name_matches(std::string_view pattern, std::string_view name) {
   return pattern.find_first_not_of('*') == std::string_view::npos;
 }
 
-bool is_plain_name(std::string_view part) { return part.find_first_of("*?[") == std::string_view::npos; }
-
-template <class Part>
-std::vector<Part> split(std::string_view path) {
-  std::vector<Part> parts;
-  for (std::size_t start = 0; start < path.size();) {
-    const std::size_t end = std::min(path.find('/', start), path.size());
-    if (end > start) parts.emplace_back(path.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
-
-// The same method one level up, with `**` as the star. Parts of the path may be left over.
-bool matches_start(std::span<const std::string> pattern, std::span<const std::string_view> path) {
-  std::optional<std::span<const std::string>> after_star;
-  std::span<const std::string_view> beyond_star;
-  while (!pattern.empty()) {
-    if (pattern.front() == "**") {
-      after_star = pattern = pattern.subspan(1);
-      beyond_star = path;
-    } else if (!path.empty() && name_matches(pattern.front(), path.front())) {
-      pattern = pattern.subspan(1);
-      path = path.subspan(1);
-    } else if (!path.empty() && after_star) {
-      pattern = *after_star;
-      path = beyond_star = beyond_star.subspan(1);
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
-
-bool NameGlob::matches(std::string_view name) const { return name_matches(pattern_, name); }
-
 PathGlob::PathGlob(std::string_view pattern, std::string_view folder) : written_(pattern) {
   if (pattern.empty()) throw UserError("a path pattern cannot be empty");
   const bool is_absolute = pattern.starts_with('/');
-  if (!is_absolute) base_ = split<std::string>(folder);
+  if (!is_absolute) base_ = owned_parts(folder);
 
-  const auto written = split<std::string>(parse_path(pattern));
+  const auto written = owned_parts(parse_path(pattern));
   for (const std::string& part : written) {
     if (part == "..") {
       std::vector<std::string>& last = parts_.empty() ? base_ : parts_;
@@ -127,7 +111,7 @@ PathGlob::PathGlob(std::string_view pattern, std::string_view folder) : written_
   if (const std::size_t dot = written_.rfind('.'); dot != std::string::npos) extension_ = written_.substr(dot);
 }
 
-bool PathGlob::stays_within(std::string_view folder) const { return base_ == split<std::string>(folder); }
+bool PathGlob::stays_within(std::string_view folder) const { return base_ == owned_parts(folder); }
 
 std::string PathGlob::start() const {
   std::string path;
@@ -178,7 +162,7 @@ bool PathGlob::matches(std::string_view path) const {
 }
 
 bool PathGlob::matches_as_spelt(std::string_view path) const {
-  const auto parts = split<std::string_view>(path);
+  const auto parts = parts_of(path, "/");
   const auto [in_base, in_path] = std::ranges::mismatch(base_, parts);
   // The names of folders that also hold the configuration are not the project's, so nothing matches them.
   return (in_base == base_.end() || floats_) && matches_start(parts_, {in_path, parts.end()});

@@ -12,7 +12,8 @@ class NameGlob {
   explicit NameGlob(std::string_view pattern) : pattern_(pattern) {}
 
   /// A name always matches its own spelling, so that `x[0]` needs no escapes.
-  [[nodiscard]] bool matches(std::string_view name) const;
+  [[nodiscard]] bool matches(std::string_view name) const { return matches(pattern_, name); }
+  [[nodiscard]] static bool matches(std::string_view pattern, std::string_view name);
 
  private:
   std::string pattern_;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,7 @@ class JsonWriter {
   JsonWriter& key(std::string_view name);
 
   void string(std::string_view text);
-  void number(std::uint64_t value) { literal(std::to_string(value)); }
+  void number(std::integral auto value) { literal(std::to_string(value)); }
   void boolean(bool value) { literal(value ? "true" : "false"); }
   /// A value that is already JSON.
   void literal(std::string_view json);
@@ -40,6 +41,21 @@ class JsonWriter {
   }
   void array(std::invocable auto write_items) { array(Layout::compact, write_items); }
 
+  /// An array of the items, or of what `spell` makes of them.
+  template <class Items, class Spell = std::identity>
+  void strings(const Items& items, const Spell& spell = {}, Layout layout = Layout::compact) {
+    array(layout, [&] {
+      for (const auto& item : items) string(std::invoke(spell, item));
+    });
+  }
+
+  /// An array with a compact object for each item.
+  void objects(Layout layout, const auto& items, const auto& write_members) {
+    array(layout, [&] {
+      for (const auto& item : items) object([&] { write_members(item); });
+    });
+  }
+
   [[nodiscard]] std::string finish() &&;
 
  private:
@@ -58,5 +74,15 @@ class JsonWriter {
   std::size_t indent_ = 0;
   bool after_key_ = false;
 };
+
+/// One of our own documents: an object that opens with the version of its format.
+std::string json_document(std::invocable<JsonWriter&> auto write_members) {
+  JsonWriter json;
+  json.object(Layout::lines, [&] {
+    json.key("version").number(1);
+    write_members(json);
+  });
+  return std::move(json).finish();
+}
 
 }  // namespace onnxlint

@@ -1,20 +1,17 @@
 #include "linter/text/phrases.h"
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <numeric>
+#include "linter/text/characters.h"
 
 namespace onnxlint {
 namespace {
 
 constexpr std::size_t longest_name = 160;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
-
-bool same_letter(char a, char b) {
-  return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
-}
+bool same_letter(char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); }
 
 // Edits needed, ignoring letter case; swapping two neighbours is one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -40,11 +37,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string quote(std::string_view name) {
   if (name.size() <= longest_name) return fmt::format("`{}`", name);
-  std::size_t head = longest_name / 2;
-  std::size_t tail = name.size() - head;
-  while (head > 0 && continues_character(name[head])) --head;
-  while (tail < name.size() && continues_character(name[tail])) ++tail;
-  return fmt::format("`{}...{}`", name.substr(0, head), name.substr(tail));
+  return fmt::format("`{}...{}`", head_of(name, longest_name / 2), tail_of(name, longest_name / 2));
 }
 
 std::string count_of(std::uint64_t count, std::string_view noun, std::string_view plural) {
@@ -52,11 +45,7 @@ std::string count_of(std::uint64_t count, std::string_view noun, std::string_vie
   return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
-std::string list_text(std::span<const std::int64_t> numbers) {
-  constexpr std::size_t most = 16;
-  return fmt::format("[{}{}]", separated(numbers.first(std::min(most, numbers.size())), ","),
-                     numbers.size() > most ? ",..." : "");
-}
+std::string list_text(std::span<const std::int64_t> numbers) { return abridged_list(numbers, 16); }
 
 std::string byte_size(std::uint64_t bytes) {
   if (bytes < 1024) return count_of(bytes, "byte");

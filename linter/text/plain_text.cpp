@@ -1,33 +1,26 @@
 #include "linter/text/plain_text.h"
 
-#include <algorithm>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 namespace onnxlint {
 
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
-  return lines;
-}
-
 std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.emplace_back(text.begin(),
-                       std::ranges::find_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }));
-    text.remove_prefix(lines.back().size());
-    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
-  }
+  std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
+  if (!lines.empty() && lines.back().empty()) lines.pop_back();
   return lines;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\f";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+std::vector<std::string_view> parts_of(std::string_view text, std::string_view separators) {
+  return absl::StrSplit(text, absl::ByAnyChar(separators), absl::SkipEmpty());
+}
+
+std::string_view trimmed(std::string_view text) { return absl::StripAsciiWhitespace(text); }
+
+std::string replaced(std::string_view text,
+                     std::initializer_list<std::pair<std::string_view, std::string_view>> changes) {
+  return absl::StrReplaceAll(text, changes);
 }
 
 std::vector<Piece> split_at_backticks(std::string_view message) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 
+#include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
 
 namespace onnxlint {
@@ -24,8 +25,6 @@ constexpr bool is_encoded(char c) { return is_word(c) || c == '+' || c == '/' ||
 std::size_t run_length(std::string_view text, bool (*belongs)(char)) {
   return std::ranges::find_if_not(text, belongs) - text.begin();
 }
-
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
 
 bool is_placeholder(std::string_view text) {
   constexpr std::size_t looked_at = 80;

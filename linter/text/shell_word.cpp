@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 
@@ -11,9 +12,7 @@ std::string shell_word(std::string_view word) {
            std::string_view("+-./:=@_").find(byte) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? std::string("'\\''") : std::string(1, byte);
-  return quoted + "'";
+  return "'" + replaced(word, {{"'", "'\\''"}}) + "'";
 }
 
 }  // namespace onnxlint

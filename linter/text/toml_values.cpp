@@ -8,6 +8,7 @@
 
 #include "linter/text/encoding.h"
 #include "linter/text/phrases.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::toml_values {
 namespace {
@@ -21,19 +22,15 @@ std::string describe(const toml::node& node) {
   return node.is_table() ? "a table" : "a date or time";
 }
 
-std::string_view line_of(std::string_view text, std::size_t number) {
-  for (; number > 1; --number) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  return text.substr(0, text.find('\n'));
-}
-
 // The parser's own words, and what people who meet them have usually done.
 std::string explain(const toml::parse_error& error, std::string_view text) {
   if (const std::optional<std::string_view> fault = encoding_fault(text)) return std::string(*fault);
   std::string message(error.description());
   if (!message.empty()) message[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(message[0])));
-  const std::string_view line = line_of(text, error.source().begin.line);
-  const auto said = [&](std::string_view words) { return message.find(words) != std::string::npos; };
-  const auto written = [&](std::string_view words) { return line.find(words) != std::string_view::npos; };
+  const std::vector<std::string_view> lines = lines_of(text);
+  const std::size_t line = error.source().begin.line - 1;
+  const auto said = [&](std::string_view words) { return contains(message, words); };
+  const auto written = [&](std::string_view words) { return line < lines.size() && contains(lines[line], words); };
   if (said("utf-8")) return "the file is not in UTF-8; save it in that encoding";
   if (said("string") && written("\\")) return message + "; put text with backslashes in single quotes";
   if (written("\u201c") || written("\u201d") || written("\u2018") || written("\u2019")) {
@@ -56,6 +53,10 @@ void fail(const toml::source_region& where, std::string_view message) {
 void Entry::fail_expecting(std::string_view expected) const {
   fail(node->source(), fmt::format("{}{} must be {}, not {}", is_item ? "each item of " : "", quote(name()), expected,
                                    describe(*node)));
+}
+
+void Entry::fail_unknown(std::string_view kind, std::span<const std::string_view> known, std::string_view hint) const {
+  fail(key->source(), unknown_name(kind, name(), known, hint).what());
 }
 
 bool Entry::boolean() const {
@@ -89,9 +90,7 @@ const std::string& Entry::string() const {
 
 std::vector<Entry> Entry::list(std::string_view expected) const {
   if (!node->is_array()) fail_expecting(expected);
-  std::vector<Entry> items;
-  for (const toml::node& item : *node->as_array()) items.push_back({key, &item, true});
-  return items;
+  return mapped(*node->as_array(), [&](const toml::node& item) { return Entry{key, &item, true}; });
 }
 
 std::vector<Entry> Entry::string_or_list() const {

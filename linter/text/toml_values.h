@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "linter/text/mapped.h"
 #include "linter/text/toml_library.h"
 #include "linter/text/user_error.h"
 
@@ -25,6 +26,9 @@ struct Entry {
   [[nodiscard]] std::string_view name() const { return key->str(); }
   /// "`select` takes a list of strings, not a string".
   [[noreturn]] void fail_expecting(std::string_view expected) const;
+  /// Its key is none of the `known` names of this `kind`.
+  [[noreturn]] void fail_unknown(std::string_view kind, std::span<const std::string_view> known,
+                                 std::string_view hint = {}) const;
 
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::int64_t count() const;
@@ -56,6 +60,11 @@ template <class Parse>
 decltype(auto) parsed(const Entry& entry, const Parse& parse) {
   const std::string& text = entry.string();
   return at(entry.node->source(), [&]() -> decltype(auto) { return parse(text); });
+}
+
+template <class Parse>
+auto parsed_each(const std::vector<Entry>& entries, const Parse& parse) {
+  return mapped(entries, [&](const Entry& entry) { return parsed(entry, parse); });
 }
 
 /// `text` is UTF-8.

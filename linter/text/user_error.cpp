@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <vector>
-
+#include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 
 namespace onnxlint {
@@ -14,10 +13,7 @@ UserError unknown_name(std::string_view kind, std::string_view name, std::span<c
   if (const auto nearest = nearest_name(name, known)) {
     advice = fmt::format("did you mean {}?", quote(*nearest));
   } else if (hint.empty()) {
-    std::vector<std::string> names;
-    names.reserve(known.size());
-    for (const std::string_view each : known) names.push_back(quote(each));
-    advice = "expected " + listed(names, "or", names.size());
+    advice = "expected " + listed(mapped(known, quote), "or", known.size());
   }
   return UserError{fmt::format("unknown {} {}; {}", kind, quote(name), advice)};
 }

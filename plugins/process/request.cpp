@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linter/text/characters.h"
 #include "linter/text/printable.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {
-
-bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 template <class Real>
 void write_any_real(JsonWriter& json, Real real) {
@@ -27,11 +26,8 @@ void write_any_real(JsonWriter& json, Real real) {
 std::string valid_utf8(std::string_view text) {
   std::string valid;
   while (!text.empty()) {
-    const bool is_plain = is_ascii(text.front());
-    const std::string_view run(text.begin(), std::ranges::find(text, !is_plain, is_ascii));
-    // Beyond ASCII, `printable` writes `\x` only for a byte that is not UTF-8.
-    const std::string escaped = is_plain ? "" : printable(run);
-    valid += escaped.find("\\x") == std::string::npos ? run : escaped;
+    const std::string_view run(text.begin(), std::ranges::find(text, !is_ascii(text.front()), is_ascii));
+    valid += is_utf8(run) ? run : printable(run);
     text.remove_prefix(run.size());
   }
   return valid;

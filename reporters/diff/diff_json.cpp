@@ -17,21 +17,17 @@ void write_changes(JsonWriter& json, const std::vector<Change>& changes, Values 
       json.key(key).string(printable(*value));
     }
   };
-  json.array(changes.empty() ? Layout::compact : Layout::lines, [&] {
-    for (const Change& change : changes) {
-      json.object([&] {
-        json.key("name").string(printable(change.name));
-        json.key("change").string(in_words(change.kind()));
-        if (change.old_name) json.key("old_name").string(printable(*change.old_name));
-        side("old", change.before);
-        side("new", change.after);
-      });
-    }
+  json.objects(Layout::lines, changes, [&](const Change& change) {
+    json.key("name").string(printable(change.name));
+    json.key("change").string(in_words(change.kind()));
+    if (change.old_name) json.key("old_name").string(printable(*change.old_name));
+    side("old", change.before);
+    side("new", change.after);
   });
 }
 
 void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
-  json.array(findings.empty() ? Layout::compact : Layout::lines, [&] {
+  json.array(Layout::lines, [&] {
     for (const Finding& finding : findings) reporters::write_finding(json, finding);
   });
 }
@@ -68,20 +64,11 @@ void write_model_object(JsonWriter& json, const ModelDiff& diff) {
   });
 }
 
-void write_texts(JsonWriter& json, std::string_view key, const std::vector<std::string>& texts) {
-  if (texts.empty()) return;
-  json.key(key).array(Layout::lines, [&] {
-    for (const std::string& text : texts) json.string(printable(text));
-  });
-}
-
 }  // namespace
 
 std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
   const DiffTally tally(result);
-  JsonWriter json;
-  json.object(Layout::lines, [&] {
-    json.key("version").number(1);
+  return json_document([&](JsonWriter& json) {
     json.key("config").literal(result.config.empty() ? "null" : reporters::path_literal(result.config));
     if (result.base) {
       json.key("base").object([&] {
@@ -92,8 +79,8 @@ std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
     json.key("models").array(Layout::lines, [&] {
       for (const ModelDiff& diff : result.models) write_model_object(json, diff);
     });
-    write_texts(json, "failures", result.failures);
-    write_texts(json, "notes", result.caveats);
+    if (!result.failures.empty()) json.key("failures").strings(result.failures, printable, Layout::lines);
+    if (!result.caveats.empty()) json.key("notes").strings(result.caveats, printable, Layout::lines);
     json.key("summary").object([&] {
       json.key("changed").number(tally.changed);
       json.key("unchanged").number(tally.unchanged);
@@ -103,7 +90,6 @@ std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
       json.key("gone_findings").number(tally.gone_findings);
     });
   });
-  return std::move(json).finish();
 }
 
 }  // namespace onnxlint::views

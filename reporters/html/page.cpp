@@ -8,6 +8,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/text/embedded_file.h"
+#include "linter/text/mapped.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
@@ -169,9 +170,7 @@ void write_model(std::string& out, const FileReport& file, const Tally& total, c
 }
 
 void write_models(std::string& out, const Run& run) {
-  std::vector<std::pair<const FileReport*, Tally>> models;
-  models.reserve(run.files.size());
-  for (const FileReport& file : run.files) models.emplace_back(&file, tally(file));
+  auto models = mapped(run.files, [](const FileReport& file) { return std::pair(&file, tally(file)); });
   std::ranges::stable_sort(models, std::greater(), [](const auto& model) {
     return std::tuple(model.second.errors > 0, model.second.warnings > 0, model.second.notes > 0);
   });
@@ -187,7 +186,7 @@ void write_manual(std::string& out, const Run& run, const RuleCounts& found) {
     if (!found.contains(rule->id)) continue;
     out += fmt::format(R"(<section id="rule-{0}"><h3>{0}</h3>)", markup_text(rule->id));
     for (const std::string_view text : {rule->manual.summary, rule->manual.why, rule->manual.remedy}) {
-      for (const std::string_view line : split_lines(text)) {
+      for (const std::string_view line : lines_of(text)) {
         if (!line.empty()) out += fmt::format("<p>{}</p>", prose(printable(line)));
       }
     }

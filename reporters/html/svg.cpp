@@ -7,6 +7,7 @@
 #include <iterator>
 #include <numeric>
 
+#include "linter/text/characters.h"
 #include "reporters/html/parts.h"
 #include "reporters/markup.h"
 
@@ -23,8 +24,7 @@ constexpr int margin = 4;
 int text_width(std::string_view text, int tenths_a_letter) {
   // Letters of three bytes or more are mostly twice as wide.
   int letters = 0;
-  for (const unsigned char byte : text)
-    letters += static_cast<int>((byte & 0xC0U) != 0x80U) + static_cast<int>(byte >= 0xE0);
+  while (!text.empty()) letters += take_character(text).size() >= 3 ? 2 : 1;
   return letters * tenths_a_letter / 10;
 }
 

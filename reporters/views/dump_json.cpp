@@ -18,9 +18,7 @@ void write_node(JsonWriter& json, const Node& node, const Inference& inference) 
     json.optional("name", shown(node.name));
     json.key("op_type").string(shown(node.op->type));
     json.optional("domain", shown(node.op->domain));
-    json.key("inputs").array([&] {
-      for (const Value* input : node.inputs) json.string(input ? shown(input->name) : "");
-    });
+    json.key("inputs").strings(node.inputs, [](const Value* input) { return input ? shown(input->name) : ""; });
     json.key("outputs").array([&] {
       for (const Value* output : node.outputs) write_value(json, output, inference);
     });
@@ -52,14 +50,11 @@ void write_graph(JsonWriter& json, const Graph& graph, const Inference& inferenc
 
 std::string dump_json(const Model& model) {
   Analyses analyses(model);
-  JsonWriter json;
-  json.object(Layout::lines, [&] {
-    json.key("version").number(1);
+  return json_document([&](JsonWriter& json) {
     json.key("graphs").array(Layout::lines, [&] {
       for (const Graph* graph : model.graphs) write_graph(json, *graph, analyses.get<Inference>());
     });
   });
-  return std::move(json).finish();
 }
 
 }  // namespace onnxlint::views

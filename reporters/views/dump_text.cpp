@@ -139,30 +139,18 @@ std::string dump_listing(const Model& model) {
   if (model.is_text) listing.anchors.clear();
   std::ranges::stable_sort(listing.anchors, {}, &Anchor::line);
 
-  JsonWriter json;
-  const auto write_line = [&](std::size_t index, std::string_view text) {
-    json.key("text").string(text);
-    const auto anchors = std::ranges::equal_range(listing.anchors, index, {}, &Anchor::line);
-    if (anchors.empty()) return;
-    json.key("bytes").array([&] {
-      for (const Anchor& anchor : anchors) {
-        json.array([&] {
-          json.number(anchor.place.offset);
-          json.number(anchor.place.length);
-        });
-      }
-    });
-  };
-  json.object(Layout::lines, [&] {
-    json.key("version").number(1);
-    json.key("lines").array(Layout::lines, [&] {
-      std::size_t index = 0;
-      for (const std::string_view text : split_lines(listing.text)) {
-        json.object([&] { write_line(index++, text); });
-      }
+  return json_document([&](JsonWriter& json) {
+    std::size_t index = 0;
+    json.key("lines").objects(Layout::lines, lines_of(listing.text), [&](std::string_view text) {
+      json.key("text").string(text);
+      const auto anchors = std::ranges::equal_range(listing.anchors, index++, {}, &Anchor::line);
+      if (anchors.empty()) return;
+      json.key("bytes").array([&] {
+        for (const Anchor& anchor : anchors)
+          json.literal(fmt::format("[{}, {}]", anchor.place.offset, anchor.place.length));
+      });
     });
   });
-  return std::move(json).finish();
 }
 
 }  // namespace onnxlint::views

@@ -2,6 +2,7 @@
 
 #include "linter/analysis/printing.h"
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 #include "linter/text/plain_text.h"
 #include "reporters/views/census.h"
 #include "reporters/views/shown.h"
@@ -17,9 +18,9 @@ std::string section(std::string_view title, std::vector<Row> rows) {
 }
 
 std::vector<Row> overview(const Model& model, const Census& census) {
-  std::vector<std::string> opsets;
-  for (const OpsetImport& opset : model.opsets)
-    opsets.push_back(fmt::format("{} {}", domain_name(opset.domain), opset.version));
+  const std::string opsets = separated(model.opsets, ", ", [](const OpsetImport& opset) {
+    return fmt::format("{} {}", domain_name(opset.domain), opset.version);
+  });
   std::string nodes = grouped(model.node_count);
   const auto subgraphs = std::ranges::count(model.graphs, GraphRole::subgraph, &Graph::role);
   if (subgraphs > 0) nodes += ", with " + count_of(subgraphs, "subgraph");
@@ -32,7 +33,7 @@ std::vector<Row> overview(const Model& model, const Census& census) {
       {"producer",
        model.producer_name.empty() ? "not stated" : fmt::format("{} {}", model.producer_name, model.producer_version)},
       {"IR version", model.ir_version ? std::to_string(*model.ir_version) : "not stated"},
-      {"opsets", opsets.empty() ? "none" : fmt::to_string(separated(opsets, ", "))},
+      {"opsets", opsets.empty() ? "none" : opsets},
       {"nodes", nodes},
       {"parameters", parameters},
   };
@@ -74,15 +75,12 @@ void write_census(JsonWriter& json, const Census& census) {
   json.key("tensors").number(census.tensor_count);
   json.key("tensor_bytes").number(census.tensor_bytes);
   json.key("external_bytes").number(census.external_bytes);
-  json.key("largest_tensors").array(Layout::lines, [&] {
-    for (const auto& [name, tensor] : census.largest) {
-      json.object([&] {
-        json.key("name").string(shown(name));
-        json.key("type").string(in_words(tensor->type));
-        json.key("shape").literal(fmt::format("[{}]", separated(tensor->dims, ", ")));
-        json.key("bytes").number(tensor->stored_size());
-      });
-    }
+  json.key("largest_tensors").objects(Layout::lines, census.largest, [&](const auto& named) {
+    const auto& [name, tensor] = named;
+    json.key("name").string(shown(name));
+    json.key("type").string(in_words(tensor->type));
+    json.key("shape").literal(fmt::format("[{}]", separated(tensor->dims, ", ")));
+    json.key("bytes").number(tensor->stored_size());
   });
 }
 
@@ -91,14 +89,12 @@ void write_census(JsonWriter& json, const Census& census) {
 std::string inspect_text(const Model& model) {
   Analyses analyses(model);
   const Census census(model);
-  std::vector<Row> operators;
-  std::vector<Row> tensors;
-  operators.reserve(census.operators.size());
-  tensors.reserve(census.largest.size());
-  for (const auto& [name, count] : census.operators) operators.push_back({fmt::format("{:>7}", grouped(count)), name});
-  for (const auto& [name, tensor] : census.largest) {
-    tensors.push_back({fmt::format("{:>10}", byte_size(tensor->stored_size())), type_text(*tensor), std::string(name)});
-  }
+  const auto operators =
+      mapped(census.operators, [](const auto& op) { return Row{fmt::format("{:>7}", grouped(op.count)), op.name}; });
+  const auto tensors = mapped(census.largest, [](const auto& named) {
+    const auto& [name, tensor] = named;
+    return Row{fmt::format("{:>10}", byte_size(tensor->stored_size())), type_text(*tensor), std::string(name)};
+  });
   return section("Model", overview(model, census)).substr(1) +
          section("Inputs", interface_rows(model.graph->inputs, true, analyses.get<Inference>())) +
          section("Outputs", interface_rows(model.graph->outputs, false, analyses.get<Inference>())) +
@@ -107,21 +103,15 @@ std::string inspect_text(const Model& model) {
 
 std::string inspect_json(const Model& model) {
   Analyses analyses(model);
-  JsonWriter json;
-  json.object(Layout::lines, [&] {
-    json.key("version").number(1);
+  return json_document([&](JsonWriter& json) {
     json.key("producer").object([&] {
       json.key("name").string(shown(model.producer_name));
       json.key("version").string(shown(model.producer_version));
     });
     json.key("ir_version").literal(model.ir_version ? std::to_string(*model.ir_version) : "null");
-    json.key("opsets").array([&] {
-      for (const OpsetImport& opset : model.opsets) {
-        json.object([&] {
-          json.key("domain").string(shown(domain_name(opset.domain)));
-          json.key("version").literal(std::to_string(opset.version));
-        });
-      }
+    json.key("opsets").objects(Layout::compact, model.opsets, [&](const OpsetImport& opset) {
+      json.key("domain").string(shown(domain_name(opset.domain)));
+      json.key("version").number(opset.version);
     });
     write_interface(json, model.graph->inputs, true, analyses.get<Inference>());
     write_interface(json, model.graph->outputs, false, analyses.get<Inference>());
@@ -129,7 +119,6 @@ std::string inspect_json(const Model& model) {
     json.key("functions").number(model.functions.size());
     write_census(json, Census(model));
   });
-  return std::move(json).finish();
 }
 
 }  // namespace onnxlint::views

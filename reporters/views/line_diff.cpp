@@ -106,8 +106,8 @@ std::string print_hunk(std::span<const Change> changes, const Lines& before, con
 }  // namespace
 
 std::string unified_diff(std::string_view before, std::string_view after) {
-  const Lines old_lines = split_lines(before);
-  const Lines new_lines = split_lines(after);
+  const Lines old_lines = lines_of(before);
+  const Lines new_lines = lines_of(after);
   const std::vector<Change> changes = find_changes(old_lines, new_lines);
   const auto is_gap = [](const Change& a, const Change& b) {
     return b.begin.before - a.end.before > 2 * context_lines;

@@ -25,7 +25,7 @@ void add_prose(const Model& model, std::vector<Detail>& details) {
   for_each_prose(model, [&](const Prose& prose) {
     const std::string label = prose.is_metadata ? "metadata " + identifier(prose.label) : std::string(prose.label);
     const std::string text = without_secrets(prose.text, prose.label);
-    for (const std::string_view line : split_lines(text)) {
+    for (const std::string_view line : lines_of(text)) {
       details.push_back({prose.place, fmt::format("{}: {}", label, line)});
     }
   });
@@ -64,7 +64,7 @@ std::vector<Detail> details_of(const Model& model) {
 std::string dump_in_full(const Model& model) {
   Listing listing = list_model(model);
   std::ranges::stable_sort(listing.anchors, {}, [](const Anchor& anchor) { return anchor.place.offset; });
-  const std::vector<std::string_view> lines = split_lines(listing.text);
+  const std::vector<std::string_view> lines = lines_of(listing.text);
   std::vector<std::string> below(lines.size());
   std::vector<const Anchor*> around;
   auto next = listing.anchors.begin();

@@ -16,8 +16,6 @@ namespace {
 using targets::Status;
 using targets::Verdict;
 
-constexpr int json_version = 1;
-
 std::string releases_text(const std::vector<std::string>& releases) {
   constexpr std::size_t most_listed = 3;
   if (releases.size() <= most_listed) return separated(releases, ", ");
@@ -51,16 +49,6 @@ void write_verdict(JsonWriter& json, const Verdict& verdict) {
   json.key("further_blockers").number(verdict.further_reasons);
 }
 
-template <class WriteItems>
-std::string document(std::string_view key, const WriteItems& write_items) {
-  JsonWriter json;
-  json.object(Layout::lines, [&] {
-    json.key("version").number(json_version);
-    json.key(key).array(Layout::lines, [&] { write_items(json); });
-  });
-  return std::move(json).finish();
-}
-
 }  // namespace
 
 std::string target_list_text(const Targets& targets) {
@@ -73,18 +61,14 @@ std::string target_list_text(const Targets& targets) {
 }
 
 std::string target_list_json(const Targets& targets) {
-  return document("targets", [&](JsonWriter& json) {
-    for (const auto& target : targets) {
+  return json_document([&](JsonWriter& json) {
+    json.key("targets").objects(Layout::lines, targets, [&](const auto& target) {
       const targets::Profile& profile = *target->profile;
-      json.object([&] {
-        json.key("name").string(printable(profile.name));
-        json.key("title").string(printable(profile.title));
-        json.key("releases").array([&] {
-          for (const std::string& release : profile.releases) json.string(printable(release));
-        });
-        json.optional("source", printable(profile.source));
-      });
-    }
+      json.key("name").string(printable(profile.name));
+      json.key("title").string(printable(profile.title));
+      json.key("releases").strings(profile.releases, printable);
+      json.optional("source", printable(profile.source));
+    });
   });
 }
 
@@ -106,9 +90,8 @@ std::string matrix_json(std::string_view path, const targets::Matrix& matrix) {
   json.object([&] {
     json.key("path").string(printable(path));
     json.optional("oldest_onnxruntime", matrix.oldest_runtime.value_or(""));
-    json.key("targets").array([&] {
-      for (const Verdict& verdict : matrix.verdicts) json.object([&] { write_verdict(json, verdict); });
-    });
+    json.key("targets").objects(Layout::compact, matrix.verdicts,
+                                [&](const Verdict& verdict) { write_verdict(json, verdict); });
   });
   std::string text = std::move(json).finish();
   text.pop_back();  // The line's end.
@@ -116,8 +99,10 @@ std::string matrix_json(std::string_view path, const targets::Matrix& matrix) {
 }
 
 std::string matrices_json(const std::vector<std::string>& items) {
-  return document("models", [&](JsonWriter& json) {
-    for (const std::string& item : items) json.literal(item);
+  return json_document([&](JsonWriter& json) {
+    json.key("models").array(Layout::lines, [&] {
+      for (const std::string& item : items) json.literal(item);
+    });
   });
 }
 

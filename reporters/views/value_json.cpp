@@ -7,12 +7,7 @@ namespace onnxlint::views {
 void write_value_members(JsonWriter& json, const Value& value, const Inference& inference) {
   const Facts& facts = inference.of(value);
   json.key("name").string(shown(value.name));
-  json.key("type");
-  if (facts.has_type()) {
-    json.string(type_text(facts));
-  } else {
-    json.literal("null");
-  }
+  facts.has_type() ? json.key("type").string(type_text(facts)) : json.key("type").literal("null");
   json.key("shape");
   if (!facts.rank()) {
     json.literal("null");

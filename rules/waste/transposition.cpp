@@ -1,9 +1,13 @@
 #include "rules/waste/transposition.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
+#include <array>
 #include "linter/load/packed_elements.h"
 #include "linter/weights/reading.h"
 
@@ -12,12 +16,9 @@ namespace {
 
 constexpr std::size_t highest_rank = 4;
 
-// Two rounds of multiplying and folding, so that neither a value nor a place can stand in for the other.
 std::uint64_t mix(std::uint64_t value, std::uint64_t place) {
-  std::uint64_t mixed = (value + 1) * 0x9E3779B97F4A7C15U;
-  mixed = ((mixed ^ (mixed >> 32U)) + place) * 0xBF58476D1CE4E5B9U;
-  mixed = (mixed ^ (mixed >> 29U)) * 0x94D049BB133111EBU;
-  return mixed ^ (mixed >> 32U);
+  const std::array both{value, place};
+  return XXH3_64bits(both.data(), sizeof both);
 }
 
 template <class Word>

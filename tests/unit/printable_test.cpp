@@ -18,6 +18,12 @@ TEST_CASE("text cannot steer a terminal or a CI runner") {
   CHECK(printable(std::string{'\xe2', '\x80', '\xae'}) == "\\u202e");
 }
 
+TEST_CASE("what Unicode calls ignorable is shown, but not a format character that shows itself") {
+  CHECK(printable("\u061c\u200d\u2065\u206a\ufeff") == R"(\u061c\u200d\u2065\u206a\ufeff)");
+  CHECK(printable("\U000e000a\U000e0041\uffff") == R"(\U000e000a\U000e0041\uffff)");
+  CHECK(printable("\u00ad\u0600\u2764\ufe0f") == "\u00ad\u0600\u2764\ufe0f");
+}
+
 TEST_CASE("invalid UTF-8 is shown byte by byte") {
   CHECK(printable("\xff") == "\\xff");
   CHECK(printable("\xe2\x82") == "\\xe2\\x82");

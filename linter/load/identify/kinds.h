@@ -7,6 +7,7 @@
 
 #include "linter/load/load.h"
 #include "linter/load/wire.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 
@@ -37,8 +38,6 @@ inline Unreadable is_instead(std::string_view kind, std::string evidence, std::s
           .notes = {std::move(evidence)},
           .help = std::string(help)};
 }
-
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// "it starts with the bytes `1f 8b`".
 std::string first_bytes(std::string_view head, std::size_t count);

@@ -8,6 +8,7 @@
 #include "linter/load/text/scanner.h"
 #include "linter/model/wording.h"
 #include "linter/text/encoding.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -38,8 +39,7 @@ std::string_view element_text(std::string_view text, std::string_view lower, std
 
 Verdict identify_markup(std::string_view text) {
   if (!text.starts_with('<') || !contains(text, ">")) return std::nullopt;
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string lower = lower_case(text);
   const auto has = [&](std::string_view part) { return contains(lower, part); };
   if (has("<!doctype html") || has("<html") || has("<head>") || has("<body") || has("<a href") || has("<h1>")) {
     const std::string_view title = element_text(text, lower, "<title>");
@@ -66,10 +66,9 @@ Verdict identify_json(std::string_view text) {
   if (!is_object && !(text.starts_with('[') && in.accept("[") && in.at_any_of("{[\"]0123456789"))) return std::nullopt;
   const std::string_view start = text.substr(0, 200);
   const bool is_error = contains(start, "\"error") || contains(start, "\"message\"") || contains(start, "\"detail\"");
-  std::string flat(start);
-  std::ranges::replace(flat, '\n', ' ');
+
   return is_instead(
-      is_error ? "a JSON error page" : "a JSON document", first_line(flat),
+      is_error ? "a JSON error page" : "a JSON document", first_line(replaced(start, {{"\n", " "}})),
       is_error ? failed_download : "check the path: a model in JSON has the keys `ir_version` and `graph`");
 }
 

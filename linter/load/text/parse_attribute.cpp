@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "linter/load/read_attribute.h"
 #include "linter/load/text/parse_data.h"
 #include "linter/model/attribute.h"
 
@@ -14,19 +15,15 @@ using enum AttributeType;
 struct ItemKind {
   AttributeType single;
   AttributeType list;
-  std::uint32_t single_field;
-  std::uint32_t list_field;
 };
 
-constexpr auto item_kinds = std::to_array<ItemKind>({
-    {real, reals, 2, 7},
-    {integer, integers, 3, 8},
-    {string, strings, 4, 9},
-    {tensor, tensors, 5, 10},
-    {graph, graphs, 6, 11},
-    {sparse_tensor, sparse_tensors, 22, 23},
-    {type, types, 14, 15},
-});
+constexpr auto item_kinds = std::to_array<ItemKind>({{real, reals},
+                                                     {integer, integers},
+                                                     {string, strings},
+                                                     {tensor, tensors},
+                                                     {graph, graphs},
+                                                     {sparse_tensor, sparse_tensors},
+                                                     {type, types}});
 
 const ItemKind& kind_of(AttributeType wanted) {
   return *std::ranges::find_if(item_kinds,
@@ -59,7 +56,8 @@ AttributeType type_of_next_item(Scanner ahead) {
   return string;
 }
 
-void parse_item(Scanner& in, WireWriter& out, AttributeType item, std::uint32_t field, const GraphParser& parse_graph) {
+void parse_item(Scanner& in, WireWriter& out, AttributeType item, AttributeType whole, const GraphParser& parse_graph) {
+  const std::uint32_t field = attribute_fields.at(static_cast<std::size_t>(whole));
   if (item == real) {
     out.real(field, in.number<float>());
   } else if (item == integer) {
@@ -92,13 +90,13 @@ void parse_attribute_value(Scanner& in, WireWriter& out, const GraphParser& pars
   } else if (in.accept("[")) {
     if (declared == undefined && in.peek() == ']') in.fail("an empty list needs a type, as in `axes: ints = []`");
     const ItemKind kind = next_kind();
-    in.list("]", [&] { parse_item(in, out, kind.single, kind.list_field, parse_graph); });
+    in.list("]", [&] { parse_item(in, out, kind.single, kind.list, parse_graph); });
     declared = kind.list;
   } else if (const bool is_unprintable = declared == undefined || kind_of(declared).single == sparse_tensor;
              !(is_annotated && is_unprintable && in.at_any_of(",>"))) {  // libonnx prints nothing for such values.
     const ItemKind kind = next_kind();
     if (declared == kind.list) in.fail_expecting("a list in square brackets");
-    parse_item(in, out, kind.single, kind.single_field, parse_graph);
+    parse_item(in, out, kind.single, kind.single, parse_graph);
     declared = kind.single;
   }
   if (declared != undefined) out.integer(20, static_cast<int>(declared));

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "linter/model/wording.h"
+#include "linter/text/characters.h"
 
 namespace onnxlint {
 namespace {
@@ -24,14 +25,8 @@ std::size_t run_length(std::string_view text, const Fits& fits) {
 }  // namespace
 
 TextPlace place_after(std::string_view text, TextPlace start) {
-  for (const char byte : text) {
-    if (byte == '\n') {
-      start = {start.line + 1, 1};
-    } else if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
-      ++start.column;
-    }
-  }
-  return start;
+  if (const auto lines = std::ranges::count(text, '\n')) start = {start.line + static_cast<std::uint32_t>(lines), 1};
+  return {start.line, start.column + static_cast<std::uint32_t>(count_characters(text.substr(text.rfind('\n') + 1)))};
 }
 
 void Scanner::skip_space() {

@@ -3,18 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "linter/shapes/symbolic/symbols.h"
+#include "linter/text/characters.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
 
-bool is_word(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; });
+std::string bracketed(const std::string& text) {
+  return std::ranges::all_of(text, fits_identifier) ? text : "(" + text + ")";
 }
-
-std::string bracketed(const std::string& text) { return is_word(text) ? text : "(" + text + ")"; }
 
 std::string text_of(const Atom& atom) {
   if (atom.kind == Atom::Kind::symbol) return atom.name;
@@ -79,10 +78,7 @@ std::string in_words(const Expr& expr) {
 std::vector<Expr> symbols_in(const Expr& expr) {
   std::set<std::uint32_t> numbers;
   collect_symbols(expr, numbers);
-  std::vector<Expr> symbols;
-  symbols.reserve(numbers.size());
-  for (const std::uint32_t number : numbers) symbols.push_back(atom_expr(*Polynomial::owner_of(expr, expr), number));
-  return symbols;
+  return mapped(numbers, [&](std::uint32_t number) { return atom_expr(*Polynomial::owner_of(expr, expr), number); });
 }
 
 Expr evaluate(const Expr& expr, const Expr& symbol, std::int64_t size) {

@@ -1,10 +1,10 @@
 #include "rules/security/content/contents.h"
 
 #include <algorithm>
-#include <cstring>
 #include <unordered_set>
 
 #include "linter/load/tensor_stream.h"
+#include "linter/text/characters.h"
 #include "linter/text/secrets.h"
 #include "rules/security/content/text_checks.h"
 
@@ -14,16 +14,6 @@ namespace {
 using Why = Contents::Skipped::Why;
 
 constexpr std::size_t longest_label = 200;
-
-bool is_printable_ascii(std::string_view text) {
-  constexpr std::uint64_t ones = 0x0101010101010101U;
-  std::uint64_t outside = 0;
-  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    outside |= word | (word + ones) | (word - (' ' * ones));
-  }
-  return (outside & (0x80 * ones)) == 0 && std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-}
 
 class Walker {
  public:

@@ -4,44 +4,21 @@
 #include <array>
 #include <cctype>
 #include <utility>
+#include "linter/text/characters.h"
+#include "linter/text/encoding.h"
 
 namespace onnxlint::rules {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-// Characters of UTF-8 that differ only in their last byte.
-struct Characters {
-  std::string_view start;
-  unsigned char first;
-  unsigned char last;
-  std::string_view kind;
-  bool belongs_in_some_scripts = false;
-};
-
-constexpr std::string_view control = "a control character";
-constexpr std::string_view line_break = "a line break";
-constexpr std::string_view invisible = "an invisible character";
-constexpr std::string_view direction = "a character that changes the direction of text";
-constexpr auto deceptive = std::to_array<Characters>({
-    {"", '\n', '\n', line_break},
-    {"", '\r', '\r', line_break},
-    {"", 0x1B, 0x1B, "a terminal escape"},
-    {"", 0x00, 0x1F, control},
-    {"", 0x7F, 0x7F, control},
-    {"\xC2", 0x80, 0x9F, control, true},  // In GBK, these bytes are letters.
-    {"\xE2\x80", 0x8B, 0x8B, invisible},
-    {"\xE2\x80", 0x8C, 0x8F, invisible, true},
-    {"\xE2\x80", 0xA8, 0xA9, line_break},
-    {"\xE2\x80", 0xAA, 0xAE, direction},
-    {"\xE2\x81", 0xA0, 0xA4, invisible},
-    {"\xE2\x81", 0xA6, 0xA9, direction},
-    {"\xEF\xBB", 0xBF, 0xBF, invisible},
-    {"\xF3\xA0\x80", 0x80, 0xBF, invisible},
-    {"\xF3\xA0\x81", 0x80, 0xBF, invisible},
-});
+std::string_view kind_in_words(const Character& character) {
+  if (character.code == U'\x1b') return "a terminal escape";
+  if (character.hidden == Hidden::line_break) return "a line break";
+  if (character.hidden == Hidden::control) return "a control character";
+  return character.hidden == Hidden::direction ? "a character that changes the direction of text"
+                                               : "an invisible character";
+}
 
 // `https://example.org/home/about/` is no folder.
 bool is_in_url(std::string_view text, std::size_t at) {
@@ -73,9 +50,8 @@ std::optional<std::string_view> home_folder_at(std::string_view text, std::size_
   if (start == npos) return std::nullopt;
   const std::size_t length = text.substr(start, longest_name).find(separator);
   if (length == npos) return std::nullopt;
-  const auto is_part_of_name = [&](unsigned char c) {
-    return c >= 0x80 || std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-' || c == '@' ||
-           (c == ' ' && separator == '\\');
+  const auto is_part_of_name = [&](char c) {
+    return fits_identifier(c) || c == '.' || c == '-' || c == '@' || (c == ' ' && separator == '\\');
   };
   const std::string_view name = text.substr(start, length);
   if (!std::ranges::all_of(name, is_part_of_name) || name == "Shared" || name == "Public") return std::nullopt;
@@ -92,45 +68,20 @@ std::optional<std::string_view> find_home_in(std::string_view text, std::string_
   return std::nullopt;
 }
 
-constexpr auto base64_digits = [] {
-  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::array<unsigned char, 256> digits{};
-  digits.fill(0xFF);
-  for (std::size_t i = 0; i < alphabet.size(); ++i) digits.at(alphabet[i]) = i;
-  digits['-'] = 62;
-  digits['_'] = 63;
-  return digits;
-}();
-
-bool is_base64(char c) { return base64_digits[static_cast<unsigned char>(c)] != 0xFF; }
-
-std::string decode_base64(std::string_view text) {
-  std::string bytes;
-  unsigned bits = 0;
-  unsigned count = 0;
-  for (const char c : text) {
-    if (c == '\n' || c == '\r') continue;
-    if (!is_base64(c)) break;
-    bits = bits << 6U | base64_digits[static_cast<unsigned char>(c)];
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes += static_cast<char>(bits >> count);
-  }
-  return bytes;
-}
+bool is_base64(char c) { return (is_ascii(c) && fits_identifier(c)) || c == '+' || c == '/' || c == '-'; }
 
 }  // namespace
 
 std::optional<std::string_view> find_deceptive_character(std::string_view name) {
   const auto other_bytes = std::ranges::count_if(name, [](char c) { return !is_ascii(c); });
-  for (std::string_view rest = name; !rest.empty(); rest.remove_prefix(1)) {
-    for (const Characters& each : deceptive) {
-      if (rest.size() <= each.start.size() || !rest.starts_with(each.start)) continue;
-      const auto last = static_cast<unsigned char>(rest[each.start.size()]);
-      if (last < each.first || last > each.last) continue;
-      if (!each.belongs_in_some_scripts || other_bytes == std::ssize(each.start) + 1) return each.kind;
-    }
+  while (!name.empty()) {
+    const Character character = decode_character(name);
+    // Among other characters beyond ASCII, these may be part of a script; in GBK, the bytes of a C1 control are
+    // letters.
+    const bool may_belong =
+        character.hidden == Hidden::shaping || (character.hidden == Hidden::control && character.bytes.size() > 1);
+    if (character.hidden != Hidden::no && (!may_belong || other_bytes == std::ssize(character.bytes)))
+      return kind_in_words(character);
   }
   return std::nullopt;
 }
@@ -164,11 +115,9 @@ std::optional<ForeignContent> find_encoded_foreign(std::string_view text) {
     std::size_t at = start + shortest;
     while (at > start && is_base64(text[at - 1])) --at;
     if (at == start) {
-      if (std::optional<ForeignContent> found =
-              foreign_at_start(decode_base64(text.substr(start, enough_for_a_header)))) {
-        return ForeignContent{.kind = found->kind, .offset = start};
-      }
       while (at < text.size() && (is_base64(text[at]) || text[at] == '\n' || text[at] == '\r')) ++at;
+      const std::string header = decode_base64(text.substr(start, std::min(at - start, enough_for_a_header)));
+      if (const auto found = foreign_at_start(header)) return ForeignContent{.kind = found->kind, .offset = start};
     }
     start = at;
   }
