@@ -20,6 +20,7 @@ struct RuleDescription {
   Category category = Category::custom;
   Severity severity = Severity::warning;
   bool on_by_default = true;
+  Stability stability = Stability::stable;
   bool reads_weights = false;
   std::string summary;
   std::string why;

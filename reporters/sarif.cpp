@@ -61,18 +61,18 @@ void write_rule_properties(JsonWriter& json, const Rule& rule) {
 
 void write_rule(JsonWriter& json, const Rule& rule) {
   std::string description(rule.manual.summary);
-  if (!rule.manual.why.empty()) description.append(" ").append(split_lines(rule.manual.why).front());
+  if (!rule.manual.why.empty()) description.append(" ").append(lines_of(rule.manual.why).front());
   json.object([&] {
     json.key("id").string(rule.id);
     json.key("name").string(shortened(pascal_case(rule.id), longest_rule_name));
     write_text(json.key("shortDescription"), shortened(rule.manual.summary, longest_description));
     write_text(json.key("fullDescription"), shortened(description, longest_description));
     json.key("help").object([&] {
-      json.key("text").string(explain(rule, /*colour=*/false));
+      json.key("text").string(rule_text(rule));
       json.key("markdown").string(rule_markdown(rule));
     });
     json.key("defaultConfiguration").object([&] {
-      json.key("enabled").boolean(rule.on_by_default);
+      json.key("enabled").boolean(rule.is_default());
       json.key("level").string(in_words(rule.severity));
     });
     write_rule_properties(json.key("properties"), rule);
@@ -266,13 +266,9 @@ void write_artifacts(JsonWriter& json, const Run& run) {
       if (points_at_source(finding)) roles.emplace(sarif_uri(finding.source->path), "resultFile");
     }
   }
-  json.array(Layout::lines, [&] {
-    for (const auto& artifact : roles) {
-      json.object([&] {
-        write_artifact_location(json.key("location"), artifact.first);
-        json.key("roles").array([&] { json.string(artifact.second); });
-      });
-    }
+  json.objects(Layout::lines, roles, [&](const auto& artifact) {
+    write_artifact_location(json.key("location"), artifact.first);
+    json.key("roles").array([&] { json.string(artifact.second); });
   });
 }
 

@@ -23,7 +23,7 @@ std::optional<Selector::Scope> closest_match(const std::vector<Selector>& select
 }
 
 // The topmost `select` counts. An `ignore` above it always wins, one beside it wins unless it is less specific, and
-// one beneath it only if it is more specific.
+// one beneath it only if it is more specific. Only its own id selects a rule that is in preview.
 bool is_on(const Rule& rule, const Layers& layers) {
   std::optional<Selector::Scope> selected;
   for (const Layer* layer : layers | std::views::reverse) {
@@ -37,7 +37,7 @@ bool is_on(const Rule& rule, const Layers& layers) {
       return false;
     }
   }
-  return selected || rule.on_by_default;
+  return rule.is_preview() ? selected == Selector::Scope::rule : selected || rule.on_by_default;
 }
 
 // To state a contract or a target is to ask for its rules, though a `select` was written without them in mind. Only
@@ -65,7 +65,7 @@ std::vector<const Rule*> rules_on(const Layers& layers, const Catalogue& catalog
                                   });
   const auto is_implied = [&](const Rule& rule) {
     if (checks_contract(rule)) return has_contract && is_asked_for(rule, flags.states_contract(), layers);
-    return checks_targets(rule) && rule.on_by_default && lacks_target_rules &&
+    return checks_targets(rule) && rule.is_default() && lacks_target_rules &&
            is_asked_for(rule, flags.states_targets(), layers);
   };
   std::vector<const Rule*> rules;

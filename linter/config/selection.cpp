@@ -39,7 +39,7 @@ bool Selector::matches(const Rule& candidate) const {
     case Scope::all:
       return true;
     case Scope::defaults:
-      return candidate.on_by_default;
+      return candidate.is_default();
     case Scope::category:
       return candidate.category == category;
     case Scope::vendor:

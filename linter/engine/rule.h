@@ -31,6 +31,13 @@ enum class Category : std::uint8_t {
 constexpr int category_count = static_cast<int>(Category::custom) + 1;
 std::string_view in_words(Category category);
 
+/// A rule in preview may still change what it reports, so it runs only for those who select it by its id.
+enum class Stability : std::uint8_t { stable, preview };
+
+constexpr std::string_view in_words(Stability stability) {
+  return stability == Stability::stable ? "stable" : "preview";
+}
+
 /// A rule's page in `explain`, in the rule reference and in SARIF. Paragraphs are Markdown, each on one line.
 struct Manual {
   std::string_view summary;  ///< One sentence.
@@ -45,8 +52,9 @@ struct Manual {
 struct Rule {
   std::string_view id;  ///< Ends in a null, and lives as long as the process.
   Category category;
-  Severity severity;  ///< The usual level, and the highest: a finding may lower its own.
-  bool on_by_default = true;
+  Severity severity;          ///< The usual level, and the highest: a finding may lower its own.
+  bool on_by_default = true;  ///< Once it is stable.
+  Stability stability = Stability::stable;
   bool reads_weights = false;  ///< Whether `--skip-weights` turns it off.
   Manual manual;
   std::vector<const OptionSpec*> options;
@@ -59,6 +67,10 @@ struct Rule {
   void (*check_model)(const Model&, Context&) = nullptr;
 
   std::string_view plugin;  ///< The one that it comes from; empty if it is built in.
+
+  [[nodiscard]] bool is_preview() const { return stability == Stability::preview; }
+  /// Whether it runs without being selected.
+  [[nodiscard]] bool is_default() const { return on_by_default && !is_preview(); }
 };
 
 }  // namespace onnxlint

@@ -17,7 +17,8 @@ std::string rule_table(std::span<const Rule* const> rules);
 std::string rule_json(std::span<const Rule* const> rules);
 /// The whole of docs/rules.md.
 std::string rule_reference(std::span<const Rule* const> rules);
-/// A rule's page in Markdown, without a title.
+/// A rule's page as reports hold it, which leaves out the life cycle: in plain text, and in Markdown without a title.
+std::string rule_text(const Rule& rule);
 std::string rule_markdown(const Rule& rule);
 
 }  // namespace onnxlint::reporters

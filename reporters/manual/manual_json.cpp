@@ -18,7 +18,8 @@ Json describe(const Rule& rule) {
   Json entry{{"id", rule.id},
              {"category", in_words(rule.category)},
              {"severity", in_words(rule.severity)},
-             {"default", rule.on_by_default},
+             {"default", rule.is_default()},
+             {"stability", in_words(rule.stability)},
              {"summary", rule.manual.summary},
              {"why", rule.manual.why},
              {"remedy", rule.manual.remedy}};

@@ -1,27 +1,18 @@
 #include <fmt/format.h>
 
+#include "linter/text/plain_text.h"
 #include "reporters/manual/manual.h"
 #include "reporters/manual/manual_page.h"
 
 namespace onnxlint::reporters {
 namespace {
 
-std::string table_cell(std::string_view text) {
-  std::string cell;
-  for (const char byte : text) cell += byte == '|' ? "\\|" : std::string(1, byte);
-  return cell;
-}
-
-// The fragment that GitHub gives a heading: a `/` or `.` in an id is dropped.
-std::string anchor(std::string_view id) {
-  std::string fragment(id);
-  std::erase_if(fragment, [](char byte) { return byte == '/' || byte == '.'; });
-  return fragment;
-}
-
 std::string index_row(const Rule& rule) {
-  return fmt::format("| {} | [`{}`](#{}) | {}{} | {} |\n", rule.category, rule.id, anchor(rule.id), rule.severity,
-                     rule.on_by_default ? "" : ", off by default", table_cell(rule.manual.summary));
+  // The fragment that GitHub gives a heading: a `/` or `.` in an id is dropped.
+  const std::string anchor = replaced(rule.id, {{"/", ""}, {".", ""}});
+  return fmt::format("| {} | [`{}`](#{}) | {}{} | {} | {} |\n", rule.category, rule.id, anchor, rule.severity,
+                     rule.is_default() ? "" : ", off by default", rule.stability,
+                     replaced(rule.manual.summary, {{"|", "\\|"}}));
 }
 
 }  // namespace
@@ -48,8 +39,10 @@ std::string rule_reference(std::span<const Rule* const> rules) {
   return "<!-- `onnxlint rules --format markdown` generates this file. Edit the rule's source instead. -->\n"
          "# Rules\n\n"
          "`onnxlint explain RULE` prints any entry of this page. The severity given is the rule's highest: a finding\n"
-         "gets a lower one where the evidence is weaker.\n\n"
-         "| Category | Rule | Severity | Finds |\n|---|---|---|---|\n" +
+         "gets a lower one where the evidence is weaker. A rule in preview may still change, and runs only when its "
+         "id\n"
+         "is selected.\n\n"
+         "| Category | Rule | Severity | Stability | Finds |\n|---|---|---|---|---|\n" +
          index + pages;
 }
 

@@ -50,11 +50,11 @@ std::vector<ManualSection> manual_sections(const Rule& rule) {
 std::string manual_facts(const Rule& rule) {
   const std::string origin = rule.plugin.empty() ? "" : fmt::format(" From plugin `{}`.", printable(rule.plugin));
   return fmt::format("Category `{}`; severity `{}`; {} by default.{}", rule.category, rule.severity,
-                     rule.on_by_default ? "on" : "off", origin);
+                     rule.is_default() ? "on" : "off", origin);
 }
 
 std::string manual_example(const Rule& rule) {
-  const std::vector<std::string_view> lines = split_lines(rule.manual.example);
+  const std::vector<std::string_view> lines = lines_of(rule.manual.example);
   std::size_t indent = std::string_view::npos;
   for (const std::string_view line : lines) indent = std::min(indent, line.find_first_not_of(' '));
   std::string text;
@@ -69,7 +69,7 @@ std::string manual_example(const Rule& rule) {
 std::string spaced_paragraphs(std::string_view text) {
   std::string out;
   bool in_list = false;
-  for (const std::string_view line : split_lines(text)) {
+  for (const std::string_view line : lines_of(text)) {
     if (line.empty()) continue;
     const bool is_item = line.starts_with("- ");
     out += fmt::format("{}{}\n", in_list && is_item ? "" : "\n", line);

@@ -47,7 +47,7 @@ std::string wrap(std::string_view paragraph, std::size_t indent, Painter painter
 std::string section_body(const ManualSection& section, Painter painter) {
   const std::string text = section.is_code ? '\n' + section.text : spaced_paragraphs(section.text);
   std::string out;
-  for (const std::string_view line : split_lines(text)) {
+  for (const std::string_view line : lines_of(text)) {
     if (line.empty()) {
       out += '\n';
     } else {
@@ -57,17 +57,25 @@ std::string section_body(const ManualSection& section, Painter painter) {
   return out;
 }
 
-}  // namespace
-
-std::string explain(const Rule& rule, bool colour) {
-  const Painter painter{colour};
+std::string terminal_page(const Rule& rule, const std::string& facts, Painter painter) {
   std::string out = painter.paint(rule.id, styles::of(rule.severity)) + '\n';
-  out += wrap(rule.manual.summary, 2, painter) + wrap(manual_facts(rule), 2, painter);
+  out += wrap(rule.manual.summary, 2, painter) + wrap(facts, 2, painter);
   for (const ManualSection& section : manual_sections(rule)) {
     out += fmt::format("\n{}{}", painter.paint(section.title, styles::strong), section_body(section, painter));
   }
   return out;
 }
+
+}  // namespace
+
+std::string explain(const Rule& rule, bool colour) {
+  const std::string_view life_cycle =
+      rule.is_preview() ? " It is in preview: it may still change, and runs only when its id is selected."
+                        : " It is stable.";
+  return terminal_page(rule, manual_facts(rule).append(life_cycle), {colour});
+}
+
+std::string rule_text(const Rule& rule) { return terminal_page(rule, manual_facts(rule), {}); }
 
 std::string rule_table(std::span<const Rule* const> rules) {
   std::size_t id_width = 0;
@@ -76,8 +84,9 @@ std::string rule_table(std::span<const Rule* const> rules) {
   for (const std::vector<const Rule*>& group : by_category(rules)) {
     out += fmt::format("{}{}\n", out.empty() ? "" : "\n", group.front()->category);
     for (const Rule* rule : group) {
-      out += fmt::format("  {:{}}  {:7}  {}{}\n", rule->id, id_width, in_words(rule->severity),
-                         rule->on_by_default ? "" : "(off by default) ", rule->manual.summary);
+      out +=
+          fmt::format("  {:{}}  {:7}  {:7}  {}{}\n", rule->id, id_width, in_words(rule->severity),
+                      in_words(rule->stability), rule->is_default() ? "" : "(off by default) ", rule->manual.summary);
     }
   }
   return out;

@@ -19,7 +19,8 @@ const Rule incomplete{.id = "incomplete", .category = Category::file, .severity 
 const Rule unused{.id = "unused", .category = Category::interface, .options = {&strict, &least, &prefix, &names}};
 const Rule dead{.id = "dead", .category = Category::waste};
 const Rule idle{.id = "idle", .category = Category::waste, .on_by_default = false};
-constexpr std::array sample_rules{&unreadable_rule, &incomplete, &unused, &dead, &idle};
+const Rule fresh{.id = "fresh", .category = Category::waste, .stability = Stability::preview};
+constexpr std::array sample_rules{&unreadable_rule, &incomplete, &unused, &dead, &idle, &fresh};
 const Catalogue catalogue{sample_rules, &unreadable_rule, &incomplete};
 
 Config config_of(std::string_view text) {
@@ -62,6 +63,20 @@ TEST_CASE("flags override the configuration's selection") {
   CHECK(rules_on("ignore = ['dead']", "select = ['waste']") == "idle");
   CHECK(rules_on("select = ['dead', 'unused']", "ignore = ['waste']") == "unused");
   CHECK(rules_on("ignore = ['dead']", "ignore = ['unused']").empty());
+}
+
+TEST_CASE("only its id selects a rule that is in preview") {
+  CHECK(rules_on("select = ['all', 'default', 'waste']") == "unused dead idle");
+  CHECK(rules_on("rules.fresh.severity = 'error'") == "unused dead");
+  CHECK(rules_on("select = ['default', 'fresh']") == "unused dead fresh");
+  CHECK(rules_on("[[model]]\npath = 'a.onnx'\nselect = ['fresh']") == "fresh");
+  CHECK(rules_on("select = ['fresh']", "select = ['waste']") == "dead idle");
+}
+
+TEST_CASE("a rule that is in preview is ignored like any other that is off by default") {
+  CHECK(rules_on("select = ['fresh']\nignore = ['waste']") == "fresh");
+  CHECK(rules_on("select = ['fresh']", "ignore = ['default']") == "fresh");
+  CHECK(rules_on("select = ['fresh']", "ignore = ['waste']").empty());
 }
 
 TEST_CASE("the rules that say a file was not checked stay on") {

@@ -124,7 +124,7 @@ TEST_CASE("the rules as JSON keep the types of their options") {
                   .options = {&limit}};
   CHECK(json::parse(rule_json(std::vector{&rule})) == json::parse(R"([
     {"id": "r", "category": "export", "severity": "note", "default": false, "summary": "S.", "why": "W.",
-     "remedy": "R.", "fixable": false,
+     "remedy": "R.", "fixable": false, "stability": "stable",
      "options": [{"name": "limit", "default": 4, "help": "The most."}]}])"));
 }
 

@@ -25,7 +25,7 @@ const Rule full_rule{
 const Rule bare_rule{.id = "acme/odd",
                      .category = Category::file,
                      .severity = Severity::note,
-                     .on_by_default = false,
+                     .stability = Stability::preview,
                      .manual = {.summary = "Odd."}};
 
 const std::vector<const Rule*> both_rules{&full_rule, &bare_rule};
@@ -35,7 +35,7 @@ const std::vector<const Rule*> both_rules{&full_rule, &bare_rule};
 TEST_CASE("explain wraps prose, but never code") {
   CHECK(explain(full_rule, false) == R"(dead-node
   A node | branch that reaches no output.
-  Category `waste`; severity `warning`; on by default.
+  Category `waste`; severity `warning`; on by default. It is stable.
 
 Why it matters
   It costs time.
@@ -62,21 +62,27 @@ Options
   CHECK(without_colour(explain(full_rule, true)) == explain(full_rule, false));
 }
 
+TEST_CASE("explain and the JSON give the life cycle, which reports leave out") {
+  CHECK(explain(bare_rule, false).find("It is in preview") != std::string::npos);
+  CHECK(rule_json(both_rules).find("\"default\": false,\n    \"stability\": \"preview\"") != std::string::npos);
+  CHECK((rule_text(full_rule) + rule_markdown(full_rule)).find("stable") == std::string::npos);
+}
+
 TEST_CASE("the rule table is aligned and grouped by category") {
   CHECK(rule_table(both_rules) ==
         "file\n"
-        "  acme/odd   note     (off by default) Odd.\n"
+        "  acme/odd   note     preview  (off by default) Odd.\n"
         "\n"
         "waste\n"
-        "  dead-node  warning  A node | branch that reaches no output.\n");
+        "  dead-node  warning  stable   A node | branch that reaches no output.\n");
 }
 
 TEST_CASE("the rule reference links its index to a page for each rule") {
   const std::string reference = rule_reference(both_rules);
   CHECK(reference.starts_with("<!-- `onnxlint rules --format markdown` generates"));
   for (const char* part : {
-           "| file | [`acme/odd`](#acmeodd) | note, off by default | Odd. |\n| waste ",
-           "| waste | [`dead-node`](#dead-node) | warning | A node \\| branch that reaches no output. |\n",
+           "| file | [`acme/odd`](#acmeodd) | note, off by default | preview | Odd. |\n| waste ",
+           "| waste | [`dead-node`](#dead-node) | warning | stable | A node \\| branch that reaches no output. |\n",
            "### acme/odd\n\nOdd.\n\nCategory `file`; severity `note`; off by default.\n\n## ",
            "**Why it matters**\n\nIt costs time.\n\nIt costs space.\n",
            "```text\ng () => () {\n  y = Relu(x)\n}\n```\n",
