@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "linter/conditions/facts.h"
 #include "linter/model/wording.h"
 #include "linter/ops/constant_node.h"
 #include "linter/shapes/inference.h"
@@ -13,7 +14,6 @@
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
 #include "linter/structure/liveness.h"
-#include "linter/targets/conditions/leaves.h"
 #include "linter/targets/explain.h"
 
 namespace onnxlint::targets {
@@ -112,7 +112,7 @@ class Assessor {
 
   bool is_folded(const Value& value) {
     const auto& dependence = analyses_.get<Dependence>();
-    if (profile_.folds == Folding::shapes) return is_foldable(value, analyses_) == true;
+    if (profile_.folds == Folding::shapes) return conditions::facts::is_foldable(value, analyses_).number != 0;
     return profile_.folds == Folding::constants ? !dependence.on_input(value) : !dependence.on_input_data(value);
   }
 
@@ -145,7 +145,7 @@ class Assessor {
       if (!analyses_.get<Liveness>().is_live(node)) return "the node reaches no output, and may never run";
     }
     const auto is_assumed = [&](const Value* value) { return inference_.of(value).is_assumed; };
-    if (answer.restriction && answer.restriction->when && answer.restriction->when->reads_shapes() &&
+    if (answer.restriction && answer.restriction->when && answer.restriction->when->reads_shapes &&
         std::ranges::any_of(node.inputs, is_assumed)) {
       return "the shapes rest on declarations that nothing confirms";
     }

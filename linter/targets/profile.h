@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "linter/ops/runtime_operators.h"
-#include "linter/targets/conditions/condition.h"
+#include "linter/targets/condition.h"
 #include "linter/targets/type_mask.h"
 
 namespace onnxlint {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "linter/model/wording.h"
 #include "linter/ops/runtime_operators.h"
 #include "linter/ops/schema.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
@@ -31,12 +31,9 @@ std::pair<std::string_view, std::string_view> domain_and_type(std::string_view n
 
 Range parse_range(std::string_view text) {
   const auto number = [&](std::string_view digits) {
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (error != std::errc() || end != digits.end() || value < 0) {
-      throw UserError(fmt::format("{} is no range; write `7`, `7-12` or `13+`", quote(text)));
-    }
-    return value;
+    const auto value = number_in<std::int64_t>(digits);
+    if (!value || value < 0) throw UserError(fmt::format("{} is no range; write `7`, `7-12` or `13+`", quote(text)));
+    return *value;
   };
   const auto [first, last] = ends_of(text);
   const Range range{number(first), last.empty() ? Range::open : number(last)};
@@ -61,9 +58,7 @@ Releases parse_releases(std::string_view text, std::span<const std::string> know
 }
 
 std::size_t parse_choice(std::string_view name, std::span<const std::string_view> choices, std::string_view kind) {
-  const auto found = std::ranges::find(choices, name);
-  if (found == choices.end()) throw unknown_name(kind, name, choices);
-  return static_cast<std::size_t>(found - choices.begin());
+  return static_cast<std::size_t>(&find_named(kind, name, choices) - choices.data());
 }
 
 std::string parse_operator(std::string_view name, bool is_checked) {
@@ -90,7 +85,7 @@ void check_attributes(const Condition& condition, std::span<const std::string> o
   }
   std::ranges::sort(known);
   known.erase(std::ranges::unique(known).begin(), known.end());
-  for (const std::string& name : condition.attributes()) {
+  for (const std::string& name : condition.attributes) {
     if (std::ranges::binary_search(known, std::string_view(name))) continue;
     throw unknown_name("attribute", name, known, known.empty() ? "the operator has none" : "");
   }

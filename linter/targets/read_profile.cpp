@@ -31,7 +31,7 @@ class Fields {
   Fields(const Entry& table, Names keys) : Fields(table, std::span(keys)) {}
   Fields(const Entry& table, std::span<const std::string_view> keys) : table_(table), entries_(table.table()) {
     for (const Entry& entry : entries_) {
-      toml_values::at(entry.key->source(), [&] { return parse_choice(entry.name(), keys, "key"); });
+      if (std::ranges::count(keys, entry.name()) == 0) entry.fail_unknown("key", keys);
     }
   }
 
@@ -298,7 +298,7 @@ class ProfileReader {
     const Entry* entry = fields.find("when");
     if (!entry) return std::nullopt;
     return parsed(*entry, [&](std::string_view text) {
-      Condition condition(text);
+      Condition condition = parse_condition(text);
       if (source_.checks_names) check_attributes(condition, operators);
       return condition;
     });

@@ -5,6 +5,7 @@
 
 #include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
+#include "linter/engine/context.h"
 #include "linter/progress/progress.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/toml/match.h"
@@ -18,13 +19,13 @@ using namespace custom;  // NOLINT(*-using-namespace): this file is its front do
 using toml_values::fail;
 using toml_values::parsed;
 
-const Names rule_keys{"id",   "severity", "category", "default", "message",     "notes",
+const Names rule_keys{"id",   "severity", "category", "default", "stability",   "message", "notes",
                       "help", "summary",  "why",      "match",   "match-value", "policy"};
 
-// One of the first three is set.
+// It has a `match` or policies.
 struct Behaviour {
-  Test<const Node*> node_match;
-  Test<const Value*> value_match;
+  Term match;
+  bool matches_nodes = false;
   std::vector<Policy> policies;
   Message message;
   std::vector<Message> notes;
@@ -42,44 +43,51 @@ struct CustomRules : Plugin {
   std::deque<CustomRule> owned;
 };
 
-void advise(Report& report, const Behaviour& behaviour, std::span<const Capture> captures, Context& context) {
-  for (const Message& note : behaviour.notes) report.note("{}", note.render(captures, context));
-  report.help("{}", behaviour.help.render(captures, context));
-}
-
-void check_policies(const Behaviour& behaviour, Evaluation& evaluation) {
-  Context& context = evaluation.context;
-  std::vector<Violation> violations;
-  for (const Policy& policy : behaviour.policies) policy(evaluation, violations);
-  const std::string headline = behaviour.message.render({}, context);
-  for (const Violation& violation : violations) {
-    Report report = context.report(violation.site, "{}{}{}", headline, headline.empty() ? "" : ": ", violation.seen);
-    report.subject(violation.subject);
-    if (!violation.note.empty()) report.note("{}", violation.note);
-    advise(report, behaviour, {}, context);
-  }
+// The `op` that a match asks of the node itself, or else a condition that always holds.
+Term operator_test(const Term& match) {
+  if (match.name == "op") return match;
+  const auto found = std::ranges::find(match.operands, "op", &Term::name);
+  return match.operation == Operation::both && found != match.operands.end() ? *found
+                                                                             : Term{.operation = Operation::both};
 }
 
 // It walks the model itself, so that what nested matches have learnt is kept from node to node.
 void check(const Model& model, Context& context) {
   const Behaviour& behaviour = static_cast<const CustomRule&>(context.rule()).behaviour;
-  Evaluation evaluation{.context = context};
-  const auto report_if = [&](Verdict verdict, const Site& site, const Part& part) {
-    if (verdict.truth != Truth::yes) return;
-    verdict.captures.push_back({0, part});
-    Report report = context.report(site, "{}", behaviour.message.render(verdict.captures, context));
-    advise(report, behaviour, verdict.captures, context);
+  conditions::Evaluator evaluator(context.analyses());
+  const auto advise = [&](Report report, const Datum& subject) {
+    for (const Message& note : behaviour.notes) report.note("{}", note.render(subject, evaluator));
+    report.help("{}", behaviour.help.render(subject, evaluator));
   };
-  for (const Graph* graph : model.graphs) {
-    for (const Node& node : behaviour.node_match ? graph->nodes : graph->nodes.first(0)) {
-      progress.reach(&node);
-      report_if(behaviour.node_match(&node, evaluation), node, {.node = &node});
+  const auto visit = [&](const auto& part) {
+    const Datum subject = datum_of(&part);
+    if (evaluator.holds(behaviour.match, subject) != true) return;
+    advise(context.report(part, "{}", behaviour.message.render(subject, evaluator)), subject);
+  };
+  if (!behaviour.policies.empty()) {
+    std::vector<Violation> violations;
+    for (const Policy& policy : behaviour.policies) policy(context.analyses(), violations);
+    const std::string headline = behaviour.message.render({}, evaluator);
+    for (const Violation& violation : violations) {
+      Report report = context.report(violation.site, "{}{}{}", headline, headline.empty() ? "" : ": ", violation.seen);
+      if (!violation.note.empty()) report.note("{}", violation.note);
+      advise(report.subject(violation.subject), {});
     }
-    for (const Value* value : behaviour.value_match ? graph->values : graph->values.first(0)) {
-      if (value->is_defined()) report_if(behaviour.value_match(value, evaluation), *value, {.value = value});
+    return;
+  }
+  const Term wanted = operator_test(behaviour.match);
+  std::vector<conditions::Truth> is_wanted(model.operators.size());
+  for (const Graph* graph : model.graphs) {
+    for (const Node& node : behaviour.matches_nodes ? graph->nodes : graph->nodes.first(0)) {
+      progress.reach(&node);
+      conditions::Truth& wants_it = is_wanted[node.op->id];
+      if (!wants_it) wants_it = evaluator.holds(wanted, datum_of(&node));
+      if (*wants_it) visit(node);
+    }
+    for (const Value* value : behaviour.matches_nodes ? graph->values.first(0) : graph->values) {
+      if (value->is_defined()) visit(*value);
     }
   }
-  check_policies(behaviour, evaluation);
 }
 
 // Reads the one key that says what to find. Returns what a message may quote.
@@ -87,22 +95,25 @@ std::vector<CaptureName> read_condition(const Entry& table, Behaviour& behaviour
   std::vector<CaptureName> names;
   bool has_one = false;
   for (const Entry& entry : table.table()) {
-    if (std::ranges::count(rule_keys, entry.name()) == 0) fail_unknown_key(entry, rule_keys);
+    if (std::ranges::count(rule_keys, entry.name()) == 0) entry.fail_unknown("key", rule_keys);
     if (entry.name() != "policy" && !entry.name().starts_with("match")) continue;
     if (std::exchange(has_one, true))
       fail(entry.key->source(), "a rule has just one of `match`, `match-value` and `policy`");
     if (entry.name() == "policy") {
       behaviour.policies = read_policies(entry);
-    } else if (entry.name() == "match") {
-      names.push_back({"node", true});
-      behaviour.node_match = read_node_match(entry, names);
     } else {
-      names.push_back({"value", false});
-      behaviour.value_match = read_value_match(entry, names);
+      behaviour.matches_nodes = entry.name() == "match";
+      names.push_back({behaviour.matches_nodes ? "node" : "value", behaviour.matches_nodes});
+      behaviour.match = read_match(entry, names);
     }
   }
   if (!has_one) fail(table.node->source(), "this `[[custom]]` needs a `match`, a `match-value` or a `policy`");
   return names;
+}
+
+Stability parse_stability(std::string_view name) {
+  constexpr std::array all{Stability::stable, Stability::preview};
+  return find_named("stability", name, all, [](Stability stability) { return in_words(stability); });
 }
 
 std::string as_sentence(std::string text) {
@@ -115,9 +126,7 @@ void read_rule(const Entry& table, CustomRules& rules) {
   Behaviour behaviour;
   RuleDescription description;
   const std::vector<CaptureName> names = read_condition(table, behaviour);
-  const auto read_message = [&](const Entry& entry) {
-    return parsed(entry, [&](std::string_view text) { return Message(text, names); });
-  };
+  const auto parse_message = [&](std::string_view text) { return Message(text, names); };
   for (const Entry& entry : table.table()) {
     const std::string_view key = entry.name();
     if (key == "id") {
@@ -130,12 +139,12 @@ void read_rule(const Entry& table, CustomRules& rules) {
     if (key == "severity") description.severity = parsed(entry, parse_rule_severity);
     if (key == "category") description.category = parsed(entry, parse_plugin_category);
     if (key == "default") description.on_by_default = entry.boolean();
+    if (key == "stability") description.stability = parsed(entry, parse_stability);
     if (key == "summary") description.summary = entry.string();
     if (key == "why") description.why = entry.string();
-    if (key == "message") behaviour.message = read_message(entry);
-    if (key == "help") behaviour.help = read_message(entry);
-    if (key == "notes")
-      std::ranges::transform(entry.string_or_list(), std::back_inserter(behaviour.notes), read_message);
+    if (key == "message") behaviour.message = parsed(entry, parse_message);
+    if (key == "help") behaviour.help = parsed(entry, parse_message);
+    if (key == "notes") behaviour.notes = toml_values::parsed_each(entry.string_or_list(), parse_message);
   }
   if (description.id.empty()) fail(table.node->source(), "this `[[custom]]` needs an `id`, such as \"acme/no-loops\"");
   if (behaviour.policies.empty() && behaviour.message.outline().empty()) {

@@ -1,16 +1,20 @@
 #pragma once
 
-#include "plugins/toml/datum.h"
+#include "plugins/operator_pattern.h"
 #include "plugins/toml/logic.h"
 
 namespace onnxlint::plugins::custom {
 
-// Both append the names that `as` gives to `captures`, and throw `UserError`.
+/// What a message may quote: the rule's subject, and then what `as` names.
+struct CaptureName {
+  std::string name;
+  bool is_node = false;
+};
 
-Test<const Node*> read_node_match(const Entry& table, std::vector<CaptureName>& captures);
-Test<const Value*> read_value_match(const Entry& table, std::vector<CaptureName>& captures);
+/// Reads the condition on the first of `captures`, and appends the names that `as` gives. Throws `UserError`.
+Term read_match(const Entry& table, std::vector<CaptureName>& captures);
 
-/// The node's own, or else the specification's default.
-Datum attribute_of(const Node& node, std::string_view name, Context& context);
+/// Reads one or a list. Throws `UserError`.
+std::vector<OperatorPattern> read_patterns(const Entry& entry, bool in_any_domain);
 
 }  // namespace onnxlint::plugins::custom

@@ -1,12 +1,11 @@
 #include "plugins/toml/message.h"
 
+#include "linter/model/wording.h"
 #include "linter/shapes/inference.h"
-#include "plugins/toml/match.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::plugins::custom {
 namespace {
-
-using Quote = Message::Quote;
 
 const Names node_fields{"name", "op", "domain", "graph", "attributes", "inputs", "outputs"};
 const Names value_fields{"name", "type", "rank", "shape", "size", "elements", "producer"};
@@ -18,69 +17,40 @@ std::string_view take_step(std::string_view& path) {
   return step;
 }
 
-Quote of_node(std::function<std::string(const Node&, Context&)> quote_it) {
-  return [quote_it = std::move(quote_it)](const Part& part, Context& context) {
-    return part.node ? quote_it(*part.node, context) : "?";
-  };
+Fact node_field(std::string_view field) {
+  if (field == "op") return facts::operator_name;
+  if (field == "domain") return facts::domain;
+  if (field == "name") return [](const Node& node, Analyses&) { return datum_of(node.label()); };
+  return [](const Node& node, Analyses&) { return datum_of(in_words(*node.graph)); };
 }
 
-Quote of_value(std::function<std::string(const Value&, Context&)> quote_it) {
-  return [quote_it = std::move(quote_it)](const Part& part, Context& context) {
-    return part.value ? quote_it(*part.value, context) : "?";
-  };
+Fact value_field(std::string_view field) {
+  if (field == "name") return facts::value_name;
+  if (field == "rank") return facts::rank;
+  if (field == "shape") return facts::shape;
+  if (field == "size") return facts::size;
+  if (field == "elements") return facts::elements;
+  return
+      [](const Value& value, Analyses& analyses) { return datum_of(type_text(analyses.get<Inference>().of(value))); };
 }
 
-void expect_end(std::string_view field, std::string_view rest) {
-  if (!rest.empty()) throw UserError(fmt::format("{} has no field {}", quote(field), quote(rest)));
-}
-
-Quote read_value_path(std::string_view path);
-
-Quote read_node_path(std::string_view path) {
-  if (path.empty()) return of_node([](const Node& node, Context&) { return in_words(node); });
-  const std::string_view field = take_step(path);
-  if (std::ranges::count(node_fields, field) == 0) throw unknown_name("field of a node", field, node_fields);
+Term read_path(std::string_view path, bool of_node) {
+  if (path.empty()) return about([](const Datum& it, Analyses&) { return it; });
+  const std::string_view field = find_named(of_node ? "field of a node" : "field of a value", take_step(path),
+                                            of_node ? node_fields : value_fields);
+  if (field == "producer") return about(facts::producer, read_path(path, true));
   if (field == "attributes") {
     if (path.empty()) throw UserError("name the attribute, as in `{attributes.group}`");
-    return of_node([name = std::string(path)](const Node& node, Context& context) {
-      return in_words(attribute_of(node, name, context));
-    });
+    return about(facts::attribute(std::string(path), facts::Tensors::read));
   }
   if (field == "inputs" || field == "outputs") {
-    const std::optional<std::int64_t> position = parse_position(take_step(path));
+    const auto position = number_in<std::int32_t>(take_step(path));
     if (!position) throw UserError(fmt::format("give a position, as in `{{{}.0}}`", field));
-    const auto side = field == "inputs" ? &Node::inputs : &Node::outputs;
-    return of_node([side, position, rest = read_value_path(path)](const Node& node, Context& context) {
-      const Value* const* const value = item_at(node.*side, *position);
-      return rest({.value = value ? *value : nullptr}, context);
-    });
+    const facts::Side side = field == "inputs" ? facts::Side::input : facts::Side::output;
+    return about(facts::port(side, *position), read_path(path, false));
   }
-  expect_end(field, path);
-  return of_node([field = std::string(field)](const Node& node, Context&) {
-    if (field == "graph") return in_words(*node.graph);
-    if (field == "op") return qualified_name(*node.op);
-    return std::string(field == "name" ? node.label() : domain_name(node.op->domain));
-  });
-}
-
-Quote read_value_path(std::string_view path) {
-  if (path.empty()) return of_value([](const Value& value, Context&) { return in_words(value); });
-  const std::string_view field = take_step(path);
-  if (std::ranges::count(value_fields, field) == 0) throw unknown_name("field of a value", field, value_fields);
-  if (field == "producer") {
-    return of_value([rest = read_node_path(path)](const Value& value, Context& context) {
-      return rest({.node = value.producer}, context);
-    });
-  }
-  expect_end(field, path);
-  return of_value([field = std::string(field)](const Value& value, Context& context) {
-    const Facts& facts = context.get<Inference>().of(value);
-    if (field == "name") return std::string(value.name);
-    if (field == "type") return type_text(facts);
-    if (field == "elements") return in_words(elements_of(facts, context.model()));
-    if (field == "rank") return in_words(rank_of(facts));
-    return in_words(field == "shape" ? shape_of(facts) : size_of(facts));
-  });
+  if (!path.empty()) throw UserError(fmt::format("{} has no field {}", quote(field), quote(path)));
+  return about(of_node ? node_field(field) : value_field(field));
 }
 
 // Takes the name of a capture off the front, if it is there.
@@ -119,19 +89,19 @@ Message::Message(std::string_view text, std::span<const CaptureName> names) : pi
     Piece& piece = pieces_.back();
     piece.capture = take_capture(path, names);
     const bool is_node = names[piece.capture].is_node;
-    piece.quote = is_node ? read_node_path(path) : read_value_path(path);
+    piece.quoted = read_path(path, is_node);
     outline_ += path.empty() ? fmt::format("a {}", is_node ? "node" : "value") : "...";
     pieces_.emplace_back();
   }
 }
 
-std::string Message::render(std::span<const Capture> captures, Context& context) const {
+std::string Message::render(const Datum& subject, conditions::Evaluator& evaluator) const {
   std::string text;
   for (const Piece& piece : pieces_) {
     text += piece.text;
-    if (!piece.quote) continue;
-    const auto found = std::ranges::find(captures, piece.capture, &Capture::index);
-    text += piece.quote(found == captures.end() ? Part() : found->part, context);
+    if (!piece.quoted) continue;
+    text +=
+        in_words(evaluator.value_of(*piece.quoted, piece.capture == 0 ? subject : evaluator.captured(piece.capture)));
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "plugins/toml/logic.h"
+#include "linter/conditions/evaluator.h"
+#include "plugins/toml/match.h"
 
 namespace onnxlint::plugins::custom {
 
@@ -12,17 +13,16 @@ class Message {
   /// Throws `UserError`.
   Message(std::string_view text, std::span<const CaptureName> names);
 
-  [[nodiscard]] std::string render(std::span<const Capture> captures, Context& context) const;
+  /// `evaluator` has just found that the rule's condition holds for `subject`.
+  [[nodiscard]] std::string render(const Datum& subject, conditions::Evaluator& evaluator) const;
   /// For the manual: `{node}` becomes "a node", and the rest `...`.
   [[nodiscard]] const std::string& outline() const { return outline_; }
-
-  using Quote = std::function<std::string(const Part&, Context&)>;
 
  private:
   struct Piece {
     std::string text;  ///< What comes before the placeholder.
     std::size_t capture = 0;
-    Quote quote;
+    std::optional<Term> quoted;
   };
 
   std::vector<Piece> pieces_;

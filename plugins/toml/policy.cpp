@@ -5,11 +5,13 @@
 #include <limits>
 #include <set>
 
+#include <map>
+#include "linter/conditions/evaluator.h"
 #include "linter/load/external_data.h"
+#include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
 #include "linter/structure/definitions.h"
-#include "plugins/operator_pattern.h"
-#include "plugins/toml/comparison.h"
+#include "plugins/toml/match.h"
 
 namespace onnxlint::plugins::custom {
 namespace {
@@ -23,13 +25,10 @@ struct Usage {
 
 // One violation for each operator, however many nodes use it.
 Policy read_operator_list(const Entry& entry) {
-  std::vector<OperatorPattern> patterns;
-  for (const Entry& item : entry.string_or_list()) {
-    patterns.push_back(toml_values::parsed(item, [](std::string_view text) { return OperatorPattern(text, false); }));
-  }
-  return [patterns, denies = entry.name() == "deny-operators"](Evaluation& evaluation, Violations& violations) {
-    const Model& model = evaluation.context.model();
-    const auto& definitions = evaluation.context.get<Definitions>();
+  return [patterns = read_patterns(entry, false), denies = entry.name() == "deny-operators"](Analyses& analyses,
+                                                                                             Violations& violations) {
+    const Model& model = analyses.model();
+    const auto& definitions = analyses.get<Definitions>();
     std::map<std::string, Usage> usages;
     std::vector<Usage*> usage_by_operator(model.operators.size());
     for (const Operator* op : model.operators) {
@@ -76,8 +75,9 @@ std::uint64_t total_parameters(const Model& model) {
 }
 
 std::uint64_t parse_size(const std::string& text) {
-  static constexpr auto units = std::to_array<std::string_view>({"B", "kB", "MB", "GB", "KiB", "MiB", "GiB"});
-  static constexpr std::array factors{1.0, 1e3, 1e6, 1e9, 0x1p10, 0x1p20, 0x1p30};
+  using Unit = std::pair<std::string_view, double>;
+  static constexpr auto units = std::to_array<Unit>(
+      {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}});
   char* end = nullptr;
   const double number = std::strtod(text.c_str(), &end);
   std::string_view unit = end;
@@ -85,16 +85,14 @@ std::uint64_t parse_size(const std::string& text) {
     throw UserError("write a number and a unit, such as \"50 MiB\"");
   }
   if (unit.starts_with(' ')) unit.remove_prefix(1);
-  const auto* const found = std::ranges::find(units, unit);
-  if (found == units.end()) throw unknown_name("unit", unit, units);
-  return static_cast<std::uint64_t>(number * factors.at(static_cast<std::size_t>(found - units.begin())));
+  return static_cast<std::uint64_t>(number * find_named("unit", unit, units, &Unit::first).second);
 }
 
 Policy read_size_budget(const Entry& entry) {
   const std::uint64_t most =
       entry.node->is_string() ? toml_values::parsed(entry, parse_size) : static_cast<std::uint64_t>(entry.count());
-  return [most](Evaluation& evaluation, Violations& violations) {
-    const Model& model = evaluation.context.model();
+  return [most](Analyses& analyses, Violations& violations) {
+    const Model& model = analyses.model();
     const std::uint64_t bytes = total_bytes(model);
     if (bytes <= most) return;
     violations.push_back({model, "size",
@@ -104,14 +102,14 @@ Policy read_size_budget(const Entry& entry) {
 }
 
 Policy read_count_budget(const Entry& entry, std::string_view noun, std::uint64_t (*count_in)(const Model&)) {
-  return [most = static_cast<std::uint64_t>(entry.count()), noun, count_in](Evaluation& evaluation,
-                                                                            Violations& violations) {
-    const Model& model = evaluation.context.model();
-    if (const std::uint64_t count = count_in(model); count > most) {
-      violations.push_back({model, fmt::format("{}s", noun),
-                            fmt::format("the model has {}, and may have {}", count_of(count, noun), most)});
-    }
-  };
+  return
+      [most = static_cast<std::uint64_t>(entry.count()), noun, count_in](Analyses& analyses, Violations& violations) {
+        const Model& model = analyses.model();
+        if (const std::uint64_t count = count_in(model); count > most) {
+          violations.push_back({model, fmt::format("{}s", noun),
+                                fmt::format("the model has {}, and may have {}", count_of(count, noun), most)});
+        }
+      };
 }
 
 struct Range {
@@ -132,7 +130,7 @@ Range read_range(const Entry& entry) {
   if (!entry.node->is_table() || entry.table().empty()) entry.fail_expecting("a number or `{ min = 13, max = 17 }`");
   Range range;
   for (const Entry& bound : entry.table()) {
-    if (bound.name() != "min" && bound.name() != "max") fail_unknown_key(bound, {"min", "max"});
+    if (bound.name() != "min" && bound.name() != "max") bound.fail_unknown("key", Names{"min", "max"});
     (bound.name() == "min" ? range.least : range.most) = bound.count();
   }
   if (range.most && range.least > range.most) toml_values::fail(entry.node->source(), "`min` is above `max`");
@@ -140,9 +138,9 @@ Range read_range(const Entry& entry) {
 }
 
 Policy read_opset(const Entry& entry, std::string_view domain) {
-  return [range = read_range(entry), domain = std::string(domain)](Evaluation& evaluation, Violations& violations) {
+  return [range = read_range(entry), domain = std::string(domain)](Analyses& analyses, Violations& violations) {
     const OpsetImport* import = nullptr;
-    for (const OpsetImport& each : evaluation.context.model().opsets) {
+    for (const OpsetImport& each : analyses.model().opsets) {
       if (domain_name(each.domain) == domain_name(domain)) import = &each;
     }
     if (!import || range.holds(import->version)) return;
@@ -153,8 +151,8 @@ Policy read_opset(const Entry& entry, std::string_view domain) {
 }
 
 Policy read_ir_version(const Entry& entry) {
-  return [range = read_range(entry)](Evaluation& evaluation, Violations& violations) {
-    const Model& model = evaluation.context.model();
+  return [range = read_range(entry)](Analyses& analyses, Violations& violations) {
+    const Model& model = analyses.model();
     if (!model.ir_version || range.holds(*model.ir_version)) return;
     violations.push_back(
         {model, "ir-version", fmt::format("the model has IR version {}, not {}", *model.ir_version, in_words(range))});
@@ -175,15 +173,20 @@ std::string wording_of(const toml::node& condition, std::string_view verb = "mat
   return fmt::format("{} {}", verb, listed(patterns, "or"));
 }
 
+bool breaks(const Term& test, std::string_view text, Analyses& analyses) {
+  return conditions::Evaluator(analyses).holds(test, datum_of(text)) == false;
+}
+
 Policy metadata_policy(std::string_view name, const Entry* condition) {
-  return [key = std::string(name), test = condition ? read_datum_test(*condition, Holds::text) : Test<Datum>(),
-          wording = condition ? wording_of(*condition->node) : ""](Evaluation& evaluation, Violations& violations) {
-    const Model& model = evaluation.context.model();
+  return [key = std::string(name),
+          test = condition ? read_datum_test(*condition, Holds::text) : Term{.operation = Operation::both},
+          wording = condition ? wording_of(*condition->node) : ""](Analyses& analyses, Violations& violations) {
+    const Model& model = analyses.model();
     const std::optional<std::string_view> value = model.metadata.find(key);
     if (!value || value->empty()) {
       violations.push_back(
           {model, key, fmt::format("the model's metadata has {} {}", value ? "an empty" : "no", quote(key))});
-    } else if (test && test(datum_of(*value), evaluation).truth == Truth::no) {
+    } else if (breaks(test, *value, analyses)) {
       violations.push_back(
           {model, key, fmt::format("the metadata {} is {}, but must {}", quote(key), quote(*value), wording)});
     }
@@ -192,11 +195,11 @@ Policy metadata_policy(std::string_view name, const Entry* condition) {
 
 Policy read_naming(const Entry& entry) {
   return [test = read_datum_test(entry, Holds::text), wording = wording_of(*entry.node),
-          of_inputs = entry.name() == "input-names"](Evaluation& evaluation, Violations& violations) {
-    const Graph& graph = *evaluation.context.model().graph;
+          of_inputs = entry.name() == "input-names"](Analyses& analyses, Violations& violations) {
+    const Graph& graph = *analyses.model().graph;
     for (const ValueInfo& info : of_inputs ? graph.inputs : graph.outputs) {
       const bool is_weight = of_inputs && info.value->is_initializer();
-      if (is_weight || test(datum_of(info.name), evaluation).truth != Truth::no) continue;
+      if (is_weight || !breaks(test, info.name, analyses)) continue;
       violations.push_back({Site(graph, info), std::string(info.name),
                             fmt::format("the name of {} {} must {}", of_inputs ? "input" : "output", info, wording)});
     }
@@ -214,8 +217,8 @@ Policy read_policy(const Entry& entry) {
   if (key == "opset") return read_opset(entry, "");
   if (key == "ir-version") return read_ir_version(entry);
   if (key == "input-names" || key == "output-names") return read_naming(entry);
-  fail_unknown_key(entry, {"allow-operators", "deny-operators", "max-size", "max-parameters", "max-nodes", "opset",
-                           "opsets", "ir-version", "metadata", "input-names", "output-names"});
+  entry.fail_unknown("key", Names{"allow-operators", "deny-operators", "max-size", "max-parameters", "max-nodes",
+                                  "opset", "opsets", "ir-version", "metadata", "input-names", "output-names"});
 }
 
 }  // namespace

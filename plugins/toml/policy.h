@@ -2,6 +2,8 @@
 
 // What must be true of a model as a whole.
 
+#include "linter/structure/analyses.h"
+#include "linter/structure/site.h"
 #include "plugins/toml/logic.h"
 
 namespace onnxlint::plugins::custom {
@@ -13,7 +15,7 @@ struct Violation {
   std::string note;
 };
 
-using Policy = std::function<void(Evaluation&, std::vector<Violation>&)>;
+using Policy = std::function<void(Analyses&, std::vector<Violation>&)>;
 
 /// One for each key of the table. Throws `UserError`.
 std::vector<Policy> read_policies(const Entry& table);

@@ -1,3 +1,5 @@
+#include "linter/targets/condition.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,25 +7,30 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
+#include "linter/conditions/evaluator.h"
+#include "linter/conditions/facts.h"
 #include "linter/model/wording.h"
-#include "linter/targets/conditions/condition.h"
 #include "linter/targets/type_mask.h"
+#include "linter/targets/vocabulary.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::targets {
 namespace {
 
+namespace facts = conditions::facts;
+using conditions::about;
+using conditions::Datum;
+using conditions::datum_of;
+using conditions::Operation;
+using conditions::Term;
 using Spelling = std::pair<std::string_view, Operation>;
 
 constexpr std::size_t most_tokens = 2000;  // These two bound the recursion, here and in the evaluation.
 constexpr std::size_t deepest_nesting = 32;
 
-constexpr auto property_names = std::to_array<std::string_view>(
-    {"given", "type", "rank", "shape", "size", "value", "stored", "constant", "foldable", "from_data", "dynamic",
-     "declared_rank", "external", "used", "producer", "consumers"});
-constexpr auto functions = std::to_array<Spelling>({{"any", Operation::any},
+constexpr auto functions = std::to_array<Spelling>({{"any", Operation::both},
                                                     {"all", Operation::all},
                                                     {"len", Operation::length},
                                                     {"min", Operation::least},
@@ -33,7 +40,7 @@ constexpr auto functions = std::to_array<Spelling>({{"any", Operation::any},
                                                     {"floor", Operation::floor},
                                                     {"axis", Operation::axis},
                                                     {"first", Operation::first},
-                                                    {"given", Operation::given}});
+                                                    {"given", Operation::fact}});
 constexpr auto comparisons = std::to_array<Spelling>({{"==", Operation::equal},
                                                       {"!=", Operation::unequal},
                                                       {"<", Operation::less},
@@ -64,33 +71,24 @@ std::size_t token_length(std::string_view text) {
   return std::string_view("=!<>").find(text[0]) != std::string_view::npos && text.substr(1).starts_with('=') ? 2 : 1;
 }
 
-Term literal(double number) { return {.number = number}; }
-
-template <class... Terms>
-Term apply(Operation operation, Terms... operands) {
-  Term term{.operation = operation};
-  (term.operands.push_back(std::move(operands)), ...);
-  return term;
-}
+Term literal(double number) { return {.literal = datum_of(number)}; }
 
 // A misspelt type would make a comparison false for ever.
 void check_type_names(const Term& subject, const Term& names) {
-  if (subject.operation != Operation::property || subject.property != Property::type) return;
-  if (names.operation == Operation::text) parse_types(names.text, {});
+  if (subject.name != "type") return;
+  if (names.literal.is(Datum::Kind::text)) parse_types(names.literal.text, {});
   if (names.operation != Operation::list) return;
   for (const Term& name : names.operands) check_type_names(subject, name);
 }
 
 class Parser {
  public:
-  Parser(std::string_view text, std::vector<std::string>& attributes) : rest_(text), attributes_(attributes) {
-    advance();
-  }
+  explicit Parser(std::string_view text) : rest_(text) { advance(); }
 
-  Term whole() {
-    Term term = expression();
+  Condition whole() && {
+    condition_.root = expression();
     if (!token_.empty()) fail("`and`, `or` or a comparison such as `==`");
-    return term;
+    return std::move(condition_);
   }
 
  private:
@@ -134,18 +132,18 @@ class Parser {
   Term expression() {
     if (++depth_ > deepest_nesting) throw UserError("the condition is nested too deeply");
     Term term = conjunction();
-    while (accept("or")) term = apply(Operation::either, std::move(term), conjunction());
+    while (accept("or")) term = term_of(Operation::either, std::move(term), conjunction());
     --depth_;
     return term;
   }
 
   Term conjunction() {
     Term term = negation();
-    while (accept("and")) term = apply(Operation::both, std::move(term), negation());
+    while (accept("and")) term = term_of(Operation::both, std::move(term), negation());
     return term;
   }
 
-  Term negation() { return accept("not") ? apply(Operation::negation, negation()) : comparison(); }
+  Term negation() { return accept("not") ? term_of(Operation::negation, negation()) : comparison(); }
 
   Term comparison() {
     Term left = sum();
@@ -156,33 +154,32 @@ class Parser {
     Term right = sum();
     check_type_names(left, right);
     check_type_names(right, left);
-    Term term = apply(*operation, std::move(left), std::move(right));
-    term.number = is_negated ? 1 : 0;
-    return term;
+    return term_of(is_negated ? Operation::not_among : *operation, std::move(left), std::move(right));
   }
 
   Term sum() {
     Term term = product();
-    while (const auto operation = accept(sums)) term = apply(*operation, std::move(term), product());
+    while (const auto operation = accept(sums)) term = term_of(*operation, std::move(term), product());
     return term;
   }
 
   Term product() {
     Term term = signed_term();
-    while (const auto operation = accept(products)) term = apply(*operation, std::move(term), signed_term());
+    while (const auto operation = accept(products)) term = term_of(*operation, std::move(term), signed_term());
     return term;
   }
 
-  Term signed_term() { return accept("-") ? apply(Operation::minus, literal(0), subscripted()) : subscripted(); }
+  Term signed_term() { return accept("-") ? term_of(Operation::minus, literal(0), subscripted()) : subscripted(); }
 
   Term subscripted() {
     Term term = primary();
     while (accept("[")) {
       Term start = token_ == ":" ? literal(0) : expression();
       if (accept(":")) {
-        term = apply(Operation::slice, std::move(term), std::move(start), token_ == "]" ? literal(1e18) : expression());
+        term =
+            term_of(Operation::slice, std::move(term), std::move(start), token_ == "]" ? literal(1e18) : expression());
       } else {
-        term = apply(Operation::item, std::move(term), std::move(start));
+        term = term_of(Operation::item, std::move(term), std::move(start));
       }
       expect("]");
     }
@@ -198,7 +195,7 @@ class Parser {
     if (accept("[")) return items(Operation::list, "]");
     if (token_.starts_with('\'') || token_.starts_with('"')) {
       const std::string_view quoted = advance();
-      return {.operation = Operation::text, .text = std::string(quoted.substr(1, quoted.size() - 2))};
+      return {.literal = datum_of(quoted.substr(1, quoted.size() - 2))};
     }
     if (!token_.empty() && is_digit(token_[0])) return number();
     return named(name());
@@ -206,12 +203,10 @@ class Parser {
 
   Term number() {
     const std::string_view digits = advance();
-    double value = 0;
-    if (std::from_chars(digits.begin(), digits.end(), value).ec != std::errc()) {
-      throw UserError(fmt::format("the number {} is out of range", digits));
-    }
+    const std::optional<double> value = number_in<double>(digits);
+    if (!value) throw UserError(fmt::format("the number {} is out of range", digits));
     // Attributes are single precision, and `alpha == 0.2` must hold.
-    return literal(value == std::floor(value) ? value : static_cast<float>(value));
+    return literal(value == std::floor(*value) ? *value : static_cast<float>(*value));
   }
 
   Term items(Operation operation, std::string_view closer) {
@@ -226,78 +221,90 @@ class Parser {
   Term named(std::string_view word) {
     if (accept("(")) return call(word);
     if (word == "true" || word == "false") return literal(word == "true" ? 1 : 0);
-    if (word == "opset") return {.operation = Operation::opset};
-    if (word == "rounds_up") return {.operation = Operation::rounds_up};
-    if (word == "inputs" || word == "outputs") {
-      const Side side = word == "inputs" ? Side::input : Side::output;
-      return token_ == "." ? property(side, std::nullopt) : Term{.operation = Operation::count, .side = side};
+    if (word == "opset") return about(facts::opset);
+    if (word == "rounds_up") {
+      condition_.reads_shapes = true;
+      return about(facts::rounds_up);
     }
-    if (word == "input") return property(Side::input, position());
-    if (word == "output") return property(Side::output, position());
-    if (word == "body_input") return property(Side::body_input, position());
-    return attribute(Operation::attribute, word);
+    if (word == "inputs" || word == "outputs") {
+      const conditions::Fact values = values_named(word.substr(0, word.size() - 1), std::nullopt);
+      return token_ == "." ? property_of(values, true) : about(values, about(facts::item_count));
+    }
+    if (word != "input" && word != "output" && word != "body_input") return attribute(word, false);
+    return property_of(values_named(word, position()), false);
   }
 
-  Term attribute(Operation operation, std::string_view word) {
-    attributes_.emplace_back(word);
-    return {.operation = operation, .text = std::string(word)};
+  Term attribute(std::string_view word, bool is_given) {
+    return attribute_term(condition_.attributes.emplace_back(word), is_given);
   }
 
   std::size_t position() {
     expect("[");
-    std::size_t index = 0;
-    const auto [end, error] = std::from_chars(token_.begin(), token_.end(), index);
-    if (error != std::errc() || end != token_.end()) fail("a position, counted from 0");
+    const auto index = number_in<std::size_t>(token_);
+    if (!index) fail("a position, counted from 0");
     advance();
     expect("]");
-    return index;
+    return *index;
   }
 
-  Term property(Side side, std::optional<std::size_t> index) {
-    const auto next_word = [&] {
-      if (!accept(".")) fail("a property such as `.rank`");
-      return name();
-    };
-    std::vector<std::size_t> upstream;
-    std::string_view word = next_word();
-    for (; index && word == "input"; word = next_word()) upstream.push_back(position());
-    const auto* found = std::ranges::find(property_names, word);
-    if (found == property_names.end()) throw unknown_name("property", word, property_names);
-    return {.operation = Operation::property,
-            .side = side,
-            .position = index,
-            .upstream = std::move(upstream),
-            .property = static_cast<Property>(found - property_names.begin())};
+  // Reads what follows a value, or a list of them.
+  Term property_of(const conditions::Fact& subject, bool is_list) {
+    if (!accept(".")) fail("a property such as `.rank`");
+    const std::string_view word = name();
+    Term rest;
+    if (word == "input" && !is_list) {
+      const auto index = static_cast<std::int64_t>(std::min<std::size_t>(position(), INT64_MAX));
+      rest = property_of(facts::port(facts::Side::input, index), false);
+    } else {
+      const Property& property = find_property(word);
+      condition_.reads_shapes |= property.reads_shapes;
+      rest = property.term();
+    }
+    const std::string_view property_name = rest.name;
+    if (is_list) rest = term_of(Operation::map, std::move(rest));
+    if (word == "input") rest = about(facts::producer, std::move(rest));
+    Term term = about(subject, std::move(rest));
+    term.name = property_name;
+    return term;
   }
 
   Term call(std::string_view word) {
-    const auto* found = std::ranges::find(functions, word, &Spelling::first);
-    if (found == functions.end()) {
-      std::vector<std::string_view> names;
-      std::ranges::transform(functions, std::back_inserter(names), &Spelling::first);
-      throw unknown_name("function", word, names);
-    }
-    if (found->second == Operation::given) {
-      Term term = attribute(Operation::given, name());
+    const Operation operation = find_named("function", word, functions, &Spelling::first).second;
+    if (word == "given") {
+      Term term = attribute(name(), true);
       expect(")");
       return term;
     }
-    Term term = items(found->second, ")");
-    if (found->second == Operation::first ? term.operands.empty() : term.operands.size() != 1) {
+    Term term = items(operation, ")");
+    if (operation == Operation::first ? term.operands.empty() : term.operands.size() != 1) {
       throw UserError(fmt::format("{} takes one argument, not {}", quote(word), term.operands.size()));
+    }
+    if (operation == Operation::axis) {
+      condition_.reads_shapes = true;
+      term.operands.push_back(about(facts::port(facts::Side::input, 0), about(facts::rank)));
     }
     return term;
   }
 
   std::string_view rest_;
   std::string_view token_;
-  std::vector<std::string>& attributes_;
+  Condition condition_;
   std::size_t tokens_ = 0;
   std::size_t depth_ = 0;
 };
 
+Datum subject_of(const Node* node) { return node ? datum_of(node) : Datum{.kind = Datum::Kind::model}; }
+
 }  // namespace
 
-Condition::Condition(std::string_view text) : root_(Parser(text, attributes_).whole()) {}
+Condition parse_condition(std::string_view text) { return Parser(text).whole(); }
+
+conditions::Truth Condition::holds(const Node* node, Analyses& analyses) const {
+  return conditions::Evaluator(analyses).holds(root, subject_of(node));
+}
+
+std::vector<std::string> Condition::evidence(const Node* node, Analyses& analyses) const {
+  return conditions::Evaluator(analyses).evidence(root, subject_of(node));
+}
 
 }  // namespace onnxlint::targets
