@@ -16,7 +16,7 @@ constexpr int most_passes = 2000;
 bool says_whether_it_runs(const Rule& rule) {
   const bool is_basic =
       rule.category == Category::file || rule.category == Category::opset || rule.category == Category::validity;
-  return is_basic && rule.on_by_default && rule.plugin.empty() && !rule.reads_weights;
+  return is_basic && rule.is_default() && rule.plugin.empty() && !rule.reads_weights;
 }
 
 bool is_on(std::string_view id, const Settings& settings) {

@@ -64,7 +64,7 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
     report.skipped.push_back({"contract", "the expected inputs and outputs, since `broken-contract` is off", true});
   }
   for (const Rule* rule : catalogue.rules) {
-    const bool is_expected = rule->on_by_default && !(rule->reads_weights && settings.skip_weights);
+    const bool is_expected = rule->is_default() && !(rule->reads_weights && settings.skip_weights);
     if (is_expected && std::ranges::find(settings.rules, rule, &RuleSettings::rule) == settings.rules.end()) {
       report.rules_off.emplace_back(rule->id);
     }
