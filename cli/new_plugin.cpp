@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 #include "cli/write_file.h"
 #include "linter/text/embedded_file.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -21,13 +22,6 @@ constexpr auto templates = std::to_array<EmbeddedFile>({
 });
 
 constexpr auto languages = std::to_array<std::string_view>({"cpp", "python"});
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
 
 // The part of the rules' ids before the slash: `My_Team` gives `my-team`. Empty if the name will not do.
 std::string vendor_from(std::string name) {
@@ -43,9 +37,8 @@ std::string vendor_from(std::string name) {
 
 std::string filled_in(std::string_view text, const std::string& vendor) {
   // The suffix keeps the name clear of Python's own modules and of CMake's reserved targets.
-  const std::string module = replaced(vendor, "-", "_") + (vendor.ends_with("rules") ? "" : "_rules");
-  return replaced(replaced(replaced(std::string(text), "@VENDOR@", vendor), "@MODULE@", module), "@VERSION@",
-                  ONNXLINT_VERSION);
+  const std::string module = replaced(vendor, {{"-", "_"}}) + (vendor.ends_with("rules") ? "" : "_rules");
+  return replaced(text, {{"@VENDOR@", vendor}, {"@MODULE@", module}, {"@VERSION@", ONNXLINT_VERSION}});
 }
 
 void write_new_file(const fs::path& path, std::string_view text) {
@@ -59,7 +52,7 @@ std::string for_shell(const std::string& word) {
   const bool is_plain = std::ranges::all_of(word, [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("_-./").find(static_cast<char>(letter)) != std::string::npos;
   });
-  return is_plain ? word : "'" + replaced(word, "'", "'\\''") + "'";
+  return is_plain ? word : "'" + replaced(word, {{"'", "'\\''"}}) + "'";
 }
 
 std::string_view next_steps(std::string_view language) {
