@@ -8,12 +8,10 @@ namespace onnxlint::conditions {
 namespace {
 
 Truth compare_each(const Term& term, const Datum& it) {
-  if (it.as_list().empty()) return std::nullopt;
-  return decide(false, it.as_list(), [&](const Datum& item) -> Truth {
-    if (item.is_missing()) return std::nullopt;
-    const bool is_text_for_number = item.is(Datum::Kind::text) && term.literal.is(Datum::Kind::number);
-    return is_text_for_number ? false : compare(term.relation, item, term.literal);
-  });
+  if (!it.items.empty()) return decide(false, it.items, [&](const Datum& item) { return compare_each(term, item); });
+  if (it.is_missing() || it.is(Datum::Kind::list)) return std::nullopt;
+  const bool is_text_for_number = it.is(Datum::Kind::text) && term.literal.is(Datum::Kind::number);
+  return is_text_for_number ? false : compare(term.relation, it, term.literal);
 }
 
 }  // namespace
