@@ -44,7 +44,6 @@ struct Layer {
   std::optional<bool> skip_weights;
   std::optional<std::vector<std::string>> source_roots;
   bool draws = false;
-  bool takes_inventory = false;  ///< Whether a report lists what each model is made of.
 
   [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs; }
   [[nodiscard]] bool states_targets() const { return targets && !targets->empty(); }

@@ -84,7 +84,8 @@ std::string read_day(const Entry& entry) {
 
 class ConfigReader {
  public:
-  ConfigReader(Config& config, const Catalogue& catalogue) : config_(config), catalogue_(catalogue) {}
+  ConfigReader(Config& config, const Catalogue& catalogue, RememberedFiles* files)
+      : config_(config), catalogue_(catalogue), files_(files) {}
 
   void read(const Entry& top) {
     for (const Entry& entry : top.table()) {
@@ -120,7 +121,7 @@ class ConfigReader {
     } else if (entry.name() == "skip-weights") {
       layer.skip_weights = entry.boolean();
     } else if (entry.name() == "targets") {
-      const auto find = [&](std::string_view name) { return find_target(name, config_.folder); };
+      const auto find = [&](std::string_view name) { return find_target(name, config_.folder, files_); };
       layer.targets.emplace();
       for (const Entry& item : entry.list()) layer.targets->push_back(parsed(item, find));
     } else if (entry.name() == "source-roots") {
@@ -227,6 +228,7 @@ class ConfigReader {
 
   Config& config_;
   const Catalogue& catalogue_;
+  RememberedFiles* files_;
 };
 
 // An entry without paths applies to every file.
@@ -263,9 +265,9 @@ Preamble read_preamble(const ConfigFile& file) {
   return preamble;
 }
 
-Config read_config(const ConfigFile& file, const Catalogue& catalogue) {
+Config read_config(const ConfigFile& file, const Catalogue& catalogue, RememberedFiles* files) {
   Config config{.file = file.name(), .folder = file.folder()};
-  ConfigReader(config, catalogue).read(file.top());
+  ConfigReader(config, catalogue, files).read(file.top());
   config.model_index = index_of(config.models);
   config.allow_index = index_of(config.allows);
   return config;

@@ -9,6 +9,8 @@
 
 namespace onnxlint {
 
+struct RememberedFiles;
+
 // All throw `UserError`; those that read a file start it with `file:line:column`.
 
 /// What must be known of a configuration before its plugins are loaded.
@@ -20,7 +22,7 @@ struct Preamble {
 Preamble read_preamble(const ConfigFile& file);
 
 /// All but the preamble's plugins and the `[[custom]]` rules, which must be in the catalogue by now.
-Config read_config(const ConfigFile& file, const Catalogue& catalogue);
+Config read_config(const ConfigFile& file, const Catalogue& catalogue, RememberedFiles* files = nullptr);
 
 Severity parse_rule_severity(std::string_view name);
 

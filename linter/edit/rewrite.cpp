@@ -5,6 +5,7 @@
 
 #include "linter/load/read_model.h"
 #include "linter/load/text/wire_writer.h"
+#include "linter/ops/custom_operators.h"
 
 namespace onnxlint {
 namespace {
@@ -117,8 +118,7 @@ std::unique_ptr<Model> try_out(Edits edits) {
   std::string bytes;
   rewrite(edits, [&](std::string_view more) { bytes += more; });
   std::unique_ptr<Model> trial = read_model(std::make_shared<ByteSource>(std::move(bytes)));
-  trial->data_folder = model.data_folder;
-  trial->file_path = model.file_path;
+  attach_like(*trial, model);
   return trial;
 }
 

@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "linter/shapes/symbolic/expr.h"
@@ -64,8 +63,5 @@ class SizeNames {
 
   std::map<std::string, Formula, std::less<>> sizes_;
 };
-
-// For `packing`.
-inline auto fields(Formula& formula) { return std::tie(formula.steps); }
 
 }  // namespace onnxlint

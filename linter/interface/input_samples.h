@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include "linter/interface/formula.h"
@@ -51,8 +50,5 @@ class InputSamples {
   std::vector<std::vector<Sizes>> scales_;
   bool meet_equations_ = true;  // If no sample did, all are kept.
 };
-
-// For `packing`.
-inline auto fields(Equation& equation) { return std::tie(equation.left, equation.right); }
 
 }  // namespace onnxlint

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "linter/finding/finding.h"
@@ -66,27 +65,5 @@ struct Interface {
 std::string unnamed_axis(std::string_view input, std::size_t axis);
 
 Interface interface_of(Analyses& analyses);
-
-// For `packing`.
-
-inline auto fields(Axis& axis) {
-  auto& [size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred] = axis;
-  return std::tie(size, name, is_dynamic, pin, pinned_sizes, formula, is_inferred);
-}
-
-inline auto fields(Port& port) {
-  auto& [name, opening, closing, shape, declared, is_optional, location] = port;
-  return std::tie(name, opening, closing, shape, declared, is_optional, location);
-}
-
-inline auto fields(Interface::DynamicAxis& axis) {
-  auto& [name, input] = axis;
-  return std::tie(name, input);
-}
-
-inline auto fields(Interface& interface) {
-  auto& [inputs, outputs, dynamic_axes, declared, needed, exporter] = interface;
-  return std::tie(inputs, outputs, dynamic_axes, declared, needed, exporter);
-}
 
 }  // namespace onnxlint

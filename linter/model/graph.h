@@ -13,6 +13,7 @@
 
 namespace onnxlint {
 
+struct CustomDomain;
 struct Function;
 struct Node;
 struct Value;
@@ -61,8 +62,9 @@ struct Operator {
   std::string_view domain;  ///< Empty for the default domain, however it was spelled.
   std::string_view type;
   std::string_view overload;
-  std::optional<std::int64_t> opset;   ///< The imported version of the domain.
-  const Function* function = nullptr;  ///< The model's own function of this name.
+  std::optional<std::int64_t> opset;     ///< The imported version of the domain.
+  const Function* function = nullptr;    ///< The model's own function of this name.
+  const CustomDomain* custom = nullptr;  ///< Its domain, if a plugin declares that.
   std::uint32_t id = 0;
   bool spells_default_domain = false;  ///< Written as `ai.onnx`.
 };

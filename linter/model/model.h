@@ -11,10 +11,12 @@
 
 #include "linter/model/arena.h"
 #include "linter/model/graph.h"
+#include "linter/progress/progress.h"
 
 namespace onnxlint {
 
 class ByteSource;
+class CustomDomains;
 
 /// A model as its file describes it, valid or not. It owns all its parts, and none changes after loading.
 struct Model {
@@ -43,6 +45,11 @@ struct Model {
   std::optional<std::string> data_folder;
   /// The model's own file; empty for standard input.
   std::string file_path;
+  /// The operator domains that plugins declare; null for none. `attach` sets it, and `progress` too.
+  const CustomDomains* custom_domains = nullptr;
+  /// Where the work on this model notes its steps, and learns that it is cancelled.
+  Progress* progress = &unwatched;
+  Progress unwatched;
   /// Set for text models, whose byte offsets mean nothing to the user.
   bool is_text = false;
   /// For ONNX's text syntax: where each part stands in the text, by `Place::offset`.

@@ -125,7 +125,7 @@ std::optional<Fault> explain_by_opset(const Node& node, std::span<const Attribut
                                       const Misfits& misfits) {
   const auto telling = std::ranges::find(misfits, false, &Misfit::is_omission);
   std::vector<const Schema*> fitting;
-  for (const Schema* other : schema_history(schema.domain, schema.name)) {
+  for (const Schema* other : schema_history(schema.domain, schema.name, schema.custom)) {
     const bool is_plausible = !other->deprecated && (telling != misfits.end() || other->since > schema.since);
     if (is_plausible && find_misfits(node, attributes, *other).empty()) fitting.push_back(other);
   }

@@ -33,7 +33,7 @@ std::string allowed_text(const TypeSet& types) { return listed(types.names(), "o
 // The later versions of the operator that take the type in that position.
 std::vector<const Schema*> versions_allowing(const Schema& schema, Parameters Schema::* side, std::size_t index,
                                              const Facts& facts) {
-  std::vector<const Schema*> versions = schema_history(schema.domain, schema.name);
+  std::vector<const Schema*> versions = schema_history(schema.domain, schema.name, schema.custom);
   std::erase_if(versions, [&](const Schema* other) {
     const Parameter* parameter = (other->*side).at(index);
     return other->since <= schema.since || other->deprecated || !parameter ||

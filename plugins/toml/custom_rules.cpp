@@ -3,9 +3,7 @@
 #include <cctype>
 #include <deque>
 
-#include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
-#include "linter/progress/progress.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/toml/match.h"
 #include "plugins/toml/message.h"
@@ -72,7 +70,7 @@ void check(const Model& model, Context& context) {
   };
   for (const Graph* graph : model.graphs) {
     for (const Node& node : behaviour.node_match ? graph->nodes : graph->nodes.first(0)) {
-      progress.reach(&node);
+      model.progress->reach(node);
       report_if(behaviour.node_match(&node, evaluation), node, {.node = &node});
     }
     for (const Value* value : behaviour.value_match ? graph->values : graph->values.first(0)) {
@@ -162,8 +160,7 @@ std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file) {
   return rules;
 }
 
-std::unique_ptr<Plugin> load_toml_plugin(const std::string& path) {
-  const ConfigFile file = config_from_file(path);
+std::unique_ptr<Plugin> load_toml_plugin(const ConfigFile& file) {
   for (const Entry& entry : file.top().table()) {
     if (entry.name() == "custom") continue;
     fail(entry.key->source(), fmt::format("a plugin holds only `[[custom]]` tables, not {}; a whole configuration is "

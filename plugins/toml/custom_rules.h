@@ -11,6 +11,6 @@ namespace onnxlint::plugins {
 std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file);
 
 /// Likewise for a file that holds nothing else.
-std::unique_ptr<Plugin> load_toml_plugin(const std::string& path);
+std::unique_ptr<Plugin> load_toml_plugin(const ConfigFile& file);
 
 }  // namespace onnxlint::plugins

@@ -42,7 +42,7 @@ std::optional<Literal> literal_of(const Node& node, const Attribute& attribute, 
 // 0 if no older version has it.
 std::int64_t last_opset_with(const Schema& schema, const Attribute& attribute) {
   std::int64_t last = 0;
-  for (const Schema* other : schema_history(schema.domain, schema.name)) {
+  for (const Schema* other : schema_history(schema.domain, schema.name, schema.custom)) {
     const AttributeSpec* const spec = other->attribute(attribute.name);
     if (other->since < schema.since && spec && spec->type == attribute.type) last = std::max(last, other->until);
   }

@@ -25,7 +25,7 @@ std::optional<std::int64_t> certain_version(std::string_view domain, const Model
   std::int64_t version = 1;
   for (const Operator* op : model.operators) {
     if (op->domain != domain || op->function) continue;
-    const std::vector<const Schema*> history = schema_history(domain, op->type);
+    const std::vector<const Schema*> history = schema_history(domain, op->type, op->custom);
     if (history.size() != 1) return std::nullopt;
     version = std::max(version, history.front()->since);
   }
@@ -36,7 +36,7 @@ std::optional<std::int64_t> certain_version(std::string_view domain, const Model
 bool means_newest(std::string_view domain, std::int64_t version, const Model& model) {
   return std::ranges::all_of(model.operators, [&](const Operator* op) {
     if (op->domain != domain || op->opset) return true;
-    const std::vector<const Schema*> history = schema_history(domain, op->type);
+    const std::vector<const Schema*> history = schema_history(domain, op->type, op->custom);
     return history.empty() || history.back()->since <= version;
   });
 }

@@ -25,7 +25,7 @@ void check(const Model& /*model*/, Context& context) {
   for (const Definitions::Usage& usage : context.get<Definitions>().usages(Standing::not_yet)) {
     const Operator& op = *usage.first->op;
     if (op.opset < 1) continue;  // `missing-opset-import` reports an import without a version.
-    std::vector<const Schema*> versions = schema_history(op.domain, op.type);
+    std::vector<const Schema*> versions = schema_history(op.domain, op.type, op.custom);
     const std::int64_t first_opset = versions.front()->since;
     std::erase_if(versions, [](const Schema* schema) { return schema->deprecated; });
     Report report = context.report(*usage.first, "{} needs opset {}, but the model imports {} at opset {}",

@@ -18,7 +18,7 @@ std::string advice_for(const Node& node) {
   if (find_runtime_operator("com.microsoft", type)) {
     return "if ONNX Runtime's operator is meant, set the node's domain to `com.microsoft`, and import that";
   }
-  if (const auto nearest = nearest_name(type, operator_names(node.op->domain)))
+  if (const auto nearest = nearest_name(type, operator_names(node.op->domain, node.op->custom)))
     return fmt::format("did you mean {}?", quote(*nearest));
   return "replace it with standard operators or, if it is your own, give it a domain of its own";
 }

@@ -89,7 +89,7 @@ std::optional<std::uint64_t> hash_as_arranged(const Model& model, const Extent& 
   read_in_parallel(model, (extent.size + step - 1) / step, extent.size, [&](std::size_t piece, TensorStream& stream) {
     const auto add = [&](const Chunk& chunk) {
       hash += hash_chunk(chunk, bits_of(type), dims, strides);
-      reading_meter().done += chunk.bytes.size();
+      model.progress->count_read(chunk.bytes.size());
     };
     if (!stream.read(extent, piece * step, (piece + 1) * step, add)) is_read = false;
   });

@@ -120,10 +120,11 @@ TEST_CASE("weights are not read") {
   const std::string written = head + std::string(1 << 20, 'w');
   std::FILE* file = std::tmpfile();
   REQUIRE(file);
-  const auto bytes = std::make_shared<ByteSource>(dup(fileno(file)), head.size() + weights);
-  const std::size_t count = std::fwrite(written.data(), 1, written.size(), file);
+  write_all(fileno(file), written);
+  REQUIRE(ftruncate(fileno(file), static_cast<off_t>(head.size() + weights)) == 0);
+  const auto bytes = ByteSource::duplicate(fileno(file));
+  REQUIRE(ftruncate(fileno(file), static_cast<off_t>(written.size())) == 0);
   std::fclose(file);
-  REQUIRE(count == written.size());
 
   CHECK(read_model(bytes)->graph->initializers[0].payloads[0].at_least == weights);
   CHECK_THROWS_AS(bytes->read(written.size(), 1), IoError);

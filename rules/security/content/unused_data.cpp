@@ -24,11 +24,11 @@ std::optional<std::vector<Range>> ranges_in_use(const Model& model, const std::v
   return ranges;
 }
 
-void read_gap(const Extent& gap, TensorStream& stream, UnusedData& unused) {
+void read_gap(const Extent& gap, TensorStream& stream, UnusedData& unused, const Progress& progress) {
   bool is_padding = true;
-  reading_meter().total += gap.size;
+  progress.reading->total += gap.size;
   stream.read(gap, [&](const Chunk& chunk) {
-    reading_meter().done += chunk.bytes.size();
+    progress.count_read(chunk.bytes.size());
     const std::size_t start = is_padding ? chunk.bytes.find_first_not_of('\0') : 0;
     if (start == std::string_view::npos || unused.foreign) return;
     std::optional<ForeignContent> found =
@@ -61,7 +61,8 @@ std::vector<UnusedData> find_unused_data(const Model& model, std::span<const Dat
     ranges->emplace_back(file.size, file.size);
     std::uint64_t covered = 0;
     for (const auto& [begin, end] : *ranges) {
-      if (begin > covered) read_gap({.file = &file, .offset = covered, .size = begin - covered}, stream, unused);
+      if (begin > covered)
+        read_gap({.file = &file, .offset = covered, .size = begin - covered}, stream, unused, *model.progress);
       covered = std::max(covered, end);
     }
     if (unused.size > 0) all.push_back(unused);
