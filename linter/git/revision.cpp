@@ -1,6 +1,5 @@
 #include "linter/git/revision.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -167,7 +166,7 @@ std::optional<std::string> Revision::extract(const Blob& blob, const std::string
     if (std::optional<std::string> cached = dvc_then_.cached(*dvc_then_.holding(blob.path), md5)) return cached;
     return !md5.empty() && md5 == present_md5(blob.path) ? std::optional(blob.path) : std::nullopt;
   }
-  Descriptor file(open(destination.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  Descriptor file(destination, Access::create_private);
   run(base_.repository, {"cat-file", "blob", blob.id}, [&](std::string_view piece) {
     DeferredInterruption::check();
     write_all(file.get(), piece);

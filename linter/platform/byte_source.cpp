@@ -7,40 +7,31 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "linter/platform/descriptor.h"
-
 namespace onnxlint {
 namespace {
 
 constexpr std::size_t smallest_window = 4 << 10;
 constexpr std::size_t largest_window = 128 << 10;
 
-std::shared_ptr<ByteSource> adopt(int descriptor) {
-  if (descriptor < 0) throw IoError(last_system_error());
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-    close(descriptor);
-    throw IoError("Not a regular file");
-  }
-  return std::make_shared<ByteSource>(descriptor, static_cast<std::uint64_t>(status.st_size));
-}
-
 }  // namespace
 
-std::shared_ptr<ByteSource> ByteSource::open(const std::string& path) {
-  return adopt(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // Opening a pipe must not block.
+ByteSource::ByteSource(Descriptor file) : file_(std::move(file)) {
+  struct stat status{};
+  if (fstat(file_.get(), &status) != 0 || !S_ISREG(status.st_mode)) throw IoError("Not a regular file");
+  size_ = static_cast<std::uint64_t>(status.st_size);
 }
 
-std::shared_ptr<ByteSource> ByteSource::duplicate(int descriptor) {
-  return adopt(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+std::shared_ptr<ByteSource> ByteSource::open(const std::string& path) {
+  // Opening a pipe must not block.
+  return std::make_shared<ByteSource>(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+}
+
+std::shared_ptr<ByteSource> ByteSource::duplicate(Handle handle) {
+  return std::make_shared<ByteSource>(Descriptor::duplicate(handle));
 }
 
 std::shared_ptr<ByteSource> ByteSource::for_other_thread(const std::shared_ptr<ByteSource>& source) {
-  return source->descriptor_ < 0 ? source : duplicate(source->descriptor_);  // A string's window never moves.
-}
-
-ByteSource::~ByteSource() {
-  if (descriptor_ >= 0) close(descriptor_);
+  return source->file_.is_open() ? duplicate(source->file_.get()) : source;  // A string's window never moves.
 }
 
 std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t length) {
@@ -58,7 +49,7 @@ std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t lengt
   window_offset_ = offset;
   for (std::size_t filled = 0; filled < window_.size();) {
     const ssize_t got =
-        pread(descriptor_, &window_[filled], window_.size() - filled, static_cast<off_t>(offset + filled));
+        pread(file_.get(), &window_[filled], window_.size() - filled, static_cast<off_t>(offset + filled));
     if (got < 0 && errno == EINTR) continue;
     if (got <= 0) {
       window_.clear();

@@ -2,17 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-namespace onnxlint {
+#include "linter/platform/descriptor.h"
 
-/// A file cannot be opened or read. The message gives the cause, not the path.
-class IoError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace onnxlint {
 
 /// Random access to a file or a string through a small window, so that what is skipped is never read.
 /// It uses `pread`: mapped pages would count as resident, and would raise SIGBUS if the file shrank.
@@ -20,16 +15,14 @@ class ByteSource {
  public:
   /// Opens a regular file. Throws `IoError`.
   static std::shared_ptr<ByteSource> open(const std::string& path);
-  /// Reads the regular file behind `descriptor`, which stays the caller's. Throws `IoError`.
-  static std::shared_ptr<ByteSource> duplicate(int descriptor);
+  /// Reads the regular file behind `handle`, which stays the caller's. Throws `IoError`.
+  static std::shared_ptr<ByteSource> duplicate(Handle handle);
   /// The same bytes through a window of their own. Throws `IoError`.
   static std::shared_ptr<ByteSource> for_other_thread(const std::shared_ptr<ByteSource>& source);
 
   explicit ByteSource(std::string content) : size_(content.size()), window_(std::move(content)) {}
-  ByteSource(int owned_descriptor, std::uint64_t size) : descriptor_(owned_descriptor), size_(size) {}
-  ByteSource(const ByteSource&) = delete;
-  ByteSource& operator=(const ByteSource&) = delete;
-  ~ByteSource();
+  /// Throws `IoError` unless it is a regular file.
+  explicit ByteSource(Descriptor file);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
@@ -44,8 +37,8 @@ class ByteSource {
  private:
   std::string_view move_window(std::uint64_t offset, std::size_t length);
 
-  int descriptor_ = -1;
-  std::uint64_t size_;
+  Descriptor file_;
+  std::uint64_t size_ = 0;
   std::uint64_t window_offset_ = 0;
   std::string window_;
 };

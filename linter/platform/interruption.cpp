@@ -17,6 +17,8 @@ volatile std::sig_atomic_t noted = 0;
 
 }  // namespace
 
+void Interrupted::end_process() const { std::raise(signal); }
+
 DeferredInterruption::DeferredInterruption() {
   noted = 0;
   struct sigaction note{};

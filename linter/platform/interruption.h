@@ -4,9 +4,12 @@
 
 namespace onnxlint {
 
-/// The program was told to stop. Whoever catches this should end it by raising `signal` again.
+/// The program was told to stop. Whoever catches this should call `end_process`.
 struct Interrupted : std::exception {
   explicit Interrupted(int number) : signal(number) {}
+  /// A shell stops its loop only if the signal itself ends us.
+  void end_process() const;
+
   int signal;
 };
 

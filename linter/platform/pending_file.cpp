@@ -5,6 +5,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -15,10 +16,6 @@ namespace {
 constexpr std::size_t buffer_size = 256 << 10;
 constexpr std::size_t largest_attribute = 64 << 10;  // Linux's limit, also on the list of their names.
 constexpr const char* mark_attribute = "user.onnxlint.written";
-
-void require(int status) {
-  if (status < 0) throw IoError(last_system_error());
-}
 
 FileVersion version_from(const struct stat& status) {
   return {status.st_dev, status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
@@ -58,12 +55,13 @@ bool is_marked_as(Output kind, const std::string& path) {
 
 PendingFile::PendingFile(std::string folder) : folder_(std::move(folder)) {
   const bool can_be_linked = access("/proc/self/fd", X_OK) == 0;
-  if (const int nameless = can_be_linked ? open(folder_.c_str(), O_TMPFILE | O_RDWR, 0666) : -1; nameless >= 0) {
+  if (const int nameless = can_be_linked ? open(folder_.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
+      nameless >= 0) {
     file_ = Descriptor(nameless);
     return;
   }
   std::string name = temporary_name();
-  file_ = Descriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0666));
+  file_ = Descriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   name_ = std::move(name);
 }
 
@@ -98,7 +96,7 @@ std::shared_ptr<ByteSource> PendingFile::read() {
 
 void PendingFile::take_permissions_of(const std::string& path) const {
   struct stat old{};
-  require(stat(path.c_str(), &old));
+  checked(stat(path.c_str(), &old));
   if (fchown(file_.get(), old.st_uid, old.st_gid) != 0) {
     [[maybe_unused]] const int status = fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid);
   }
@@ -109,27 +107,27 @@ void PendingFile::take_permissions_of(const std::string& path) const {
     const ssize_t size = getxattr(path.c_str(), name, value.data(), value.size());
     if (size >= 0) fsetxattr(file_.get(), name, value.data(), static_cast<std::size_t>(size), 0);
   }
-  require(fchmod(file_.get(), old.st_mode & 07777U));
+  checked(fchmod(file_.get(), old.st_mode & 07777U));
 }
 
 void PendingFile::keep_as_private_as(const std::string& path) const {
   struct stat own{};
   struct stat other{};
   if (stat(path.c_str(), &other) != 0) return;
-  require(fstat(file_.get(), &own));
+  checked(fstat(file_.get(), &own));
   if (const mode_t mode = own.st_mode & (other.st_mode | S_IRWXU); mode != own.st_mode)
-    require(fchmod(file_.get(), mode & 0777U));
+    checked(fchmod(file_.get(), mode & 0777U));
 }
 
 FileVersion PendingFile::version() const {
   struct stat status{};
-  require(fstat(file_.get(), &status));
+  checked(fstat(file_.get(), &status));
   return version_from(status);
 }
 
 void PendingFile::sync() {
   flush();
-  require(fsync(file_.get()));
+  checked(fsync(file_.get()));
 }
 
 // The temporary name holds another program's file, which must not be deleted with it.
@@ -150,7 +148,7 @@ void PendingFile::publish(const std::string& path, const FileVersion& replaced) 
   if (name_.empty()) {
     std::string name = temporary_name();
     const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
-    require(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW));
+    checked(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW));
     name_ = std::move(name);
   }
   if (FileVersion::of(path) != replaced) throw FileChanged(path);
@@ -160,7 +158,7 @@ void PendingFile::publish(const std::string& path, const FileVersion& replaced) 
   if (rename_with(is_new ? RENAME_NOREPLACE : RENAME_EXCHANGE, name_, path) != 0) {
     if (errno == EEXIST || errno == ENOENT) throw FileChanged(path);
     if (errno != EINVAL && errno != ENOSYS) throw IoError(last_system_error());
-    require(std::rename(name_.c_str(), path.c_str()));  // NFS has no other kind.
+    checked(std::rename(name_.c_str(), path.c_str()));  // NFS has no other kind.
   } else if (!is_new && FileVersion::of(name_) != replaced) {
     give_back(path);
     throw FileChanged(path);

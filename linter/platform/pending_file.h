@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -14,9 +12,9 @@ namespace onnxlint {
 
 /// Tells whether another program has written to a file, or put another in its place. The default stands for no file.
 struct FileVersion {
-  dev_t device = 0;
-  ino_t inode = 0;
-  off_t size = 0;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
   std::int64_t seconds = 0;  ///< With `nanoseconds`, when it was last written.
   std::int64_t nanoseconds = 0;
 

@@ -9,12 +9,6 @@
 #endif
 #endif
 
-#include <cstdlib>
-
-#ifdef ONNXLINT_ADDRESS_SANITIZER
-#include <sanitizer/lsan_interface.h>
-#endif
-
 namespace onnxlint {
 
 #ifdef ONNXLINT_ADDRESS_SANITIZER
@@ -22,13 +16,5 @@ inline constexpr bool address_sanitizer_is_on = true;
 #else
 inline constexpr bool address_sanitizer_is_on = false;
 #endif
-
-/// Ends the process without tearing down libonnx and protobuf, but with LeakSanitizer's check. Flushes nothing.
-[[noreturn]] inline void exit_quickly(int code) {
-#ifdef ONNXLINT_ADDRESS_SANITIZER
-  __lsan_do_leak_check();
-#endif
-  std::_Exit(code);
-}
 
 }  // namespace onnxlint

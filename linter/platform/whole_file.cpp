@@ -1,28 +1,15 @@
 #include "linter/platform/whole_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <vector>
 
-#include "linter/platform/byte_source.h"
 #include "linter/platform/descriptor.h"
 
 namespace onnxlint {
-namespace {
-
-std::vector<std::string>& paths_read() {
-  static std::vector<std::string> paths;
-  return paths;
-}
-
-}  // namespace
-
-std::span<const std::string> files_read_whole() { return paths_read(); }
 
 std::string read_whole_file(const std::string& path, std::size_t most_mebibytes) {
-  const Descriptor stream(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  paths_read().push_back(path);
+  const Descriptor stream(path, Access::read);
   std::string bytes;
   std::vector<char> buffer(std::size_t{64} << 10U);
   while (const std::size_t size = read_some(stream.get(), buffer.data(), buffer.size())) {
@@ -30,6 +17,13 @@ std::string read_whole_file(const std::string& path, std::size_t most_mebibytes)
     if (bytes.size() > most_mebibytes << 20U) throw IoError(fmt::format("It is larger than {} MiB", most_mebibytes));
   }
   return bytes;
+}
+
+std::string RememberedFiles::read(const std::string& path, std::size_t most_mebibytes) {
+  for (const auto& [known, text] : texts) {
+    if (known == path) return text;
+  }
+  return texts.emplace_back(path, read_whole_file(path, most_mebibytes)).second;
 }
 
 }  // namespace onnxlint

@@ -1,10 +1,14 @@
-#include "linter/platform/usable_cores.h"
+#include "linter/platform/machine.h"
 
 #include <sched.h>
 
+#include <cxxabi.h>
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <ctime>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 namespace onnxlint {
@@ -21,6 +25,18 @@ unsigned usable_cores() {
   }
 #endif
   return static_cast<unsigned>(std::max<std::uint64_t>(cores, 1));
+}
+
+std::chrono::nanoseconds processor_time() {
+  timespec used{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+std::string type_name(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> readable(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  return readable ? readable.get() : type.name();
 }
 
 }  // namespace onnxlint

@@ -1,21 +1,18 @@
-#include "linter/run/last_words.h"
+#include "linter/platform/last_words.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <atomic>
 #include <csignal>
 #include <exception>
 #include <new>
 
-#include "linter/model/graph.h"
-#include "linter/progress/progress.h"
-
 namespace onnxlint {
 namespace {
 
+// All that the signal handler knows.
 LastWords* record = nullptr;
+const Progress* watched = nullptr;
 std::uintptr_t stack_top = 0;
 std::uintptr_t stack_reach = 0;
 
@@ -27,15 +24,7 @@ void copy_text(const char* text, std::array<char, Size>& into) {
 }
 
 [[noreturn]] void die(CauseOfDeath cause) {
-  if (record->cause == CauseOfDeath::unknown) {
-    record->cause = cause;
-    copy_text(progress.activity.load(), record->activity);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (const Node* node = progress.node.load()) {
-      record->node_id = node->id;
-      record->node_offset = node->place.offset;
-    }
-  }
+  record->note(cause, *watched);
   _exit(EXIT_FAILURE);
 }
 
@@ -62,8 +51,36 @@ void measure_stack() {
 
 }  // namespace
 
-void record_death_in(LastWords& words) {
+void LastWords::note(CauseOfDeath first_cause, const Progress& progress) {
+  if (cause != CauseOfDeath::unknown) return;
+  cause = first_cause;
+  node_id = progress.node_id;
+  node_offset = progress.node_offset;
+  copy_text(progress.activity.load(), activity);
+}
+
+void LastWords::note_exception(const Progress& progress) {
+  try {
+    if (const std::exception_ptr current = std::current_exception()) std::rethrow_exception(current);
+  } catch (const std::bad_alloc&) {
+    note(CauseOfDeath::memory_limit, progress);
+  } catch (const std::exception& error) {
+    copy_text(error.what(), exception);
+  } catch (...) {
+    copy_text("not a `std::exception`", exception);
+  }
+  note(CauseOfDeath::exception, progress);
+}
+
+Death LastWords::read() const {
+  LastWords words = *this;
+  words.exception.back() = words.activity.back() = '\0';  // The worker's memory may have been overrun.
+  return {cause, signal, words.exception.data(), words.activity.data(), node_id, node_offset};
+}
+
+void record_death_in(LastWords& words, const Progress& progress) {
   record = &words;
+  watched = &progress;
   measure_stack();
 
   alignas(16) static std::array<char, std::size_t{64} << 10U> handler_stack;  // The usual one may have overflowed.
@@ -88,16 +105,8 @@ void record_death_in(LastWords& words) {
 }
 
 void die_of_exception() {
-  try {
-    if (const std::exception_ptr current = std::current_exception()) std::rethrow_exception(current);
-  } catch (const std::bad_alloc&) {
-    die(CauseOfDeath::memory_limit);
-  } catch (const std::exception& error) {
-    copy_text(error.what(), record->exception);
-  } catch (...) {
-    copy_text("not a `std::exception`", record->exception);
-  }
-  die(CauseOfDeath::exception);
+  record->note_exception(*watched);
+  _exit(EXIT_FAILURE);
 }
 
 }  // namespace onnxlint

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <typeinfo>
+
+namespace onnxlint {
+
+/// How many cores this process may keep busy, given its affinity and its container's quota. At least 1.
+unsigned usable_cores();
+
+/// What the processor has spent on this process, the loading of its libraries included.
+std::chrono::nanoseconds processor_time();
+
+/// As the source spells it.
+std::string type_name(const std::type_info& type);
+
+}  // namespace onnxlint
