@@ -6,7 +6,6 @@
 
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
-#include "linter/platform/whole_file.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
@@ -26,9 +25,9 @@ fs::path working_directory() {
   return folder;
 }
 
-std::string read_text(const std::string& file) {
+std::string read_text(const std::string& file, RememberedFiles& files) {
   try {
-    return read_whole_file(file, most_mebibytes);
+    return files.read(file, most_mebibytes);
   } catch (const IoError& error) {
     throw UserError(fmt::format("cannot read the configuration `{}`: {}", file, error.what()));
   }
@@ -54,8 +53,8 @@ void refuse_misnamed_config(const fs::path& folder, const fs::path& start) {
 
 Config default_config() { return {.folder = working_directory()}; }
 
-ConfigFile config_from_file(const std::string& file) {
-  const std::string text = read_text(file);
+ConfigFile config_from_file(const std::string& file, RememberedFiles& files) {
+  const std::string text = read_text(file, files);
   // A pipe, as from `<(...)`, has no folder that paths could be relative to.
   const fs::path folder =
       fs::is_regular_file(file) ? fs::canonical((working_directory() / file).parent_path()) : working_directory();
@@ -64,14 +63,14 @@ ConfigFile config_from_file(const std::string& file) {
   return std::move(*config);
 }
 
-std::optional<ConfigFile> nearest_config() {
+std::optional<ConfigFile> nearest_config(RememberedFiles& files) {
   const fs::path start = working_directory();
   for (fs::path folder = start;; folder = folder.parent_path()) {
     for (const std::string_view name : {config_file_name, std::string_view("pyproject.toml")}) {
       const fs::path file = (folder / name).lexically_relative(start);
       // A link that leads nowhere counts: falling back on the defaults would hide it.
       if (std::error_code ignored; !fs::exists(fs::symlink_status(file, ignored))) continue;
-      if (std::optional<ConfigFile> config = ConfigFile::parse(read_text(file), file, folder)) return config;
+      if (std::optional<ConfigFile> config = ConfigFile::parse(read_text(file, files), file, folder)) return config;
     }
     refuse_misnamed_config(folder, start);
     if (!folder.has_relative_path()) return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include "linter/config/config.h"
 #include "linter/config/config_file.h"
+#include "linter/platform/whole_file.h"
 
 namespace onnxlint {
 
@@ -14,8 +15,8 @@ inline constexpr std::string_view config_file_name = ".onnxlint.toml";
 
 /// The defaults, with paths relative to the working directory.
 Config default_config();
-ConfigFile config_from_file(const std::string& file);
+ConfigFile config_from_file(const std::string& file, RememberedFiles& files);
 /// The first from the working directory upward.
-std::optional<ConfigFile> nearest_config();
+std::optional<ConfigFile> nearest_config(RememberedFiles& files);
 
 }  // namespace onnxlint

@@ -25,8 +25,9 @@ bool stays_inside(const fs::path& relative) {
 
 void Outputs::add_record(const std::string& record, const ReadFile& read) {
   if (!records_.insert(record).second) return;
+  const ReadFile noting = [&](const std::string& path) { return read(*files_read_.insert(path).first); };
   try {
-    for (const Output& output : read_record(record, read)) outputs_.emplace(output.path, output);
+    for (const Output& output : read_record(record, noting)) outputs_.emplace(output.path, output);
   } catch (const IoError& error) {
     failures_.emplace(record, error.what());
   }
@@ -69,6 +70,7 @@ std::vector<const Output*> Outputs::touching(const std::string& path) const {
 std::optional<Listing> Outputs::read_listing(const Output& output) const {
   const std::optional<std::string> file = cached(output, output.md5);
   if (!file) return std::nullopt;
+  files_read_.insert(*file);
   try {
     Listing files;
     for (const nlohmann::json& entry : nlohmann::json::parse(read_whole_file(*file, most_mebibytes_of_listing))) {
@@ -119,6 +121,7 @@ std::string Outputs::md5_of(std::string_view path) const {
 
 std::optional<std::string> Outputs::cached(const Output& output, std::string_view md5) const {
   const std::optional<std::string> project = uses_cache_ ? project_of(output.record) : std::nullopt;
+  if (project) files_read_.insert({*project + "/.dvc/config", *project + "/.dvc/config.local"});
   try {
     return project ? cached_file(*project, md5) : std::nullopt;
   } catch (const IoError&) {

@@ -27,6 +27,8 @@ class Outputs {
   [[nodiscard]] const std::map<std::string, Output, std::less<>>& all() const { return outputs_; }
   /// The records that could not be read, each with the cause.
   [[nodiscard]] const std::map<std::string, std::string>& failures() const { return failures_; }
+  /// The records, parameters, settings and listings that have been consulted.
+  [[nodiscard]] const Paths& files_read() const { return files_read_; }
 
   /// The output that is `path`, or is a folder around it. May be null.
   [[nodiscard]] const Output* holding(std::string_view path) const;
@@ -52,6 +54,7 @@ class Outputs {
   std::map<std::string, Output, std::less<>> outputs_;
   std::map<std::string, std::string> failures_;
   mutable std::map<std::string, std::optional<Listing>> listings_;
+  mutable Paths files_read_;
 };
 
 }  // namespace onnxlint::dvc

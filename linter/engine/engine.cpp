@@ -10,8 +10,6 @@
 #include "linter/engine/plugin_failure.h"
 #include "linter/ops/custom_operators.h"
 #include "linter/platform/byte_source.h"
-#include "linter/progress/progress.h"
-#include "linter/progress/stopwatch.h"
 
 namespace onnxlint {
 namespace {
@@ -48,6 +46,8 @@ class PluginGuard {
     } catch (const IoError&) {
       throw;  // The file's failure, not the rule's.
     } catch (const ShapeFunctionFailure&) {
+      throw;
+    } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
       record(context, node, error.what());
@@ -102,6 +102,8 @@ std::vector<Finding> lint(const Model& model, const Settings& settings) {
 
 std::vector<Finding> lint(Analyses& analyses, const Settings& settings) {
   const Model& model = analyses.model();
+  Progress& progress = *model.progress;
+  Stopwatch& stopwatch = progress.stopwatch;
   std::deque<Finding> findings;
   std::deque<ActiveRule> rules;
   for (const RuleSettings& own : settings.rules) {
@@ -116,7 +118,7 @@ std::vector<Finding> lint(Analyses& analyses, const Settings& settings) {
     const Rule& rule = active.context.rule();
     if (!(rule.*hook)) return;
     progress.begin(rule.id.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): a literal.
-    progress.reach(node);
+    if (node) progress.reach(*node);
     stopwatch.switch_to(active.account);
     rule.plugin.empty() ? (rule.*hook)(part, active.context) : guard.run(rule.*hook, part, active.context, node);
   };

@@ -4,7 +4,7 @@
 
 #include "linter/edit/rewrite.h"
 #include "linter/load/load.h"
-#include "linter/progress/progress.h"
+#include "linter/ops/custom_operators.h"
 
 namespace onnxlint {
 
@@ -14,7 +14,7 @@ void Draft::apply(const Edits& edits) {
     throw FixRefused(
         "it is a text model, whose comments and layout would be lost; mend it by hand, or fix its binary form");
   }
-  progress.begin("writing the fixed model");
+  original_.progress->begin("writing the fixed model");
   auto file = std::make_unique<PendingFile>(folder_);
   rewrite(edits, [&](std::string_view bytes) { file->write(bytes); });
   Loaded loaded = load_model(file->read());
@@ -22,8 +22,7 @@ void Draft::apply(const Edits& edits) {
     throw FixRefused(fmt::format("the result would not be a model: {}", unreadable->message));
   }
   model_ = std::get<std::unique_ptr<Model>>(std::move(loaded));
-  model_->data_folder = original_.data_folder;
-  model_->file_path = original_.file_path;
+  attach_like(*model_, original_);
   file_ = std::move(file);
 }
 

@@ -24,11 +24,11 @@ Definition standard_definition(const Schema& schema, bool may_be_outdated) {
 Definition declared_definition(const Operator& op, const CustomDomain& domain) {
   if (op.opset < 1) return {.standing = Standing::custom};
   const bool is_newer = op.opset > domain.version;
-  if (const Schema* schema = find_schema(op.domain, op.type, *op.opset)) {
+  if (const Schema* schema = find_schema(op.domain, op.type, *op.opset, &domain)) {
     return {.standing = Standing::custom, .schema = schema, .may_be_outdated = is_newer};
   }
   if (!domain.is_complete || is_newer) return {.standing = Standing::custom};
-  return {.standing = schema_history(op.domain, op.type).empty() ? Standing::unknown : Standing::not_yet};
+  return {.standing = schema_history(op.domain, op.type, &domain).empty() ? Standing::unknown : Standing::not_yet};
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ Definition definition_of(const Operator& op) {
     return standard_definition(*schema, beyond_this_build);
   }
   if (op.function) return {.standing = Standing::local_function};
-  if (const CustomDomain* domain = find_custom_domain(op.domain)) return declared_definition(op, *domain);
+  if (op.custom) return declared_definition(op, *op.custom);
 
   const std::vector<const RuntimeOperator*> forms = runtime_forms(op);
   const RuntimeOperator* runtime = forms.empty() ? nullptr : forms.front();

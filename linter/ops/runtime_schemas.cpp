@@ -7,8 +7,8 @@
 #include <map>
 #include <ranges>
 
+#include <mutex>
 #include "linter/model/arena.h"
-#include "linter/ops/custom_operators.h"
 #include "linter/ops/runtime_operators.h"
 #include "linter/ops/schema.h"
 
@@ -116,12 +116,14 @@ Schema read_schema(const RuntimeOperator& form, Arena& arena) {
 }  // namespace
 
 const Schema& schema_of(const RuntimeOperator& form) {
+  static std::mutex building;
+  const std::scoped_lock lock(building);
   static Arena defaults;
   static std::map<const RuntimeOperator*, Schema> built;
   const auto found = built.find(&form);
   return found != built.end() ? found->second : built.emplace(&form, read_schema(form, defaults)).first->second;
 }
 
-bool is_runtime_schema(const Schema& schema) { return !schema.native && !find_custom_domain(schema.domain); }
+bool is_runtime_schema(const Schema& schema) { return !schema.native && !schema.custom; }
 
 }  // namespace onnxlint

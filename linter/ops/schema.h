@@ -55,6 +55,7 @@ struct Parameters {
   }
 };
 
+struct CustomDomain;
 struct NativeSchema;
 
 struct Schema {
@@ -68,15 +69,21 @@ struct Schema {
   Parameters outputs;
   std::vector<AttributeSpec> attributes;
   const NativeSchema* native = nullptr;
+  const CustomDomain* custom = nullptr;  ///< Set if a plugin declares it.
 
   [[nodiscard]] const AttributeSpec* attribute(std::string_view attribute_name) const;
 };
 
-/// The version of an operator that applies at `opset`. Schemas live as long as the process; not thread-safe.
-const Schema* find_schema(std::string_view domain, std::string_view name, std::int64_t opset);
+// These three look in `custom`, which an `Operator` or a `Schema` names, or else in the standard. The standard's
+// schemas live as long as the process, and any thread may ask for them.
+
+/// The version of an operator that applies at `opset`.
+const Schema* find_schema(std::string_view domain, std::string_view name, std::int64_t opset,
+                          const CustomDomain* custom = nullptr);
 /// Every version of an operator, oldest first.
-std::vector<const Schema*> schema_history(std::string_view domain, std::string_view name);
-std::vector<std::string_view> operator_names(std::string_view domain);
+std::vector<const Schema*> schema_history(std::string_view domain, std::string_view name,
+                                          const CustomDomain* custom = nullptr);
+std::vector<std::string_view> operator_names(std::string_view domain, const CustomDomain* custom = nullptr);
 
 /// The standard domain that has an operator of this name.
 std::optional<std::string_view> standard_domain_of(std::string_view name);

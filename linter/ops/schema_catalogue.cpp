@@ -4,6 +4,7 @@
 #include <deque>
 #include <tuple>
 
+#include <mutex>
 #include "linter/model/arena.h"
 #include "linter/ops/custom_operators.h"
 #include "linter/ops/native_schema.h"
@@ -158,56 +159,70 @@ class Catalogue {
   Arena arena_;
 };
 
-Catalogue& catalogue() {
-  static Catalogue instance;
-  return instance;
-}
+// Keeps other threads out while it lives. A schema never changes once it is built, so it is read without one.
+class LockedCatalogue {
+ public:
+  Catalogue* operator->() const { return &shared().first; }
+
+ private:
+  static std::pair<Catalogue, std::mutex>& shared() {
+    static std::pair<Catalogue, std::mutex> instance;
+    return instance;
+  }
+
+  std::scoped_lock<std::mutex> lock_{shared().second};
+};
 
 }  // namespace
 
-const Schema* find_schema(std::string_view domain, std::string_view name, std::int64_t opset) {
-  if (find_custom_domain(domain)) {
-    std::vector<const Schema*> versions = schema_history(domain, name);
+const Schema* find_schema(std::string_view domain, std::string_view name, std::int64_t opset,
+                          const CustomDomain* custom) {
+  if (custom) {
+    std::vector<const Schema*> versions = schema_history(domain, name, custom);
     std::erase_if(versions, [&](const Schema* version) { return version->since > opset; });
     return versions.empty() ? nullptr : versions.back();
   }
+  const LockedCatalogue catalogue;
   Entry* found = nullptr;
-  for (Entry& entry : catalogue().named(name)) {
+  for (Entry& entry : catalogue->named(name)) {
     if (entry.domain == domain && entry.since <= opset) found = &entry;
   }
-  return found ? catalogue().schema_of(*found) : nullptr;
+  return found ? catalogue->schema_of(*found) : nullptr;
 }
 
-std::vector<const Schema*> schema_history(std::string_view domain, std::string_view name) {
+std::vector<const Schema*> schema_history(std::string_view domain, std::string_view name, const CustomDomain* custom) {
   std::vector<const Schema*> history;
-  if (const CustomDomain* custom = find_custom_domain(domain)) {
+  if (custom) {
     for (const Schema& schema : custom->operators) {
       if (schema.name == name) history.push_back(&schema);
     }
     return history;
   }
-  for (Entry& entry : catalogue().named(name)) {
-    if (entry.domain == domain) history.push_back(catalogue().schema_of(entry));
+  const LockedCatalogue catalogue;
+  for (Entry& entry : catalogue->named(name)) {
+    if (entry.domain == domain) history.push_back(catalogue->schema_of(entry));
   }
   return history;
 }
 
-std::vector<std::string_view> operator_names(std::string_view domain) {
+std::vector<std::string_view> operator_names(std::string_view domain, const CustomDomain* custom) {
   std::vector<std::string_view> names;
-  if (const CustomDomain* custom = find_custom_domain(domain)) {
+  if (custom) {
     for (const Schema& schema : custom->operators) {
       if (names.empty() || names.back() != schema.name) names.push_back(schema.name);
     }
     return names;
   }
-  for (const Entry& entry : catalogue().all()) {
+  const LockedCatalogue catalogue;
+  for (const Entry& entry : catalogue->all()) {
     if (entry.domain == domain && (names.empty() || names.back() != entry.name)) names.push_back(entry.name);
   }
   return names;
 }
 
 std::optional<std::string_view> standard_domain_of(std::string_view name) {
-  const std::span<Entry> versions = catalogue().named(name);
+  const LockedCatalogue catalogue;
+  const std::span<Entry> versions = catalogue->named(name);
   if (versions.empty()) return std::nullopt;
   return versions.front().domain;
 }

@@ -23,7 +23,7 @@ struct Timing {
   std::chrono::nanoseconds time{};
 };
 
-/// Books each moment of this process to one account, for `--timings`. Until it is started, it reads no clock.
+/// Books each moment of one thread to one account, for `--timings`. Until it is started, it reads no clock.
 class Stopwatch {
  public:
   using Account = std::size_t;
@@ -37,6 +37,8 @@ class Stopwatch {
   /// Returns the account that it leaves.
   Account switch_to(Account next) { return is_running() ? book_and_switch(next) : next; }
   Account switch_to(Timing::Kind kind, std::string_view name) { return switch_to(account(kind, name)); }
+  /// The time until the next phase goes to this one, which may have been begun before.
+  void begin_phase(std::string_view name) { switch_to(Timing::Kind::phase, name); }
 
   /// Takes in what a worker measured.
   void add(std::span<const Timing> timings);
@@ -50,7 +52,5 @@ class Stopwatch {
   Account current_ = 0;
   std::chrono::steady_clock::time_point since_;
 };
-
-inline constinit Stopwatch stopwatch;
 
 }  // namespace onnxlint

@@ -1,12 +1,12 @@
 #include "linter/shapes/inference.h"
 
-#include "linter/progress/progress.h"
 #include "linter/shapes/interpreter.h"
 #include "linter/shapes/loading.h"
 
 namespace onnxlint {
 
 Inference::Inference(Analyses& analyses) : model_(analyses.model()) {
+  Progress& progress = *model_.progress;
   const char* caller = progress.activity;
   progress.begin("inferring shapes");
   Interpreter(analyses, results_, Knowledge::full).run();

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "linter/ops/custom_operators.h"
-#include "linter/progress/progress.h"
 #include "linter/shapes/budgets.h"
 #include "linter/shapes/call.h"
 #include "linter/shapes/fallback.h"
@@ -44,6 +43,7 @@ std::optional<Fault> check_omitted_arguments(const Call& call, const Schema& sch
 void infer_custom(Call& call) {
   const auto& op = static_cast<const CustomOperator&>(*call.schema());
   if (!op.infer) return;
+  Progress& progress = *call.model().progress;
   // After a failure the activity stays, since it is what names the plugin.
   const char* caller = progress.activity.exchange(op.activity.c_str());
   try {
@@ -57,7 +57,7 @@ void infer_custom(Call& call) {
 
 const OperatorRule* rule_for(const Operator& op) {
   static constexpr OperatorRule custom{infer_custom, Method::alone};
-  return find_custom_domain(op.domain) ? &custom : find_operator_rule(op);
+  return op.custom ? &custom : find_operator_rule(op);
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Fa
 }
 
 void Interpreter::run_node(const Node& node) {
-  progress.reach(&node);
+  model_.progress->reach(node);
   ++evaluated_;
   const std::size_t first_output = outputs_.size();
   outputs_.resize(first_output + node.outputs.size() + 1);  // One more takes what a rule says of absent outputs.

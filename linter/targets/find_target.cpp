@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include <mutex>
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
@@ -28,10 +29,10 @@ constexpr auto built_ins = std::to_array<EmbeddedFile>({
 constexpr std::string_view extension = ".toml";
 constexpr std::size_t most_mebibytes = 16;
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, RememberedFiles* files) {
   try {
     if (std::error_code ignored; fs::is_other(path, ignored)) throw IoError("It is not a regular file");
-    return read_whole_file(path, most_mebibytes);
+    return files ? files->read(path, most_mebibytes) : read_whole_file(path, most_mebibytes);
   } catch (const IoError& error) {
     throw UserError(fmt::format("cannot read the target profile {}: {}", quote(path.string()), error.what()));
   }
@@ -61,6 +62,8 @@ std::size_t release_of(const Profile& profile, std::string_view version) {
 
 class Finder {
  public:
+  explicit Finder(RememberedFiles* files) : files_(files) {}
+
   std::shared_ptr<const Target> find(std::string_view text, const fs::path& folder) {
     const std::size_t colon = has_extension(text, extension) ? std::string_view::npos : text.rfind(':');
     const std::string_view name = text.substr(0, colon);
@@ -74,6 +77,9 @@ class Finder {
 
  private:
   std::shared_ptr<const Profile> built_in(std::string_view name) {
+    // Each is parsed when it is first needed, and never changes. One may build on another.
+    static std::recursive_mutex parsing;
+    const std::scoped_lock lock(parsing);
     static std::array<std::shared_ptr<const Profile>, built_ins.size()> parsed;
     const auto* found = std::ranges::find(built_ins, name, &EmbeddedFile::name);
     if (found == built_ins.end()) throw unknown_target(name);
@@ -88,7 +94,7 @@ class Finder {
       throw UserError(fmt::format("the profile {} builds on itself", quote(path.string())));
     }
     reading_.push_back(path);
-    std::shared_ptr<const Profile> profile = read(path, read_file(path), true);
+    std::shared_ptr<const Profile> profile = read(path, read_file(path, files_), true);
     reading_.pop_back();
     return profile;
   }
@@ -102,13 +108,14 @@ class Finder {
                                .find = [&](std::string_view name) { return find(name, path.parent_path()); }}));
   }
 
+  RememberedFiles* files_;
   std::vector<fs::path> reading_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Target> find_target(std::string_view name, const std::string& folder) {
-  return Finder().find(name, folder);
+std::shared_ptr<const Target> find_target(std::string_view name, const std::string& folder, RememberedFiles* files) {
+  return Finder(files).find(name, folder);
 }
 
 std::vector<std::string_view> built_in_target_names() {

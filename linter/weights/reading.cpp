@@ -1,9 +1,5 @@
 #include "linter/weights/reading.h"
 
-#if __has_include(<malloc.h>)
-#include <malloc.h>
-#endif
-
 #include <algorithm>
 #include <exception>
 #include <set>
@@ -21,13 +17,7 @@ constexpr std::uint64_t bytes_per_thread = 8 << 20;
 // Enough to saturate memory, let alone a disk.
 constexpr unsigned most_threads = 8;
 
-constinit ReadingMeter unwatched;
-constinit ReadingMeter* current = &unwatched;
-
 }  // namespace
-
-void report_reading_to(ReadingMeter& meter) { current = &meter; }
-ReadingMeter& reading_meter() { return *current; }
 
 void allow_reading(Analyses& analyses) {
   // A suspected duplicate is read again, and an integer may take an eighth of its size in the file.
@@ -37,12 +27,12 @@ void allow_reading(Analyses& analyses) {
   for (const DataFile& data : analyses.get<DataFiles>().all()) {
     if (paths.insert(data.file.path).second) size += data.file.size;
   }
-  current->allowance = passes * size;
+  analyses.model().progress->reading->allowance = passes * size;
 }
 
 void read_in_parallel(const Model& model, std::size_t count, std::uint64_t bytes,
                       const std::function<void(std::size_t, TensorStream&)>& work) {
-  current->total += bytes;
+  model.progress->reading->total += bytes;
   std::atomic<std::size_t> next = 0;
   std::atomic_flag has_failed;
   std::exception_ptr failure;
@@ -57,11 +47,8 @@ void read_in_parallel(const Model& model, std::size_t count, std::uint64_t bytes
   };
 
   std::vector<std::jthread> helpers;
-  const auto threads = std::min<std::uint64_t>({bytes / bytes_per_thread, count, current->threads, most_threads});
-#ifdef M_ARENA_MAX
-  // Each further arena would take 64 MiB of the address space that `--memory-limit` bounds.
-  if (threads > 1) mallopt(M_ARENA_MAX, 1);
-#endif
+  const auto threads =
+      std::min<std::uint64_t>({bytes / bytes_per_thread, count, model.progress->threads, most_threads});
   try {
     while (helpers.size() + 1 < threads) helpers.emplace_back(serve, ByteSource::for_other_thread(model.bytes));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work.

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "linter/load/tensor_stream.h"
-#include "linter/progress/reading_meter.h"
 #include "linter/structure/analyses.h"
 
 namespace onnxlint {
@@ -16,7 +15,7 @@ void allow_reading(Analyses& analyses);
 inline std::uint64_t piece_size_of(const Extent& extent) { return extent.encoded ? extent.size : 64 * chunk_size; }
 
 /// Calls `work(index, stream)` for each index below `count`, on several threads if the `bytes` to be read are worth it.
-/// `work` adds what it has read to the meter. Rethrows the first exception.
+/// `work` tells `Progress::count_read` what it has read. Rethrows the first exception.
 void read_in_parallel(const Model& model, std::size_t count, std::uint64_t bytes,
                       const std::function<void(std::size_t, TensorStream&)>& work);
 

@@ -11,7 +11,6 @@
 
 #include "linter/load/packed_elements.h"
 #include "linter/load/wire.h"
-#include "linter/progress/progress.h"
 #include "linter/structure/data_files.h"
 #include "linter/structure/shortfalls.h"
 #include "linter/weights/avx2_hash.h"
@@ -88,12 +87,13 @@ std::uint64_t value_count_of(const Tensor& tensor) {
 }
 
 Summary summarize(const Tensor& tensor, const Extent& extent, std::uint64_t begin, std::uint64_t end,
-                  TensorStream& stream) {
+                  TensorStream& stream, const Progress& progress) {
   Summary summary;
-  const std::pair values(part_type(tensor.type), value_count_of(tensor));
+  const std::tuple values(part_type(tensor.type), value_count_of(tensor), &progress);
   summary.is_valid = stream.read(extent, begin, end, [&summary, &values](const Chunk& chunk) {
-    summary.add(chunk, values.first, values.second);
-    reading_meter().done.fetch_add(chunk.bytes.size(), std::memory_order_relaxed);
+    const auto& [type, count, watched] = values;
+    summary.add(chunk, type, count);
+    watched->count_read(chunk.bytes.size());
   });
   return summary;
 }
@@ -109,6 +109,7 @@ std::optional<TensorStats> read_strings(const Model& model, const Tensor& tensor
              hash_of(model.bytes->read(string.offset + at, size), (stats.count << 32U) + (at / chunk_size)));
     }
     ++stats.count;
+    model.progress->stop_if_cancelled();
   }
   if (tensor.is_external || tensor.element_count() != static_cast<std::int64_t>(stats.count)) return std::nullopt;
   return stats;
@@ -135,7 +136,7 @@ class LargeTensors {
     if (pieces_.empty()) return;
     read_in_parallel(model, pieces_.size(), bytes_, [&](std::size_t index, TensorStream& stream) {
       Piece& piece = pieces_[index];
-      piece.summary = summarize(*piece.tensor, piece.extent, piece.begin, piece.end, stream);
+      piece.summary = summarize(*piece.tensor, piece.extent, piece.begin, piece.end, stream, *model.progress);
     });
     for (const auto& [key, range] : ranges_) {
       for (std::size_t i = range.first + 1; i < range.second; ++i)
@@ -168,6 +169,7 @@ std::string in_words(const TensorHash& hash) { return fmt::format("{:016x}{:016x
 Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   const Model& model = analyses.model();
   const auto& files = analyses.get<DataFiles>();
+  Progress& progress = *model.progress;
   const char* const interrupted = progress.activity.exchange("reading the weights");
   allow_reading(analyses);
 
@@ -190,8 +192,8 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
       if (extent->size > chunk_size) {
         large.add(tensor, *extent);
       } else {
-        reading_meter().total += extent->size;
-        keep(tensor, summarize(tensor, *extent, 0, extent->size, stream));
+        progress.reading->total += extent->size;
+        keep(tensor, summarize(tensor, *extent, 0, extent->size, stream, progress));
       }
     }
   });
