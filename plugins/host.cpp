@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "linter/config/find_config.h"
 #include "linter/model/wording.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
@@ -37,7 +38,7 @@ std::string identity_of(const Reference& reference) {
   return resolved.empty() ? reference.location : resolved.native();
 }
 
-std::unique_ptr<Plugin> open(const Reference& reference, const Limits& limits) {
+std::string ask_for_offer(const Reference& reference, const Limits& limits, const RunSetup& run) {
   if (reference.kind != Kind::python_package) {
     std::error_code error;
     const bool is_file = fs::is_regular_file(fs::status(reference.location, error));
@@ -45,13 +46,13 @@ std::unique_ptr<Plugin> open(const Reference& reference, const Limits& limits) {
   }
   switch (reference.kind) {
     case Kind::toml:
-      return load_toml_plugin(fs::proximate(reference.location));
+      return {};
     case Kind::native:
-      return load_native_plugin(reference.name, reference.location, limits);
+      return ask_native_plugin(reference.location, limits, run);
     case Kind::program:
-      return load_process_plugin(reference.name, {.arguments = {reference.location}}, limits);
+      return ask_process_plugin({.command = {{reference.location}}}, limits);
     default:
-      return load_process_plugin(reference.name, python_launch(reference.location), limits);
+      return ask_process_plugin(python_launch(reference.location), limits);
   }
 }
 
@@ -68,11 +69,32 @@ bool Host::has_tried(const Reference& reference) const {
   return std::ranges::count(tried_, identity_of(reference)) > 0;
 }
 
+const Introduction& Host::introduce(const Reference& reference) {
+  std::vector<Introduction>& known = learnt_.introductions;
+  const auto found = std::ranges::find(known, reference.location, &Introduction::location);
+  if (found != known.end()) return *found;
+  Introduction& introduction = known.emplace_back(Introduction{reference.location});
+  try {
+    introduction.offer = ask_for_offer(reference, limits_, run_);
+  } catch (const UserError& error) {
+    introduction.failure = error.what();
+  }
+  return introduction;
+}
+
+std::unique_ptr<Plugin> Host::open(const Reference& reference) {
+  const auto& [location, offer, failure] = introduce(reference);
+  if (failure) throw UserError(*failure);
+  if (reference.kind == Kind::toml) return load_toml_plugin(config_from_file(fs::proximate(location), learnt_.files));
+  if (reference.kind == Kind::native) return load_native_plugin(reference.name, location, offer, limits_, run_);
+  return load_process_plugin(reference.name, offer);
+}
+
 void Host::load(const Reference& reference) {
   if (has_tried(reference)) return;
   tried_.push_back(identity_of(reference));
   try {
-    add(open(reference, limits_));
+    add(open(reference));
   } catch (const UserError& error) {
     registry_.failures.push_back(fmt::format("cannot load plugin {}: {}", quote(reference.name), error.what()));
   }
@@ -99,6 +121,7 @@ void Host::add(std::unique_ptr<Plugin> plugin) {
   }
   registry_.rules = std::move(rules);
   registry_.reporters = std::move(formats);
+  for (const CustomDomain& domain : plugin->domains) run_.domains.add(domain);
   registry_.plugins.push_back(std::move(plugin));
 }
 

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "linter/config/config.h"
+#include "linter/platform/whole_file.h"
+#include "linter/workers/run_setup.h"
 #include "plugins/plugin.h"
 
 namespace onnxlint::plugins {
@@ -32,10 +33,24 @@ struct Reference {
   std::string location;  ///< An absolute path, or the name of an entry point.
 };
 
+/// What a plugin said when it was asked what it offers.
+struct Introduction {
+  std::string location;
+  std::string offer;                   ///< Packed, in the form of its kind.
+  std::optional<std::string> failure;  ///< Why it has none.
+};
+
+/// All that loading has learnt from outside. With it, a worker loads the same plugins and starts none of them.
+struct Learnt {
+  RememberedFiles files;
+  std::vector<Introduction> introductions;
+};
+
 class Host {
  public:
-  /// `limits` hold for the loading of each plugin.
-  Host(Registry& registry, const Limits& limits) : registry_(registry), limits_(limits) {}
+  /// `limits` hold for the loading of each plugin. `run` gets the plugins' domains, and must outlive the plugins.
+  Host(Registry& registry, RunSetup& run, Learnt& learnt, const Limits& limits)
+      : registry_(registry), run_(run), learnt_(learnt), limits_(limits) {}
 
   /// Adds the plugin, or else a failure. One that has been tried before is skipped.
   void load(const Reference& reference);
@@ -44,7 +59,12 @@ class Host {
   void add(std::unique_ptr<Plugin> plugin);
 
  private:
+  const Introduction& introduce(const Reference& reference);
+  std::unique_ptr<Plugin> open(const Reference& reference);
+
   Registry& registry_;
+  RunSetup& run_;
+  Learnt& learnt_;
   Limits limits_;
   std::vector<std::string> tried_;
 };

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "linter/engine/rule.h"
+#include "linter/ops/custom_operators.h"
 #include "reporters/reporter.h"
 
 namespace onnxlint::plugins {
@@ -13,6 +14,7 @@ struct Plugin {
   std::string name;  ///< As the user gave it.
   std::vector<const Rule*> rules;
   std::vector<reporters::Reporter> reporters;
+  std::vector<CustomDomain> domains;
 
   Plugin() = default;
   Plugin(const Plugin&) = delete;

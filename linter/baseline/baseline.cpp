@@ -6,6 +6,7 @@
 
 #include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
+#include "linter/run/acceptance.h"
 #include "linter/text/printable.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
@@ -54,43 +55,26 @@ std::string Baseline::key_of(const Input& input) const {
   return printable(fs::path(input.absolute_path).lexically_relative(folder_).native());
 }
 
-std::vector<std::size_t> Baseline::take_recorded(const Input& input, std::vector<Finding>& findings,
-                                                 const Catalogue& catalogue) const {
+Baseline::Recorded Baseline::recorded_for(const Input& input, const Catalogue& catalogue) const {
   const auto found = entries_by_path_.find(comparable(key_of(input)));
   if (found == entries_by_path_.end()) return {};
-  std::vector<std::size_t> candidates;
-  std::vector<FindingRecord> records;
+  Recorded recorded;
   for (const std::size_t entry : found->second) {
     // A file that was not checked must not pass, whatever someone has put into the baseline.
     const std::string& rule = entries_[entry].finding.rule;
     if (rule == catalogue.unreadable_model->id || rule == catalogue.incomplete_analysis->id) continue;
-    candidates.push_back(entry);
-    records.push_back(entries_[entry].finding);
+    recorded.entries.push_back(entry);
+    recorded.findings.push_back(entries_[entry].finding);
   }
-
-  const Pairing pairing = recognise(records, findings);
-  std::vector<std::size_t> used;
-  std::vector<Finding> kept;
-  for (std::size_t index = 0; index < findings.size(); ++index) {
-    if (const std::optional<std::size_t> record = pairing.old_of(index)) {
-      used.push_back(candidates[*record]);
-    } else {
-      kept.push_back(std::move(findings[index]));
-    }
-  }
-  findings = std::move(kept);
-  return used;
-}
-
-void Baseline::drop_recorded(const Input& input, std::vector<Finding>& findings, const Catalogue& catalogue) const {
-  take_recorded(input, findings, catalogue);
+  return recorded;
 }
 
 void Baseline::apply(CheckResult& result, const Catalogue& catalogue) {
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     FileReport& file = result.files[index];
-    for (const std::size_t entry : take_recorded(*result.inputs[index], file.findings, catalogue)) {
-      is_used_[entry] = true;
+    const Recorded recorded = recorded_for(*result.inputs[index], catalogue);
+    for (const std::size_t used : drop_recognised(recorded.findings, file.findings)) {
+      is_used_[recorded.entries[used]] = true;
       ++file.baselined;
     }
   }

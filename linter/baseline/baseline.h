@@ -22,8 +22,13 @@ class Baseline {
 
   /// Drops the findings that it has, and counts them in their files.
   void apply(CheckResult& result, const Catalogue& catalogue);
-  /// Takes out of one model's sealed findings those that it has, as `apply` would.
-  void drop_recorded(const Input& input, std::vector<Finding>& findings, const Catalogue& catalogue) const;
+
+  struct Recorded {
+    std::vector<FindingRecord> findings;
+    std::vector<std::size_t> entries;  ///< Where each of those stands in the baseline.
+  };
+  /// What `apply` would accept in one model.
+  [[nodiscard]] Recorded recorded_for(const Input& input, const Catalogue& catalogue) const;
 
   struct Stale {
     const BaselineEntry* entry = nullptr;
@@ -42,9 +47,6 @@ class Baseline {
 
  private:
   [[nodiscard]] std::string key_of(const Input& input) const;
-  /// Returns the entries that accepted one.
-  std::vector<std::size_t> take_recorded(const Input& input, std::vector<Finding>& findings,
-                                         const Catalogue& catalogue) const;
 
   std::string file_;
   std::string folder_;

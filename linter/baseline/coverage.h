@@ -6,9 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "linter/project/find_inputs.h"
 #include "linter/run/check_files.h"
-#include "linter/run/find_inputs.h"
-#include "linter/run/run_setup.h"
+#include "linter/workers/run_setup.h"
 
 namespace onnxlint {
 

@@ -8,8 +8,8 @@
 #include "linter/diff/renames.h"
 #include "linter/diff/versions.h"
 #include "linter/git/route.h"
+#include "linter/project/unfetched.h"
 #include "linter/run/changed_models.h"
-#include "linter/run/unfetched.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {

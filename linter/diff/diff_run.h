@@ -6,8 +6,8 @@
 
 #include "linter/diff/model_diff.h"
 #include "linter/git/revision.h"
-#include "linter/run/find_inputs.h"
-#include "linter/run/run_setup.h"
+#include "linter/project/find_inputs.h"
+#include "linter/workers/run_setup.h"
 
 namespace onnxlint {
 

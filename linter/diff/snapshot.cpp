@@ -8,29 +8,11 @@
 #include "linter/diff/structure_hash.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/model/wording.h"
-#include "linter/progress/progress.h"
-#include "linter/run/packing.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/secrets.h"
 #include "linter/weights/weights.h"
 
 namespace onnxlint {
-
-// `packing` finds these by their arguments, which rules out the unnamed namespace.
-// NOLINTBEGIN(misc-use-anonymous-namespace)
-static auto fields(WeightDigest& weight) {
-  auto& [name, type, hash] = weight;
-  return std::tie(name, type, hash);
-}
-
-static auto fields(Snapshot& snapshot) {
-  auto& [interface, properties, opsets, metadata, operators, totals, weights, structure, with_names, unfetched_data,
-         lacking_data] = snapshot;
-  return std::tie(interface, properties, opsets, metadata, operators, totals, weights, structure, with_names,
-                  unfetched_data, lacking_data);
-}
-// NOLINTEND(misc-use-anonymous-namespace)
-
 namespace {
 
 using Entries = std::map<std::string, std::string>;
@@ -127,11 +109,9 @@ void add_data_file(Snapshot& snapshot, const DataFile& data, const Settings& set
   }
 }
 
-}  // namespace
-
 std::string take_snapshot(Analyses& analyses, const Settings& settings) {
-  progress.begin("describing the model");
   const Model& model = analyses.model();
+  model.progress->begin("describing the model");
   Snapshot snapshot{.interface = interface_of(analyses),
                     .properties = properties_of(model),
                     .opsets = opsets_of(model),
@@ -142,9 +122,11 @@ std::string take_snapshot(Analyses& analyses, const Settings& settings) {
                     .structure_with_weight_names = structure_hash(model, WeightNames::counted)};
   add_weights(snapshot, analyses, !settings.skip_weights);
   for (const DataFile& data : analyses.get<DataFiles>().all()) add_data_file(snapshot, data, settings);
-  return packing::pack(std::move(snapshot));
+  return packing::pack(snapshot);
 }
 
-Snapshot unpack_snapshot(std::string_view bytes) { return packing::unpack<Snapshot>(bytes); }
+}  // namespace
+
+const CheckJob snapshot_job("snapshot", check_and<take_snapshot>);
 
 }  // namespace onnxlint

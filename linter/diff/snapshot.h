@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "linter/engine/settings.h"
 #include "linter/interface/interface.h"
+#include "linter/run/check_files.h"
 
 namespace onnxlint {
 
@@ -44,8 +44,7 @@ struct Snapshot {
   std::string lacking_data;  ///< What is wrong with the first other one that cannot be read in full; else empty.
 };
 
-/// Both ends of the way out of a worker.
-std::string take_snapshot(Analyses& analyses, const Settings& settings);
-Snapshot unpack_snapshot(std::string_view bytes);
+/// Its description is a packed `Snapshot`.
+extern const CheckJob snapshot_job;
 
 }  // namespace onnxlint

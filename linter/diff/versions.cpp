@@ -1,14 +1,12 @@
 #include "linter/diff/versions.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "linter/model/wording.h"
-#include "linter/platform/byte_source.h"
+#include "linter/platform/files.h"
 #include "linter/platform/interruption.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/changed_models.h"
@@ -23,7 +21,7 @@ namespace fs = std::filesystem;
 // `when` is empty for the working tree.
 Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string_view when,
                  std::vector<std::string>& failures) {
-  CheckResult result = check_files(inputs, run, take_snapshot);
+  CheckResult result = check_files(inputs, run, snapshot_job);
   accept_findings(result);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 
@@ -36,7 +34,7 @@ Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string
           fmt::format("cannot compare `{}`{}: {}{}{}", input.path, when, why, help.empty() ? "" : "; ", help));
     };
     Version version{.path = input.path, .stable_path = input.stable_path, .plan = std::move(result.plans[index])};
-    if (!result.descriptions[index].empty()) version.snapshot = unpack_snapshot(result.descriptions[index]);
+    if (!result.descriptions[index].empty()) version.snapshot = packing::unpack<Snapshot>(result.descriptions[index]);
 
     const auto unchecked = std::ranges::find_if(file.findings, [&](const Finding& finding) {
       return finding.rule == run.catalogue.incomplete_analysis->id ||
@@ -60,10 +58,11 @@ class Checkout {
  public:
   Checkout(const git::Revision& revision, const RunSetup& run, std::vector<std::string>& failures)
       : revision_(revision), run_(run), failures_(failures) {
-    const char* const chosen = std::getenv("TMPDIR");
-    temporary_ = chosen && *chosen != '\0' ? chosen : "/tmp";
-    folder_ = temporary_ + "/onnxlint-XXXXXX";
-    if (!mkdtemp(folder_.data())) throw no_room(last_system_error());
+    try {
+      folder_ = make_temporary_folder();
+    } catch (const IoError& error) {
+      throw no_room(error.what());
+    }
   }
   Checkout(const Checkout&) = delete;
   Checkout& operator=(const Checkout&) = delete;
@@ -84,12 +83,12 @@ class Checkout {
       }
     });
     // Only a model itself knows its data files, and only a worker may load it.
-    const auto locations = git::data_locations(inputs, run_);
+    const auto locations = git::data_locations_job.run_on(inputs, run_);
     std::vector<Input> whole;
     std::vector<std::size_t> whole_places;
     writing([&] {
       for (std::size_t index = 0; index < inputs.size(); ++index) {
-        if (locations[index] && !extract_data(inputs[index], *locations[index])) continue;
+        if (locations[index].result && !extract_data(inputs[index], *locations[index].result)) continue;
         whole.push_back(std::move(inputs[index]));
         whole_places.push_back(places[index]);
       }
@@ -103,9 +102,9 @@ class Checkout {
  private:
   [[nodiscard]] std::string when() const { return " at " + quote(revision_.base().revision); }
 
-  [[nodiscard]] UserError no_room(std::string_view cause) const {
+  [[nodiscard]] static UserError no_room(std::string_view cause) {
     return UserError(
-        fmt::format("cannot copy old versions to `{}`: {}; set TMPDIR to another folder", temporary_, cause));
+        fmt::format("cannot copy old versions to `{}`: {}; set TMPDIR to another folder", temporary_folder(), cause));
   }
 
   // Ctrl-C must unwind, or the copies would stay behind.
@@ -142,7 +141,7 @@ class Checkout {
                  .absolute_path = current.absolute_path,
                  .stable_path = current.stable_path,
                  .data_folder = data_folder,
-                 .spool = Descriptor(open(content->c_str(), O_RDONLY | O_CLOEXEC))};
+                 .spool = Descriptor(*content, Access::read)};
   }
 
   // A file that the revision lacks is left missing, as it was for whoever checked that revision out.
@@ -168,7 +167,6 @@ class Checkout {
   const git::Revision& revision_;
   const RunSetup& run_;
   std::vector<std::string>& failures_;
-  std::string temporary_;
   std::string folder_;
 };
 
@@ -183,7 +181,7 @@ Versions past_versions(std::span<const Input* const> inputs, const git::Revision
   // A few at a time, so that the disk need not hold them all.
   Versions versions;
   while (!inputs.empty()) {
-    const std::size_t count = std::min<std::size_t>(inputs.size(), run.pool.workers);
+    const std::size_t count = std::min<std::size_t>(inputs.size(), run.workers.count);
     std::ranges::move(Checkout(revision, run, failures).examine_all(inputs.first(count)), std::back_inserter(versions));
     inputs = inputs.subspan(count);
   }

@@ -32,11 +32,7 @@ bool is_allowed(Finding& finding, const FilePlan& plan, UsedAllows& used) {
 
 }  // namespace
 
-bool has_expired(const Allow& allow) {
-  if (allow.expires.empty()) return false;
-  static const std::string first_day_of_run = today();
-  return allow.expires < first_day_of_run;
-}
+bool has_expired(const Allow& allow) { return !allow.expires.empty() && allow.expires < today(); }
 
 std::uint32_t drop_allowed(std::vector<Finding>& findings, const FilePlan& plan, UsedAllows& used) {
   if (plan.allows.empty()) return 0;
@@ -54,6 +50,22 @@ UsedAllows accept_findings(CheckResult& result) {
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     result.files[index].allowed = drop_allowed(result.files[index].findings, result.plans[index], used);
   }
+  return used;
+}
+
+std::vector<std::size_t> drop_recognised(std::span<const FindingRecord> records, std::vector<Finding>& findings) {
+  if (records.empty()) return {};
+  const Pairing pairing = recognise(records, findings);
+  std::vector<std::size_t> used;
+  std::vector<Finding> kept;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (const std::optional<std::size_t> record = pairing.old_of(index)) {
+      used.push_back(*record);
+    } else {
+      kept.push_back(std::move(findings[index]));
+    }
+  }
+  findings = std::move(kept);
   return used;
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "linter/finding/finding_record.h"
 #include "linter/run/check_files.h"
 
 namespace onnxlint {
@@ -19,6 +20,9 @@ std::uint32_t drop_allowed(std::vector<Finding>& findings, const FilePlan& plan,
 
 /// Likewise for every file.
 UsedAllows accept_findings(CheckResult& result);
+
+/// Drops the sealed findings that `records` stand for, and returns the places of the records that were used.
+std::vector<std::size_t> drop_recognised(std::span<const FindingRecord> records, std::vector<Finding>& findings);
 
 /// Whether any is at or above its file's `fail-on`.
 bool has_failing_finding(const CheckResult& result);

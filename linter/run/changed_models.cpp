@@ -10,10 +10,8 @@
 
 #include "linter/git/route.h"
 #include "linter/load/lfs_pointer.h"
-#include "linter/run/find_inputs.h"
-#include "linter/run/model_jobs.h"
-#include "linter/run/packing.h"
-#include "linter/run/unfetched.h"
+#include "linter/project/find_inputs.h"
+#include "linter/project/unfetched.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/encoding.h"
 #include "linter/text/shell_word.h"
@@ -76,15 +74,15 @@ class Neighbours {
 };
 
 // By their spelling alone: a file that has become a link out of the folder has changed like any other.
-std::string list_locations(const Model& model, std::size_t /*index*/) {
-  Analyses analyses(model);
+Locations list_locations(const Subject& subject, const NoRequest& /*request*/) {
+  Analyses analyses(subject.model);
   std::set<std::string> locations;
   for (const DataFile& data : analyses.get<DataFiles>().all()) {
     const fs::path location = fs::path(data.location).lexically_normal();
     const bool stays_inside = !location.empty() && location.is_relative() && *location.begin() != "..";
     if (stays_inside && data.location.find('\0') == std::string_view::npos) locations.insert(location);
   }
-  return packing::pack(Locations(locations.begin(), locations.end()));
+  return {locations.begin(), locations.end()};
 }
 
 }  // namespace
@@ -95,25 +93,17 @@ std::string tracked_path(const std::string& absolute_path, const Revision& revis
   return is_within(resolved, revision.base().repository) ? resolved : absolute_path;
 }
 
-std::vector<std::optional<Locations>> data_locations(std::span<const Input> inputs, const RunSetup& run) {
-  std::vector<std::optional<Locations>> all;
-  for (const ModelOutcome& outcome :
-       run_on_models(inputs, run.plans(inputs), list_locations, {.workers = run.pool.workers})) {
-    const auto* const bytes = std::get_if<std::string>(&outcome);
-    all.push_back(bytes ? std::optional(packing::unpack<Locations>(*bytes)) : std::nullopt);
-  }
-  return all;
-}
+const ModelJob<NoRequest, Locations> data_locations_job("data locations", list_locations);
 
 std::vector<ModelFiles> files_of_models(std::vector<Input> inputs, const RunSetup& run) {
-  const std::vector<std::optional<Locations>> locations = data_locations(inputs, run);
+  const auto locations = data_locations_job.run_on(inputs, run);
   std::vector<ModelFiles> models;
   std::set<std::string> data;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    ModelFiles model{.input = std::move(inputs[index]), .is_loaded = locations[index].has_value()};
+    ModelFiles model{.input = std::move(inputs[index]), .is_loaded = locations[index].result.has_value()};
     model.files.push_back(model.input.absolute_path);
     const fs::path folder = fs::absolute(model.input.data_folder.value_or("."));
-    for (const std::string& location : locations[index].value_or(Locations())) {
+    for (const std::string& location : locations[index].result.value_or(Locations())) {
       model.files.push_back(folder / location);
       data.insert(without_links(model.files.back()));
     }

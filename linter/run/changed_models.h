@@ -1,13 +1,10 @@
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "linter/git/revision.h"
-#include "linter/run/input.h"
-#include "linter/run/run_setup.h"
+#include "linter/run/model_jobs.h"
 
 namespace onnxlint::git {
 
@@ -36,7 +33,7 @@ std::vector<ModelFiles> files_of_models(std::vector<Input> inputs, const RunSetu
 /// The name that Git knows a file by: with links to folders resolved, as far as that stays within the repository.
 std::string tracked_path(const std::string& absolute_path, const Revision& revision);
 
-/// For each model, its external data files, from its folder and never leading out of it. Absent if it cannot be loaded.
-std::vector<std::optional<std::vector<std::string>>> data_locations(std::span<const Input> inputs, const RunSetup& run);
+/// Gives a model's external data files, from its folder and never leading out of it.
+extern const ModelJob<NoRequest, std::vector<std::string>> data_locations_job;
 
 }  // namespace onnxlint::git

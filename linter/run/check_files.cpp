@@ -5,9 +5,6 @@
 #include "linter/config/stated_rules.h"
 #include "linter/engine/engine.h"
 #include "linter/engine/plugin_failure.h"
-#include "linter/progress/stopwatch.h"
-#include "linter/run/model_jobs.h"
-#include "linter/run/packing.h"
 #include "linter/run/plugin_recovery.h"
 #include "linter/run/unchecked.h"
 #include "linter/run/unread_weights.h"
@@ -17,29 +14,9 @@
 namespace onnxlint {
 namespace {
 
-using Checked = std::pair<FileReport, std::string>;  // With the description.
-
 FileReport make_report(const Input& input, std::vector<Finding> findings) {
   seal(findings, input.stable_path);
   return {.path = input.path, .findings = std::move(findings)};
-}
-
-std::string check_model(const Model& model, const Input& input, const Settings& settings, const Catalogue& catalogue,
-                        const Describe& describe) {
-  stopwatch.switch_to(Timing::Kind::step, "finishing findings");
-  Analyses analyses(model);
-  std::vector<Finding> findings = lint(analyses, settings);
-  std::ranges::move(account_for_unread_weights(analyses, settings, catalogue), std::back_inserter(findings));
-  FileReport report = make_report(input, std::move(findings));
-  std::ranges::copy(analyses.get<Shortfalls>().all(), std::back_inserter(report.skipped));
-  if (!describe) return packing::pack(Checked(std::move(report), ""));
-  stopwatch.switch_to(Timing::Kind::step, "describing the model");
-  return packing::pack(Checked(std::move(report), describe(analyses, settings)));
-}
-
-Checked report_outcome(const ModelOutcome& outcome, const Input& input, const Catalogue& catalogue) {
-  if (const auto* const bytes = std::get_if<std::string>(&outcome)) return packing::unpack<Checked>(*bytes);
-  return {make_report(input, {finding_for(outcome, catalogue)}), ""};
 }
 
 bool skips_targets(const Settings& settings) {
@@ -74,30 +51,51 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
 
 }  // namespace
 
-CheckResult check_files(std::span<const Input> inputs, const RunSetup& run, const Describe& describe) {
-  std::vector<FilePlan> plans = run.plans(inputs);
-  const ModelJob job = [&](const Model& model, std::size_t index) {
-    return check_model(model, inputs[index], plans[index].settings, run.catalogue, describe);
-  };
-  std::vector<ModelOutcome> outcomes = run_on_models(inputs, plans, job, run.pool);
+Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe) {
+  const auto& [model, input, run] = subject;
+  Stopwatch& stopwatch = model.progress->stopwatch;
+  stopwatch.switch_to(Timing::Kind::step, "finishing findings");
+  Settings settings = run.plan(input.absolute_path).settings;
+  std::erase_if(settings.rules,
+                [&](const RuleSettings& each) { return std::ranges::count(left_out, each.rule->plugin) > 0; });
+  std::optional<CustomDomains> muted;
+  if (!left_out.empty()) attach(model, &muted.emplace(run.domains, left_out), model.progress);
+
+  Analyses analyses(model);
+  std::vector<Finding> findings = lint(analyses, settings);
+  std::ranges::move(account_for_unread_weights(analyses, settings, run.catalogue), std::back_inserter(findings));
+  FileReport report = make_report(input, std::move(findings));
+  std::ranges::copy(analyses.get<Shortfalls>().all(), std::back_inserter(report.skipped));
+  if (!describe) return {std::move(report)};
+  stopwatch.switch_to(Timing::Kind::step, "describing the model");
+  return {std::move(report), describe(analyses, settings)};
+}
+
+const CheckJob check_job("check", check_and<nullptr>);
+
+CheckResult check_files(std::span<const Input> inputs, const RunSetup& run, const CheckJob& job, const Watch& watch) {
+  std::vector<FilePlan> plans;
+  std::vector<Order> orders;
+  for (const Input& input : inputs) {
+    orders.push_back(CheckJob::order(input, {}, plans.emplace_back(run.plan(input.absolute_path)).limits));
+  }
+  std::vector<CheckJob::Outcome> outcomes = job.run(orders, run, watch);
 
   CheckResult result;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const Input& input = inputs[index];
-    const Settings& settings = plans[index].settings;
     const Attempt again = [&](const PluginNames& left_out) {
-      const ModelJob rest = [&](const Model& model, std::size_t /*index*/) {
-        return check_model(model, input, leave_out(left_out, settings), run.catalogue, describe);
-      };
-      return std::move(run_on_models({&input, 1}, {&plans[index], 1}, rest, {.workers = run.pool.workers}).front());
+      const std::array order{CheckJob::order(input, left_out, plans[index].limits)};
+      return std::move(job.run(order, run, {watch.stop}).front());
     };
-    ModelOutcome outcome = std::move(outcomes[index]);  // Frees its bytes as we go.
-    std::vector<Finding> plugin_failures = recover_from_plugins(outcome, settings, again);
-    if (const auto* const failure = std::get_if<ReadFailure>(&outcome)) {
+    CheckJob::Outcome& outcome = outcomes[index];
+    std::vector<Finding> plugin_failures = recover_from_plugins(outcome, plans[index].settings, run.domains, again);
+    if (const auto* const failure = std::get_if<ReadFailure>(&outcome.failure)) {
       result.failures.push_back(failure->message);
       continue;
     }
-    auto [report, description] = report_outcome(outcome, input, run.catalogue);
+    if (!outcome.result) outcome.result = {make_report(input, {finding_for(outcome.failure, run)})};
+    auto& [report, description] = *outcome.result;
     seal(plugin_failures, input.stable_path);
     report.findings.insert(report.findings.begin(), plugin_failures.begin(), plugin_failures.end());
     report.complete = std::ranges::none_of(report.findings, marks_incomplete);

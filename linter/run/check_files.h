@@ -1,20 +1,39 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "linter/finding/finding.h"
-#include "linter/run/input.h"
-#include "linter/run/run_setup.h"
+#include "linter/finding/inventory.h"
+#include "linter/run/model_jobs.h"
 
 namespace onnxlint {
 
 class Analyses;
 
 /// Says more of a model, in its worker, with the analyses that the rules used.
-using Describe = std::function<std::string(Analyses&, const Settings&)>;
+using Describe = std::string (*)(Analyses&, const Settings&);
+using PluginNames = std::vector<std::string>;
+
+struct Checked {
+  FileReport report;
+  std::string description;
+};
+
+/// Its request names the plugins whose rules and shape functions are left out.
+using CheckJob = ModelJob<PluginNames, Checked>;
+
+Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe);
+
+/// The function of a `CheckJob`.
+template <Describe Description>
+Checked check_and(const Subject& subject, const PluginNames& left_out) {
+  return check_model(subject, left_out, Description);
+}
+
+/// It describes nothing.
+extern const CheckJob check_job;
 
 struct CheckResult {
   std::vector<FileReport> files;          ///< Sealed, and in the order of the inputs.
@@ -24,7 +43,8 @@ struct CheckResult {
   std::vector<std::string> failures;      ///< One for each input that could not be read.
 };
 
-/// Lints each input in a worker, and accepts no finding yet. Throws as `run_in_workers` does.
-CheckResult check_files(std::span<const Input> inputs, const RunSetup& run, const Describe& describe = {});
+/// Lints each input in a worker, and accepts no finding yet. Throws as `run_jobs` does.
+CheckResult check_files(std::span<const Input> inputs, const RunSetup& run, const CheckJob& job = check_job,
+                        const Watch& watch = {});
 
 }  // namespace onnxlint

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "linter/git/route.h"
+#include "linter/project/find_inputs.h"
 #include "linter/run/changed_models.h"
-#include "linter/run/find_inputs.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::git {

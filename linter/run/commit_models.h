@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "linter/run/run_setup.h"
+#include "linter/workers/run_setup.h"
 
 namespace onnxlint::git {
 

@@ -2,25 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "linter/fix/compact_copy.h"
-#include "linter/progress/stopwatch.h"
 #include "linter/run/acceptance.h"
-#include "linter/run/model_jobs.h"
-#include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
 #include "linter/structure/data_files.h"
 
 namespace onnxlint {
-
-// Where `packing` looks for it.
-static auto fields(FixOutcome& outcome) {  // NOLINT(misc-use-anonymous-namespace)
-  auto& [applied, preview, failure, is_readable] = outcome;
-  return std::tie(applied, preview, failure, is_readable);
-}
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -62,32 +51,32 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
 
 std::string absolute_folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
 
-FixOutcome fix_model(const Model& model, const Input& input, const FileVersion& version, const FilePlan& plan,
-                     const Catalogue& catalogue, const FixOptions& options) {
-  const bool is_in_place = !options.output && !options.preview;
+FixOutcome apply_fixes(const Subject& subject, const FixRequest& request, Preview preview) {
+  const auto& [model, input, run] = subject;
+  const FilePlan plan = run.plan(input.absolute_path);
+  const bool is_in_place = !request.output && !preview;
   const std::optional<std::string> obstacle =
       is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
-  const Originals originals(model, input, version);
-  Draft draft(
-      model,
-      options.preview ? fs::temp_directory_path().string() : absolute_folder_of(options.output.value_or(input.path)),
-      obstacle);
-  Passes passes(plan, catalogue, options.with_unsafe, [&](std::vector<Finding>& findings) {
+  const Originals originals(model, input, request.version);
+  Draft draft(model,
+              preview ? fs::temp_directory_path().string() : absolute_folder_of(request.output.value_or(input.path)),
+              obstacle);
+  Passes passes(plan, run.catalogue, request.with_unsafe, [&](std::vector<Finding>& findings) {
     // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
     UsedAllows used;
     drop_allowed(findings, plan, used);
-    if (options.drop_accepted) options.drop_accepted(input, findings);
+    drop_recognised(request.recorded, findings);
   });
   FixOutcome outcome{.applied = passes.run(draft)};
-  if (options.output) {
-    write_compact_copy(draft, passes, *options.output, [&] { originals.require_unchanged(); });
-  } else if (draft.file() && options.preview) {
-    outcome.preview = options.preview(model, draft.model());
+  if (request.output) {
+    write_compact_copy(draft, passes, *request.output, [&] { originals.require_unchanged(); });
+  } else if (draft.file() && preview) {
+    outcome.preview = preview(model, draft.model());
   } else if (draft.file()) {
     draft.file()->take_permissions_of(input.path);
     draft.file()->sync();
     originals.require_unchanged();
-    draft.file()->publish(input.path, version);
+    draft.file()->publish(input.path, request.version);
   }
   return outcome;
 }
@@ -98,35 +87,34 @@ FixOutcome failed(const Input& input, std::string_view why) {
 
 }  // namespace
 
-std::vector<FixOutcome> fix_files(std::span<const Input> inputs, const RunSetup& run, const FixOptions& options) {
-  const std::vector<FilePlan> plans = run.plans(inputs);
-  std::vector<FileVersion> versions;
-  for (const Input& input : inputs) versions.push_back(FileVersion::of(input.path));
-  const ModelJob job = [&](const Model& model, std::size_t index) {
-    stopwatch.switch_to(Timing::Kind::step, "fixing");
-    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
-    try {
-      return packing::pack(fix_model(model, inputs[index], versions[index], plans[index], run.catalogue, options));
-    } catch (const FixRefused& refused) {
-      return packing::pack(failed(inputs[index], refused.what()));
-    } catch (const FileChanged& changed) {
-      return packing::pack(
-          FixOutcome{.failure = fmt::format("`{}` was not fixed: {}", inputs[index].path, changed.what())});
-    } catch (const IoError& error) {
-      return packing::pack(failed(inputs[index], fmt::format("cannot write the fixed model: {}", error.what())));
-    }
-  };
+FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview preview) try {
+  subject.model.progress->stopwatch.switch_to(Timing::Kind::step, "fixing");
+  return apply_fixes(subject, request, preview);
+} catch (const FixRefused& refused) {
+  return failed(subject.input, refused.what());
+} catch (const FileChanged& changed) {
+  return {.failure = fmt::format("`{}` was not fixed: {}", subject.input.path, changed.what())};
+} catch (const IoError& error) {
+  return failed(subject.input, fmt::format("cannot write the fixed model: {}", error.what()));
+}
 
+const FixJob fix_job("fix", [](const Subject& subject, const FixRequest& request) {
+  return fix_model(subject, request, nullptr);
+});
+
+std::vector<FixOutcome> fix_files(std::span<const Input> inputs, std::span<const FixRequest> requests,
+                                  const RunSetup& run, const FixJob& job, const Watch& watch) {
+  std::vector<Order> orders;
+  for (const Input& input : inputs) {
+    orders.push_back(FixJob::order(input, requests[orders.size()], run.plan(input.absolute_path).limits));
+  }
   std::vector<FixOutcome> outcomes;
-  for (const ModelOutcome& outcome : run_on_models(inputs, plans, job, run.pool)) {
-    if (const auto* const bytes = std::get_if<std::string>(&outcome)) {
-      outcomes.push_back(packing::unpack<FixOutcome>(*bytes));
-    } else if (std::holds_alternative<Stopped>(outcome)) {
-      const Finding finding = finding_for(outcome, run.catalogue);
-      outcomes.push_back(failed(inputs[outcomes.size()], fmt::format("{}; {}", finding.message, finding.help)));
-    } else {
-      outcomes.push_back({.is_readable = false});
+  for (FixJob::Outcome& outcome : job.run(orders, run, watch)) {
+    if (outcome.stopped()) {
+      const Finding finding = finding_for(outcome.failure, run);
+      outcome.result = failed(inputs[outcomes.size()], fmt::format("{}; {}", finding.message, finding.help));
     }
+    outcomes.push_back(std::move(outcome.result).value_or(FixOutcome{.is_readable = false}));
   }
   return outcomes;
 }

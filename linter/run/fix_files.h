@@ -1,24 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
-
-#include "linter/model/model.h"
-#include "linter/run/input.h"
-#include "linter/run/run_setup.h"
+#include "linter/finding/finding_record.h"
+#include "linter/platform/pending_file.h"
+#include "linter/run/model_jobs.h"
 
 namespace onnxlint {
 
-struct FixOptions {
+struct FixRequest {
   bool with_unsafe = false;
-  std::optional<std::string> output;  ///< Where the one input's fixed copy goes.
-  /// If set, nothing is written: it is given the original and the result, and says what would change.
-  std::function<std::string(const Model&, const Model&)> preview;
-  /// If set, it takes out of an input's findings those that are to be left alone, besides the allowed ones.
-  std::function<void(const Input&, std::vector<Finding>&)> drop_accepted;
+  std::optional<std::string> output;    ///< Where the fixed copy goes.
+  FileVersion version;                  ///< Of the input, before it is loaded.
+  std::vector<FindingRecord> recorded;  ///< The findings that are to be left alone, besides the allowed ones.
 };
 
 struct FixOutcome {
@@ -28,7 +24,18 @@ struct FixOutcome {
   bool is_readable = true;  ///< If not, linting the input says why.
 };
 
-/// Fixes each input in a worker. Throws as `run_in_workers` does.
-std::vector<FixOutcome> fix_files(std::span<const Input> inputs, const RunSetup& run, const FixOptions& options);
+using FixJob = ModelJob<FixRequest, FixOutcome>;
+/// It is given the original and the result, and says what would change.
+using Preview = std::string (*)(const Model&, const Model&);
+
+/// With a `preview`, nothing is written.
+FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview preview);
+
+/// It writes the result.
+extern const FixJob fix_job;
+
+/// Fixes each input in a worker, as the request in its place says. Throws as `run_jobs` does.
+std::vector<FixOutcome> fix_files(std::span<const Input> inputs, std::span<const FixRequest> requests,
+                                  const RunSetup& run, const FixJob& job, const Watch& watch);
 
 }  // namespace onnxlint

@@ -21,19 +21,23 @@ struct Suspect {
   }
 };
 
-std::vector<Suspect> suspects_among(std::span<const Rule* const> rules) {
+std::vector<Suspect> suspects_among(std::span<const Rule* const> rules, const CustomDomains& domains) {
   std::vector<Suspect> suspects;
   for (const Rule* rule : rules) {
     if (!rule->plugin.empty()) suspects.push_back({rule->plugin, rule->id, true});
   }
-  for (const CustomOperator* op : operators_with_shape_functions()) suspects.push_back({op->plugin, op->activity});
+  for (const CustomDomain& domain : domains.all()) {
+    for (const CustomOperator& op : domain.operators) {
+      if (op.infer) suspects.push_back({op.plugin, op.activity});
+    }
+  }
   return suspects;
 }
 
 PluginNames plugins_of(const std::vector<Suspect>& suspects) {
   PluginNames names;
   for (const Suspect& suspect : suspects) {
-    if (std::ranges::count(names, suspect.plugin) == 0) names.push_back(suspect.plugin);
+    if (std::ranges::count(names, suspect.plugin) == 0) names.emplace_back(suspect.plugin);
   }
   return names;
 }
@@ -55,8 +59,6 @@ Finding blame(std::string_view plugin, const Stopped& stopped, const Suspect* ru
   return finding;
 }
 
-bool has_died(const ModelOutcome& outcome) { return std::holds_alternative<Stopped>(outcome); }
-
 PluginNames joined(PluginNames some, const PluginNames& others) {
   some.insert(some.end(), others.begin(), others.end());
   return some;
@@ -64,14 +66,14 @@ PluginNames joined(PluginNames some, const PluginNames& others) {
 
 // A plugin that calls `exit`, damages memory or uses up the time leaves no trace, so it is found by leaving it out.
 // Returns none if the worker dies without them too.
-PluginNames find_by_trial(ModelOutcome& outcome, const PluginNames& left_out, PluginNames active,
+PluginNames find_by_trial(CheckJob::Outcome& outcome, const PluginNames& left_out, PluginNames active,
                           const Attempt& attempt) {
-  ModelOutcome without_any = attempt(joined(left_out, active));
-  if (has_died(without_any)) return {};
+  CheckJob::Outcome without_any = attempt(joined(left_out, active));
+  if (without_any.stopped()) return {};
   outcome = std::move(without_any);
   if (active.size() == 1) return active;
-  for (const std::string_view plugin : active) {
-    if (ModelOutcome without_one = attempt(joined(left_out, {plugin})); !has_died(without_one)) {
+  for (const std::string& plugin : active) {
+    if (CheckJob::Outcome without_one = attempt(joined(left_out, {plugin})); !without_one.stopped()) {
       outcome = std::move(without_one);
       return {plugin};
     }
@@ -81,32 +83,34 @@ PluginNames find_by_trial(ModelOutcome& outcome, const PluginNames& left_out, Pl
 
 }  // namespace
 
-std::optional<Finding> blame_running_plugin(const Stopped& stopped, std::span<const Rule* const> rules) {
-  for (const Suspect& suspect : suspects_among(rules)) {
+std::optional<Finding> blame_running_plugin(const Stopped& stopped, std::span<const Rule* const> rules,
+                                            const CustomDomains& domains) {
+  for (const Suspect& suspect : suspects_among(rules, domains)) {
     if (suspect.was_running(stopped.death)) return blame(suspect.plugin, stopped, &suspect);
   }
   return std::nullopt;
 }
 
-std::vector<Finding> recover_from_plugins(ModelOutcome& outcome, const Settings& settings, const Attempt& attempt) {
-  if (!has_died(outcome)) return {};
+std::vector<Finding> recover_from_plugins(CheckJob::Outcome& outcome, const Settings& settings,
+                                          const CustomDomains& domains, const Attempt& attempt) {
+  if (!outcome.stopped()) return {};
   std::vector<Finding> findings;
   std::vector<const Rule*> rules(settings.rules.size());
   std::ranges::transform(settings.rules, rules.begin(), &RuleSettings::rule);
-  std::vector<Suspect> suspects = suspects_among(rules);
+  std::vector<Suspect> suspects = suspects_among(rules, domains);
   PluginNames left_out;
-  while (has_died(outcome) && !suspects.empty()) {
-    const Stopped stopped = std::get<Stopped>(outcome);
+  while (outcome.stopped() && !suspects.empty()) {
+    const Stopped stopped = *outcome.stopped();
     const auto running =
         std::ranges::find_if(suspects, [&](const Suspect& suspect) { return suspect.was_running(stopped.death); });
     if (running == suspects.end()) {
-      for (const std::string_view plugin : find_by_trial(outcome, left_out, plugins_of(suspects), attempt)) {
+      for (const std::string& plugin : find_by_trial(outcome, left_out, plugins_of(suspects), attempt)) {
         findings.push_back(blame(plugin, stopped, nullptr));
       }
       break;
     }
     findings.push_back(blame(running->plugin, stopped, &*running));
-    left_out.push_back(running->plugin);
+    left_out.emplace_back(running->plugin);
     std::erase_if(suspects, [&](const Suspect& suspect) { return suspect.plugin == left_out.back(); });
     outcome = attempt(left_out);
   }
@@ -114,14 +118,6 @@ std::vector<Finding> recover_from_plugins(ModelOutcome& outcome, const Settings&
     finding.notes.emplace_back("the model was checked again without the plugin's rules and shape functions");
   }
   return findings;
-}
-
-Settings leave_out(const PluginNames& plugins, Settings settings) {
-  for (const std::string_view plugin : plugins) {
-    drop_shape_functions_of(plugin);
-    std::erase_if(settings.rules, [&](const RuleSettings& each) { return each.rule->plugin == plugin; });
-  }
-  return settings;
 }
 
 }  // namespace onnxlint

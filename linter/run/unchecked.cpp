@@ -3,19 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
-#include <cstring>
 
 #include "linter/model/wording.h"
+#include "linter/platform/process.h"
 #include "linter/run/plugin_recovery.h"
 
 namespace onnxlint {
 namespace {
 
-bool was_killed(const Death& death) {
-  constexpr std::array from_outside{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU};
-  return death.cause == CauseOfDeath::signal && std::ranges::count(from_outside, death.code) > 0;
-}
+bool was_killed(const Death& death) { return death.cause == CauseOfDeath::signal && is_from_outside(death.code); }
 
 std::string advice(const Death& death, bool in_rule) {
   if (death.cause == CauseOfDeath::time_limit) {
@@ -41,8 +37,10 @@ Finding unreadable_finding(const Unreadable& unreadable, const Catalogue& catalo
   return finding;
 }
 
-Finding incomplete_finding(const Stopped& stopped, const Catalogue& catalogue) {
-  if (std::optional<Finding> blamed = blame_running_plugin(stopped, catalogue.rules)) return std::move(*blamed);
+Finding incomplete_finding(const Stopped& stopped, const RunSetup& run) {
+  const Catalogue& catalogue = run.catalogue;
+  if (std::optional<Finding> blamed = blame_running_plugin(stopped, catalogue.rules, run.domains))
+    return std::move(*blamed);
   const Death& death = stopped.death;
   const bool in_rule = std::ranges::count(catalogue.rules, death.activity, &Rule::id) > 0;
 
@@ -77,8 +75,7 @@ std::string what_happened(const Death& death, const Limits& limits) {
     case CauseOfDeath::exception:
       return "failed with an internal error";
     case CauseOfDeath::signal:
-      return fmt::format("{} (signal {}: {})", was_killed(death) ? "was killed" : "crashed", death.code,
-                         strsignal(death.code));
+      return fmt::format("{} ({})", was_killed(death) ? "was killed" : "crashed", signal_in_words(death.code));
     case CauseOfDeath::exit:
     case CauseOfDeath::unknown:
       break;
@@ -86,15 +83,15 @@ std::string what_happened(const Death& death, const Limits& limits) {
   return fmt::format("ended early with exit code {}", death.code);
 }
 
-Finding finding_for(const ModelOutcome& outcome, const Catalogue& catalogue) {
-  const auto* const unreadable = std::get_if<Unreadable>(&outcome);
-  return unreadable ? unreadable_finding(*unreadable, catalogue)
-                    : incomplete_finding(std::get<Stopped>(outcome), catalogue);
+Finding finding_for(const Unchecked& failure, const RunSetup& run) {
+  const auto* const unreadable = std::get_if<Unreadable>(&failure);
+  return unreadable ? unreadable_finding(*unreadable, run.catalogue)
+                    : incomplete_finding(std::get<Stopped>(failure), run);
 }
 
-std::string why_unchecked(const Input& input, const ModelOutcome& outcome, const Catalogue& catalogue) {
-  if (const auto* const failure = std::get_if<ReadFailure>(&outcome)) return failure->message;
-  const Finding finding = finding_for(outcome, catalogue);
+std::string why_unchecked(const Input& input, const Unchecked& failure, const RunSetup& run) {
+  if (const auto* const unread = std::get_if<ReadFailure>(&failure)) return unread->message;
+  const Finding finding = finding_for(failure, run);
   return fmt::format("{}: {}; {}", input.path, finding.message, finding.help);
 }
 

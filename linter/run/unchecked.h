@@ -14,10 +14,10 @@ Finding blank_finding(const Rule& rule);
 /// "crashed (signal 11: Segmentation fault)", "reached the time limit of 60 s".
 std::string what_happened(const Death& death, const Limits& limits);
 
-/// `outcome` is `Unreadable` or `Stopped`.
-Finding finding_for(const ModelOutcome& outcome, const Catalogue& catalogue);
+/// `failure` is `Unreadable` or `Stopped`.
+Finding finding_for(const Unchecked& failure, const RunSetup& run);
 
 /// Why a job has no result, in one line that starts with the path.
-std::string why_unchecked(const Input& input, const ModelOutcome& outcome, const Catalogue& catalogue);
+std::string why_unchecked(const Input& input, const Unchecked& failure, const RunSetup& run);
 
 }  // namespace onnxlint

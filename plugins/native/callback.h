@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <forward_list>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -54,10 +55,14 @@ void add_rule_functions(OnnxlintApi& table);
 void add_shape_functions(OnnxlintApi& table);
 void add_reporter_functions(OnnxlintApi& table);
 
+/// A library's statics are shared by the whole process, so plugins are called by one thread at a time.
+std::unique_lock<std::recursive_mutex> plugins_turn();
+
 /// Calls `enter()`, which runs a plugin's callback with `context`, and then throws what went wrong in there.
 template <class Enter>
 void call_plugin(OnnxlintContext& context, const Enter& enter) {
   try {
+    const auto turn = plugins_turn();
     enter();
   } catch (const std::exception& error) {
     throw std::runtime_error(error.what());  // Its own type must not pass for one of ours.

@@ -12,12 +12,6 @@
 namespace onnxlint::plugins::native {
 namespace {
 
-// Schemas outlive the plugin that declared them.
-Arena& storage() {
-  static Arena arena;
-  return arena;
-}
-
 template <class... Args>
 void require(bool holds, fmt::format_string<const Args&...> otherwise, const Args&... args) {
   if (!holds) throw UserError(fmt::vformat(otherwise.get(), fmt::make_format_args(args...)));
@@ -63,37 +57,37 @@ Parameters parameters_from(const std::vector<OfferedParameter>& offered, std::ve
   return parameters;
 }
 
-AttributeSpec attribute_from(const OfferedAttribute& offered) {
+AttributeSpec attribute_from(const OfferedAttribute& offered, Arena& storage) {
   require(!offered.name.empty(), "an attribute has no name");
   require(offered.type > 0 && offered.type <= static_cast<int>(AttributeType::types), "attribute {} has no valid type",
           quote(offered.name));
-  AttributeSpec spec{storage().text(offered.name), static_cast<AttributeType>(offered.type), offered.required};
+  AttributeSpec spec{offered.name, static_cast<AttributeType>(offered.type), offered.required};
   if (!offered.has_default) return spec;
 
-  Attribute& value = storage().make(Attribute{.name = spec.name, .type = spec.type});
-  if (!offered.integers.empty()) value.items = std::span<const std::int64_t>(storage().copy(offered.integers));
-  if (!offered.reals.empty()) value.items = std::span<const float>(storage().copy(offered.reals));
+  Attribute& value = storage.make(Attribute{.name = spec.name, .type = spec.type});
+  if (!offered.integers.empty()) value.items = std::span<const std::int64_t>(offered.integers);
+  if (!offered.reals.empty()) value.items = std::span<const float>(offered.reals);
   if (!offered.strings.empty()) {
-    const std::span<std::string_view> strings = storage().array<std::string_view>(offered.strings.size());
-    std::ranges::transform(offered.strings, strings.begin(),
-                           [](std::string_view text) { return storage().text(text); });
+    const std::span<std::string_view> strings = storage.array<std::string_view>(offered.strings.size());
+    std::ranges::copy(offered.strings, strings.begin());
     value.items = std::span<const std::string_view>(strings);
   }
   spec.default_value = &value;
   return spec;
 }
 
-CustomOperator operator_from(const OfferedOperator& offered, std::int64_t newest) {
+CustomOperator operator_from(const OfferedOperator& offered, std::int64_t newest, Arena& storage) {
   require(!offered.name.empty(), "it has no name");
   require(offered.raw.since >= 1 && offered.raw.since <= newest, "`since` is {}, but must be from 1 to the version, {}",
           offered.raw.since, newest);
   CustomOperator op;
-  op.name = storage().text(offered.name);
+  op.name = offered.name;
   op.since = offered.raw.since;
   std::vector<std::string_view> variables;
   op.inputs = parameters_from(offered.inputs, variables);
   op.outputs = parameters_from(offered.outputs, variables);
-  for (const OfferedAttribute& attribute : offered.attributes) op.attributes.push_back(attribute_from(attribute));
+  for (const OfferedAttribute& attribute : offered.attributes)
+    op.attributes.push_back(attribute_from(attribute, storage));
   return op;
 }
 
@@ -107,35 +101,34 @@ void infer(Library& library, std::size_t domain, std::size_t index, Call& call) 
   }
 }
 
-void require_free(std::string_view name, const std::vector<CustomDomain>& own) {
+void require_free(std::string_view name, const std::vector<CustomDomain>& own, const CustomDomains& others) {
   require(!name.empty() && !name.starts_with("ai.onnx") && !is_runtime_domain(name),
           "domain {} belongs to ONNX or ONNX Runtime, and cannot be declared", quote(domain_name(name)));
   require(std::ranges::count(own, name, &CustomDomain::name) == 0, "it declares domain {} twice", quote(name));
-  if (const CustomDomain* taken = find_custom_domain(name)) {
+  if (const CustomDomain* taken = others.find(name)) {
     throw UserError(fmt::format("domain {} is already declared by plugin {}", quote(name), quote(taken->plugin)));
   }
 }
 
 }  // namespace
 
-std::vector<CustomDomain> domains_of(const std::shared_ptr<Library>& library) {
+std::vector<CustomDomain> domains_of(Library& library, Arena& storage, const CustomDomains& taken) {
   std::vector<CustomDomain> domains;
-  for (const OfferedDomain& offered : library->offer().domains) {
-    require_free(offered.name, domains);
-    CustomDomain domain{storage().text(offered.name), storage().text(library->name()), offered.version,
-                        offered.is_complete};
+  for (const OfferedDomain& offered : library.offer.domains) {
+    require_free(offered.name, domains, taken);
+    CustomDomain domain{offered.name, library.name, offered.version, offered.is_complete};
     std::set<std::pair<std::string_view, std::int64_t>> forms;
     for (const OfferedOperator& op : offered.operators) {
       const std::size_t index = domain.operators.size();
       try {
         require(forms.emplace(op.name, op.raw.since).second, "it is declared twice for version {}", op.raw.since);
-        domain.operators.push_back(operator_from(op, offered.version));
+        domain.operators.push_back(operator_from(op, offered.version, storage));
       } catch (const UserError& error) {
         throw UserError(fmt::format("operator {}: {}", quote(offered.name + '.' + op.name), error.what()));
       }
       if (!op.raw.infer) continue;
-      domain.operators.back().infer = [library, number = domains.size(), index](Call& call) {
-        infer(*library, number, index, call);
+      domain.operators.back().infer = [&library, number = domains.size(), index](Call& call) {
+        infer(library, number, index, call);
       };
     }
     domains.push_back(std::move(domain));

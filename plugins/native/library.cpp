@@ -1,12 +1,6 @@
 #include "plugins/native/library.h"
 
-#include <dlfcn.h>
-
-#include <cstdio>
-
-#include "linter/run/packing.h"
-#include "linter/run/unchecked.h"
-#include "linter/text/user_error.h"
+#include "linter/platform/shared_library.h"
 #include "plugins/native/callback.h"
 
 namespace onnxlint::plugins::native {
@@ -35,24 +29,22 @@ const OnnxlintApi* get_api(OnnxlintContext* context, std::uint32_t abi_version) 
   return is_supported(abi_version) ? &table : nullptr;
 }
 
-std::string loader_error(const std::string& path) {
-  std::string cause = dlerror();
-  if (cause.starts_with(path + ": ")) cause.erase(0, path.size() + 2);
-  if (cause.find("version `GLIBCXX_") != std::string::npos || cause.find("version `CXXABI_") != std::string::npos) {
-    cause +=
-        "; it needs a newer C++ library than onnxlint's, so link it with `-static-libstdc++`, as "
-        "`onnxlint_add_plugin` does";
+// One entry for each callback that is looked up by its position.
+std::vector<std::string> outline(const Offer& offer) {
+  std::vector<std::string> parts;
+  parts.reserve(offer.rules.size());
+  for (const OfferedRule& rule : offer.rules) parts.push_back("rule " + rule.id);
+  for (const OfferedDomain& domain : offer.domains) {
+    for (const OfferedOperator& op : domain.operators) parts.push_back(domain.name + ' ' + op.name);
   }
-  return cause;
+  for (const OfferedReporter& reporter : offer.reporters) parts.push_back("reporter " + reporter.name);
+  return parts;
 }
 
-// The library stays open: the callbacks are in it.
+}  // namespace
+
 Offer open_library(const std::string& path) {
-  // A worker ends without flushing, which would lose what an author prints to debug.
-  std::setvbuf(stdout, nullptr, _IONBF, 0);
-  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) throw std::runtime_error(loader_error(path));
-  const auto entry = reinterpret_cast<decltype(&onnxlint_plugin)>(dlsym(library, "onnxlint_plugin"));
+  const auto entry = reinterpret_cast<decltype(&onnxlint_plugin)>(load_symbol(path, "onnxlint_plugin"));
   if (!entry) throw std::runtime_error("it does not export `onnxlint_plugin`, so it is no plugin of onnxlint");
 
   Offer offer;
@@ -68,47 +60,17 @@ Offer open_library(const std::string& path) {
   return offer;
 }
 
-// One entry for each callback that is looked up by its position.
-std::vector<std::string> outline(const Offer& offer) {
-  std::vector<std::string> parts;
-  parts.reserve(offer.rules.size());
-  for (const OfferedRule& rule : offer.rules) parts.push_back("rule " + rule.id);
-  for (const OfferedDomain& domain : offer.domains) {
-    for (const OfferedOperator& op : domain.operators) parts.push_back(domain.name + ' ' + op.name);
-  }
-  for (const OfferedReporter& reporter : offer.reporters) parts.push_back("reporter " + reporter.name);
-  return parts;
+std::unique_lock<std::recursive_mutex> plugins_turn() {
+  static std::recursive_mutex turn;
+  return std::unique_lock(turn);
 }
 
-}  // namespace
-
-Library::Library(std::string name, std::string path, const Limits& limits)
-    : name_(std::move(name)), path_(std::move(path)), limits_(limits) {
-  offer_ = packing::unpack<Offer>(isolated([&] { return packing::pack(open_library(path_)); }));
-}
-
-void Library::reopen() {
-  Offer offer = open_library(path_);
-  if (outline(offer) != outline(offer_)) throw std::runtime_error("it offers other things than when the run began");
-  opened_ = std::move(offer);
-}
-
-std::string Library::isolated(const std::function<std::string()>& work) const {
-  using Answer = std::pair<bool, std::string>;  // Whether it worked; the result or the cause.
-  const Work attempt = [&](std::size_t /*job*/) {
-    try {
-      return packing::pack(Answer(true, work()));
-    } catch (const std::exception& error) {
-      return packing::pack(Answer(false, error.what()));
-    }
-  };
-  const JobResult result = std::move(run_in_workers({&limits_, 1}, attempt, {}).front());
-  if (const auto* death = std::get_if<Death>(&result)) {
-    throw UserError(death->exception.empty() ? "it " + what_happened(*death, limits_) : death->exception);
-  }
-  auto [has_worked, text] = packing::unpack<Answer>(std::get<std::string>(result));
-  if (!has_worked) throw UserError(text);
-  return std::move(text);
+const Offer& Library::opened() {
+  const auto turn = plugins_turn();
+  if (own_offer) return *own_offer;
+  Offer found = open_library(path);
+  if (outline(found) != outline(offer)) throw std::runtime_error("it offers other things than when the run began");
+  return own_offer.emplace(std::move(found));
 }
 
 }  // namespace onnxlint::plugins::native

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <deque>
 
+#include "linter/run/check_files.h"
+#include "linter/run/unchecked.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
@@ -52,8 +54,8 @@ RuleDescription description_of(const OfferedRule& offered) try {
 class NativeRule : public HostedRule {
  public:
   NativeRule(Library& library, std::size_t index)
-      : HostedRule(description_of(library.offer().rules[index]), library.name()), library_(library), index_(index) {
-    const OnnxlintRule& raw = library.offer().rules[index].raw;
+      : HostedRule(description_of(library.offer.rules[index]), library.name), library_(library), index_(index) {
+    const OnnxlintRule& raw = library.offer.rules[index].raw;
     if (raw.check_node) check_node = check<&OnnxlintRule::check_node>;
     if (raw.check_graph) check_graph = check<&OnnxlintRule::check_graph>;
     if (raw.check_model) check_model = check<&OnnxlintRule::check_model>;
@@ -72,56 +74,121 @@ class NativeRule : public HostedRule {
   std::size_t index_;
 };
 
-std::string render(Library& library, std::size_t index, const reporters::Run& run) {
-  try {
-    return library.isolated([&] {
-      const OnnxlintReporter& raw = library.opened().reporters[index].raw;
-      OnnxlintContext callback{.run = &run};
-      call_plugin(callback, [&] { raw.render(&callback, raw.data); });
-      return std::move(callback.written);
-    });
-  } catch (const UserError& error) {
-    std::fputs(reporters::render_concise(run).c_str(), stderr);  // This may have been the only report.
-    throw UserError(fmt::format("plugin {} could not write the {} report: {}", quote(library.name()),
-                                quote(library.offer().reporters[index].name), error.what()));
+// A `reporters::Run` that owns its parts, and who is to write it up.
+struct ReportRequest {
+  Library library;
+  std::size_t reporter = 0;
+  std::vector<FileReport> files;
+  std::vector<std::string> failures;
+  bool colour = false;
+  bool fold = true;
+  std::optional<std::size_t> unchanged;
+  bool is_audit = false;
+  std::string config;
+};
+
+std::string write_report(const ReportRequest& request, const Task& task) {
+  const reporters::Run run{request.files, task.run.catalogue.rules, request.failures, request.colour,
+                           request.fold,  request.unchanged,        request.is_audit, request.config};
+  Library library = request.library;
+  const OnnxlintReporter& raw = library.opened().reporters[request.reporter].raw;
+  OnnxlintContext callback{.run = &run};
+  call_plugin(callback, [&] { raw.render(&callback, raw.data); });
+  return std::move(callback.written);
+}
+
+std::string read_offer(const std::string& path, const Task& /*task*/) { return packing::pack(open_library(path)); }
+
+// A worker's last words would cut the cause of a failure short.
+struct Answer {
+  bool has_worked = false;
+  std::string text;  // The result or the cause.
+};
+
+template <class Request, auto Work>
+Answer attempt(const Request& request, const Task& task) try {
+  return {true, Work(request, task)};
+} catch (const std::exception& error) {
+  return {false, error.what()};
+}
+
+constexpr Job<std::string, Answer> offer_job("native offer", attempt<std::string, read_offer>);
+constexpr Job<ReportRequest, Answer> report_job("native report", attempt<ReportRequest, write_report>);
+
+template <class Request>
+std::string isolated(const Job<Request, Answer>& job, const Request& request, const Limits& limits,
+                     const RunSetup& run) {
+  auto outcome = std::move(job.run(std::array{Job<Request, Answer>::order(request, limits)}, run).front());
+  if (const auto* death = std::get_if<Death>(&outcome)) {
+    throw UserError(death->exception.empty() ? "it " + what_happened(*death, limits) : death->exception);
   }
+  auto& [has_worked, text] = std::get<Answer>(outcome);
+  if (!has_worked) throw UserError(text);
+  return std::move(text);
 }
 
 class NativePlugin : public Plugin {
  public:
-  explicit NativePlugin(const std::shared_ptr<Library>& library) : library_(library) {
-    name = library->name();
-    const Offer& offer = library->offer();
+  NativePlugin(Library library, const Limits& limits, const RunSetup& setup)
+      : library_(std::move(library)), limits_(limits), setup_(setup) {
+    name = library_.name;
+    const Offer& offer = library_.offer;
     if (offer.rules.empty() && offer.domains.empty() && offer.reporters.empty()) {
       throw UserError("it registers no rule, domain or reporter");
     }
     for (std::size_t index = 0; index < offer.rules.size(); ++index) {
-      rules.push_back(&own_rules_.emplace_back(*library, index));
+      rules.push_back(&own_rules_.emplace_back(library_, index));
       check_plugin_rule(*rules.back());
     }
     for (std::size_t index = 0; index < offer.reporters.size(); ++index) {
       const OfferedReporter& reporter = offer.reporters[index];
       check_vendor_name("format", reporter.name);
       if (!reporter.raw.render) throw UserError(fmt::format("format {} has no `render`", quote(reporter.name)));
-      reporters.push_back(
-          {.name = reporter.name,
-           .summary = summaries_.emplace_back(printable(reporter.summary)),
-           .render = [library, index](const reporters::Run& run) { return render(*library, index, run); }});
+      reporters.push_back({.name = reporter.name,
+                           .summary = summaries_.emplace_back(printable(reporter.summary)),
+                           .render = [this, index](const reporters::Run& run) { return render(index, run); }});
     }
-    // Last, so that a plugin that is refused leaves nothing behind.
-    for (CustomDomain& domain : domains_of(library)) add_custom_domain(std::move(domain));
+    domains = domains_of(library_, storage_, setup.domains);
   }
 
  private:
-  std::shared_ptr<Library> library_;
+  [[nodiscard]] std::string render(std::size_t index, const reporters::Run& run) const try {
+    const ReportRequest request{{name, library_.path, library_.offer},
+                                index,
+                                {run.files.begin(), run.files.end()},
+                                {run.failures.begin(), run.failures.end()},
+                                run.colour,
+                                run.fold,
+                                run.unchanged,
+                                run.is_audit,
+                                std::string(run.config)};
+    return isolated(report_job, request, limits_, setup_);
+  } catch (const UserError& error) {
+    std::fputs(reporters::render_concise(run).c_str(), stderr);  // This may have been the only report.
+    throw UserError(fmt::format("plugin {} could not write the {} report: {}", quote(name),
+                                quote(reporters[index].name), error.what()));
+  }
+
+  Library library_;
+  Limits limits_;
+  const RunSetup& setup_;
   std::deque<NativeRule> own_rules_;
   std::deque<std::string> summaries_;
+  Arena storage_;
 };
 
 }  // namespace
 
-std::unique_ptr<Plugin> load_native_plugin(const std::string& name, const std::string& path, const Limits& limits) {
-  return std::make_unique<NativePlugin>(std::make_shared<Library>(name, path, limits));
+const JobKind& native_offer_job = offer_job;
+const JobKind& native_report_job = report_job;
+
+std::string ask_native_plugin(const std::string& path, const Limits& limits, const RunSetup& run) {
+  return isolated(offer_job, path, limits, run);
+}
+
+std::unique_ptr<Plugin> load_native_plugin(const std::string& name, const std::string& path, std::string_view offer,
+                                           const Limits& limits, const RunSetup& run) {
+  return std::make_unique<NativePlugin>(Library{name, path, packing::unpack<Offer>(offer)}, limits, run);
 }
 
 }  // namespace onnxlint::plugins

@@ -243,22 +243,18 @@ class ModelWriter {
   std::unordered_map<const Tensor*, std::size_t> tensor_numbers_;
 };
 
-std::uint64_t next_serial() {
-  static std::uint64_t last = 0;
-  return ++last;
-}
-
 }  // namespace
 
 ModelMessage::ModelMessage(Analyses& analyses)
-    : serial(next_serial()), nodes(analyses.model().node_count), values(analyses.model().value_count) {
+    : nodes(analyses.model().node_count), values(analyses.model().value_count) {
   for (const Graph* graph : analyses.model().graphs) {
     for (const Node& node : graph->nodes) nodes[node.id] = &node;
     for (const Value* value : graph->values) values[value->id] = value;
   }
   for_each_tensor(analyses.model(),
                   [&](const Tensor& tensor, const Graph&, const Node*) { tensors.push_back(&tensor); });
-  line = request("model", [&](JsonWriter& json) { ModelWriter(json, analyses, *this).write_model(); });
+  line = std::make_shared<const std::string>(
+      request("model", [&](JsonWriter& json) { ModelWriter(json, analyses, *this).write_model(); }));
 }
 
 }  // namespace onnxlint::plugins::protocol

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,11 +13,10 @@ namespace onnxlint::plugins::protocol {
 struct ModelMessage {
   explicit ModelMessage(Analyses& analyses);
 
-  std::uint64_t serial;  ///< Differs from that of any other in this process, and from zero.
   std::vector<const Node*> nodes;
   std::vector<const Value*> values;
   std::vector<const Tensor*> tensors;
-  std::string line;
+  std::shared_ptr<const std::string> line;  ///< A weak pointer to it tells whether a process has had this very model.
 };
 
 }  // namespace onnxlint::plugins::protocol

@@ -2,9 +2,10 @@
 
 #include <deque>
 
+#include <mutex>
 #include "linter/engine/context.h"
-#include "linter/run/worker.h"
 #include "linter/text/user_error.h"
+#include "linter/workers/packing.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/process/model_message.h"
 #include "plugins/process/protocol.h"
@@ -16,6 +17,7 @@ namespace {
 
 using protocol::ModelMessage;
 using protocol::Violation;
+using ProcessOffer = std::pair<Launch, std::vector<RuleDescription>>;
 
 // The plugin says that it failed, and is still fit to go on.
 struct AdmittedFailure : std::runtime_error {
@@ -85,42 +87,57 @@ void report_finding(const protocol::Found& found, const ModelMessage& parts, Con
   if (!trail.empty()) report.trail(trail);
 }
 
-// The process that a worker keeps. It needs no time limit, because the worker has one.
+// The processes of one plugin. They need no time limit, because a worker has one.
 class Session {
  public:
   explicit Session(Launch launch) : launch_(std::move(launch)) {}
 
+  // A process that throws is not put back, and so ends.
   void check(Context& context) {
-    std::optional<protocol::Failed> failed;
-    try {
-      if (!child_) {
-        model_sent_ = 0;
-        greet(child_.emplace(launch_, Limits{.seconds = 0, .mebibytes = memory_limit_of_this_worker()}), launch_);
-      }
-      failed = converse(context);
-      child_->check_peak_memory();
-    } catch (...) {
-      child_.reset();
-      throw;
-    }
+    std::unique_ptr<Partner> partner = take_partner(*context.model().progress);
+    const std::optional<protocol::Failed> failed = converse(*partner, context);
+    partner->child.check_peak_memory();
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(partner));
     if (failed) throw AdmittedFailure(*failed, "\n");
   }
 
  private:
-  std::optional<protocol::Failed> converse(Context& context) {
+  struct Partner {
+    Partner(const Launch& launch, const Limits& limits) : child(launch, limits) {}
+
+    Child child;
+    std::weak_ptr<const std::string> model_sent;
+  };
+
+  std::unique_ptr<Partner> take_partner(const Progress& progress) {
+    std::unique_ptr<Partner> partner;
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      partner = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    const bool is_new = !partner || partner->child.limits().mebibytes != progress.mebibytes;
+    if (is_new) partner = std::make_unique<Partner>(launch_, Limits{.seconds = 0, .mebibytes = progress.mebibytes});
+    partner->child.work_for(&progress);
+    if (is_new) greet(partner->child, launch_);
+    return partner;
+  }
+
+  static std::optional<protocol::Failed> converse(Partner& partner, Context& context) {
+    Child& child = partner.child;
     const auto& model = context.get<ModelMessage>();
-    if (std::exchange(model_sent_, model.serial) != model.serial) child_->write(model.line);
-    child_->write(check_request(context));
+    if (std::exchange(partner.model_sent, model.line).lock() != model.line) child.write(*model.line);
+    child.write(check_request(context));
     while (true) {
-      const protocol::Reply reply = protocol::parse_reply(child_->read_line());
+      const protocol::Reply reply = protocol::parse_reply(child.read_line());
       if (std::holds_alternative<protocol::Done>(reply)) return std::nullopt;
       if (const auto* const failed = std::get_if<protocol::Failed>(&reply)) return *failed;
       if (const auto* const found = std::get_if<protocol::Found>(&reply)) {
         report_finding(*found, model, context);
       } else if (const auto* const read = std::get_if<protocol::ReadTensor>(&reply)) {
-        protocol::send_elements(*child_, numbered(model.tensors, read->tensor, "tensor"), context);
+        protocol::send_elements(child, numbered(model.tensors, read->tensor, "tensor"), context);
       } else if (const auto* const measure = std::get_if<protocol::MeasureTensor>(&reply)) {
-        protocol::send_statistics(*child_, numbered(model.tensors, measure->tensor, "tensor"), context);
+        protocol::send_statistics(child, numbered(model.tensors, measure->tensor, "tensor"), context);
       } else {
         throw Violation("it broke the protocol: `check` cannot be answered with `rules`");
       }
@@ -128,8 +145,8 @@ class Session {
   }
 
   Launch launch_;
-  std::optional<Child> child_;
-  std::uint64_t model_sent_ = 0;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Partner>> idle_;
 };
 
 struct ProcessRule : HostedRule {
@@ -157,14 +174,15 @@ void check(const Model& model, Context& context) {
 
 }  // namespace
 
-std::unique_ptr<Plugin> load_process_plugin(const std::string& name, Launch launch, const Limits& limits) {
-  std::vector<RuleDescription> descriptions;
-  try {
-    Child child(launch, limits);
-    descriptions = greet(child, launch);
-  } catch (const std::runtime_error& error) {
-    throw UserError(error.what());
-  }
+std::string ask_process_plugin(const Launch& launch, const Limits& limits) try {
+  Child child(launch, limits);
+  return packing::pack(ProcessOffer(launch, greet(child, launch)));
+} catch (const std::runtime_error& error) {
+  throw UserError(error.what());
+}
+
+std::unique_ptr<Plugin> load_process_plugin(const std::string& name, std::string_view offer) {
+  auto [launch, descriptions] = packing::unpack<ProcessOffer>(offer);
   if (descriptions.empty()) throw UserError("it has no rules");
 
   auto plugin = std::make_unique<ProcessPlugin>(std::move(launch));

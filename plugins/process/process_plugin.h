@@ -9,8 +9,11 @@
 
 namespace onnxlint::plugins {
 
-/// Starts the process, to ask for its rules. Each worker that runs one of those starts another, and keeps it.
-/// Throws `UserError` with the cause.
-std::unique_ptr<Plugin> load_process_plugin(const std::string& name, Launch launch, const Limits& limits);
+// Both throw `UserError` with the cause.
+
+/// Starts the process, and returns its rules and the launch, packed.
+std::string ask_process_plugin(const Launch& launch, const Limits& limits);
+/// Each worker or thread that runs one of the rules starts another process, which is kept for the next model.
+std::unique_ptr<Plugin> load_process_plugin(const std::string& name, std::string_view offer);
 
 }  // namespace onnxlint::plugins

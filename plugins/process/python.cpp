@@ -1,12 +1,12 @@
 #include "plugins/process/python.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 
+#include "linter/platform/files.h"
 #include "linter/text/embedded_file.h"
 #include "linter/text/user_error.h"
 #include "plugins/process/request.h"
@@ -33,40 +33,25 @@ exec(compile(sources["_bootstrap"], "<onnxlint>", "exec"), scope)
 scope["start"](sources, channel)
 )";
 
-bool is_program(const fs::path& path) {
-  std::error_code ignored;
-  return access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, ignored);
-}
-
-std::optional<fs::path> on_path(const fs::path& name) {
-  const char* const variable = std::getenv("PATH");
-  for (std::string_view rest = variable ? variable : "/usr/local/bin:/usr/bin"; !rest.empty();) {
-    const fs::path folder = rest.substr(0, rest.find(':'));
-    if (folder.is_absolute() && is_program(folder / name)) return folder / name;
-    rest.remove_prefix(std::min(folder.native().size() + 1, rest.size()));
-  }
-  return std::nullopt;
-}
-
 // In a wheel, this program is PREFIX/lib/python3.N/site-packages/onnxlint/_bundle/bin/onnxlint.
-std::optional<fs::path> own_interpreter() {
-  std::error_code ignored;
-  const fs::path bundle = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+std::optional<std::string> own_interpreter() {
+  const fs::path bundle = fs::path(own_program()).parent_path().parent_path();
   const fs::path library = bundle.parent_path().parent_path().parent_path();
   const fs::path name = library.filename();
   if (bundle.filename() != "_bundle" || !name.native().starts_with("python")) return std::nullopt;
   const fs::path beside = library.parent_path().parent_path() / "bin" / name;
-  return is_program(beside) ? beside : on_path(name);  // `pip install --user` has no interpreter of its own.
+  return is_program(beside) ? beside.string()
+                            : find_program(name);  // `pip install --user` has no interpreter of its own.
 }
 
 std::string find_interpreter() {
   if (const char* const chosen = std::getenv("ONNXLINT_PYTHON"); chosen && *chosen != '\0') {
     const fs::path path = chosen;
-    if (path.has_parent_path() ? is_program(path) : on_path(path).has_value()) return chosen;
+    if (path.has_parent_path() ? is_program(path) : find_program(path).has_value()) return chosen;
     throw UserError(fmt::format("ONNXLINT_PYTHON is `{}`, which is not a program", chosen));
   }
-  if (const std::optional<fs::path> own = own_interpreter()) return *own;
-  if (const std::optional<fs::path> usual = on_path("python3")) return *usual;
+  if (const std::optional<std::string> own = own_interpreter()) return *own;
+  if (const std::optional<std::string> usual = find_program("python3")) return *usual;
   throw UserError("it needs Python, and there is no `python3` on the PATH; name an interpreter in ONNXLINT_PYTHON");
 }
 
@@ -79,8 +64,8 @@ Launch python_launch(const std::string& location) {
     });
   };
   // A fixed seed makes sets, and so reports, come out the same on every run.
-  return {.arguments = {find_interpreter(), "-u", "-c", std::string(bootstrap), location},
-          .variables = {{"PYTHONHASHSEED", "0"}, {"PYTHONSAFEPATH", "onnxlint"}},
+  return {.command = {.arguments = {find_interpreter(), "-u", "-c", std::string(bootstrap), location},
+                      .variables = {{"PYTHONHASHSEED", "0"}, {"PYTHONSAFEPATH", "onnxlint"}}},
           .prologue = protocol::request("runtime", write_sources)};
 }
 

@@ -1,4 +1,4 @@
-#include "linter/run/pattern_files.h"
+#include "linter/project/pattern_files.h"
 
 #include <algorithm>
 #include <filesystem>

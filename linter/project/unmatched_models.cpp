@@ -1,4 +1,4 @@
-#include "linter/run/unmatched_models.h"
+#include "linter/project/unmatched_models.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "linter/model/wording.h"
-#include "linter/run/pattern_files.h"
-#include "linter/run/unfetched.h"
+#include "linter/project/pattern_files.h"
+#include "linter/project/unfetched.h"
 #include "linter/text/spelling.h"
 
 namespace onnxlint {

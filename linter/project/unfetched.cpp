@@ -1,10 +1,10 @@
-#include "linter/run/unfetched.h"
+#include "linter/project/unfetched.h"
 
 #include <fmt/format.h>
 
 #include <filesystem>
 
-#include "linter/run/find_inputs.h"
+#include "linter/project/find_inputs.h"
 #include "linter/text/shell_word.h"
 
 namespace onnxlint {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linter/config/config.h"
-#include "linter/run/input.h"
+#include "linter/project/input.h"
 
 namespace onnxlint {
 
@@ -23,13 +23,17 @@ struct Sources {
 };
 
 struct FoundInputs {
-  std::vector<Input> inputs;          ///< Sorted by path, and each only once.
-  std::vector<std::string> failures;  ///< Not empty if `inputs` is, unless the sources accept that.
+  std::vector<Input> inputs;            ///< Sorted by path, and each only once.
+  std::vector<std::string> failures;    ///< Not empty if `inputs` is, unless the sources accept that.
+  std::vector<std::string> files_read;  ///< What DVC keeps, as far as the search read it.
 };
 
 /// Searches the folders and reads the streams. What DVC tracks there but has not fetched is an input too, with its
 /// `absence`. Throws `UserError`.
 FoundInputs find_inputs(const Sources& sources, const Config& config);
+
+/// The file at `path`, or else `content` under that name. Nothing is searched or opened.
+Input input_at(const std::string& path, const Config& config, Descriptor content = {});
 
 /// With its dot; empty if there is none.
 std::string lower_case_extension(std::string_view path);

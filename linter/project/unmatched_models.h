@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "linter/run/find_inputs.h"
+#include "linter/project/find_inputs.h"
 
 namespace onnxlint {
 

@@ -5,7 +5,7 @@
 
 #include "linter/config/config.h"
 #include "linter/dvc/outputs.h"
-#include "linter/run/input.h"
+#include "linter/project/input.h"
 
 namespace onnxlint {
 

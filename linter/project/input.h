@@ -22,6 +22,6 @@ struct Input {
 std::string cannot_read(std::string_view path, std::string_view cause);
 
 /// A file that holds what is left of `stream`, and has no name. Throws `IoError`.
-Descriptor spool(int stream);
+Descriptor spool(Handle stream);
 
 }  // namespace onnxlint

@@ -1,9 +1,6 @@
-#include "linter/run/find_inputs.h"
+#include "linter/project/find_inputs.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -13,8 +10,8 @@
 
 #include "linter/dvc/tooling.h"
 #include "linter/load/hub_cache.h"
-#include "linter/platform/byte_source.h"
-#include "linter/run/unfetched.h"
+#include "linter/platform/files.h"
+#include "linter/project/unfetched.h"
 #include "linter/text/formatting.h"
 #include "linter/text/user_error.h"
 
@@ -23,25 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Inode = std::pair<dev_t, ino_t>;
-
-struct stat status_of(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) throw IoError(last_system_error());
-  return status;
-}
-
-Inode inode_of(const fs::path& path) {
-  const struct stat status = status_of(path);
-  return {status.st_dev, status.st_ino};
-}
-
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
-
-// These name a stream even when a regular file is behind them, and no external data lies beside them.
-bool names_descriptor(std::string_view path) {
-  return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
-}
 
 bool leads_back_up(const fs::path& link) {
   std::error_code error;
@@ -86,6 +65,7 @@ class Finder {
     for (const auto& [record, cause] : dvc_.failures()) {
       if (!any_matches(config_.exclude, record)) fail(fs::path(record).lexically_proximate(working_directory_), cause);
     }
+    found_.files_read.assign(dvc_.files_read().begin(), dvc_.files_read().end());
     std::ranges::stable_sort(found_.inputs, {}, &Input::path);
     const bool needs_model = !sources_.force_exclude && !sources_.may_be_empty;
     if (needs_model && found_.inputs.empty() && found_.failures.empty()) found_.failures.push_back(nothing_found());
@@ -100,6 +80,16 @@ class Finder {
     const fs::path resolved = is_folder ? fs::weakly_canonical(plain, error)
                                         : fs::weakly_canonical(plain.parent_path(), error) / plain.filename();
     return {given, !error && is_inside(resolved, config_.folder) ? resolved : plain};
+  }
+
+  [[nodiscard]] Input input_for(const Spelling& file, Descriptor content) const {
+    std::optional<std::string> data_folder = sources_.data_folder;
+    if (!data_folder && !content.is_open()) data_folder = folder_of(file.given);
+    return {.path = file.given,
+            .absolute_path = file.absolute,
+            .stable_path = file.absolute.lexically_relative(config_.folder),
+            .data_folder = std::move(data_folder),
+            .spool = std::move(content)};
   }
 
  private:
@@ -120,20 +110,22 @@ class Finder {
   void add_named(const std::string& path) {
     if (path == "-") {
       if (!std::exchange(has_read_stdin_, true))
-        add(spell(sources_.stdin_filename.value_or(path)), spool(STDIN_FILENO));
+        add(spell(sources_.stdin_filename.value_or(path)), spool(standard_input));
       return;
     }
     if (add_named_output(path)) return;
-    const struct stat status = status_of(path);
-    if (sources_.force_exclude && is_out_of_reach(spell(path, S_ISDIR(status.st_mode)))) return;
-    if (S_ISDIR(status.st_mode)) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) throw IoError(error.message());
+    if (sources_.force_exclude && is_out_of_reach(spell(path, fs::is_directory(status)))) return;
+    if (fs::is_directory(status)) {
       if (sources_.confines_links) roots_.push_back(without_links(path));
       folders_.push_back(spell(path, true));
       places_.push_back(folders_.back());
-    } else if (!files_seen_.emplace(inode_of(folder_of(path)), fs::path(path).filename()).second) {
+    } else if (!files_seen_.emplace(file_id(folder_of(path)), fs::path(path).filename()).second) {
       return;
-    } else if (S_ISFIFO(status.st_mode) || names_descriptor(path)) {
-      add(spell(path), spool(Descriptor(open(path.c_str(), O_RDONLY)).get()));
+    } else if (fs::is_fifo(status) || names_descriptor(path)) {
+      add(spell(path), spool(Descriptor(path, Access::read).get()));
     } else {
       add(spell(path));
     }
@@ -175,8 +167,8 @@ class Finder {
   }
 
   void search(const Spelling& folder) {
-    const Inode inode = inode_of(folder.given);
-    if (!folders_seen_.insert(inode).second) return;
+    const FileId id = file_id(folder.given);
+    if (!folders_seen_.insert(id).second) return;
     std::vector<fs::directory_entry> entries;
     std::error_code error;
     for (fs::directory_iterator at(folder.given, error), end; !error && at != end; at.increment(error)) {
@@ -198,8 +190,7 @@ class Finder {
         }
       } else if (dvc::is_record(name.native())) {
         dvc_.add_record(real_path(folder.given) / name);
-      } else if (is_wanted(child) && !is_excluded(child) && files_seen_.emplace(inode, name).second &&
-                 may_follow(entry)) {
+      } else if (is_wanted(child) && !is_excluded(child) && files_seen_.emplace(id, name).second && may_follow(entry)) {
         add(child);
       }
     }
@@ -240,13 +231,7 @@ class Finder {
   }
 
   void add(const Spelling& file, Descriptor content = {}) {
-    std::optional<std::string> data_folder = sources_.data_folder;
-    if (!data_folder && !content.is_open()) data_folder = folder_of(file.given);
-    found_.inputs.push_back({.path = file.given,
-                             .absolute_path = file.absolute,
-                             .stable_path = file.absolute.lexically_relative(config_.folder),
-                             .data_folder = std::move(data_folder),
-                             .spool = std::move(content)});
+    found_.inputs.push_back(input_for(file, std::move(content)));
   }
 
   [[nodiscard]] std::string nothing_found() const {
@@ -266,9 +251,9 @@ class Finder {
   std::vector<Spelling> places_;  // Where to look for what DVC has not fetched.
   dvc::Outputs dvc_{/*uses_cache=*/!sources_.confines_links};
   std::set<std::string> unfetched_seen_;
-  std::set<Inode> folders_seen_;
+  std::set<FileId> folders_seen_;
   // By folder and name, since a link to a model may have other external data and another contract.
-  std::set<std::pair<Inode, std::string>> files_seen_;
+  std::set<std::pair<FileId, std::string>> files_seen_;
   bool has_read_stdin_ = false;
   bool has_excluded_ = false;
 };
@@ -334,6 +319,12 @@ std::optional<std::vector<std::string>> project_files(const Config& config, std:
     files->push_back(unfetched.path);
   }
   return files;
+}
+
+Input input_at(const std::string& path, const Config& config, Descriptor content) {
+  const Sources sources;
+  const Finder finder(sources, config);
+  return finder.input_for(finder.spell(path), std::move(content));
 }
 
 FoundInputs find_inputs(const Sources& sources, const Config& config) {
