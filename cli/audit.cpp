@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/inventories.h"
+#include "cli/lint_inputs.h"
 #include "cli/model_options.h"
-#include "cli/progress.h"
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/run/acceptance.h"
@@ -24,7 +23,6 @@ Exit codes are those of `check`.)";
 struct AuditArguments {
   ModelArguments models;
   ReportArguments reports;
-  unsigned jobs = 1;
   bool timings = false;
 };
 
@@ -35,10 +33,14 @@ AuditArguments parse_audit(CommandLine& line) {
   add_report_options(line, audit.reports);
   add_timings_option(line, audit.timings);
   add_model_options(line, audit.models);
-  add_jobs_option(line, audit.jobs);
+  add_jobs_option(line, audit.models);
   audit.models.sources.paths = line.parse();
   if (audit.models.sources.paths.empty()) line.fail("name a model, a folder, or `-` for standard input");
-  audit.models.isolated = !audit.models.config_file;
+  LinterOptions& options = audit.models.options;
+  options.isolated = !options.config_file;
+  prepare_for_reports(audit.reports, options);
+  // In the configuration's folder, a stranger's stack traces would choose what gets read and shown.
+  options.workspace = options.source_roots.empty() ? "" : options.source_roots.front();
   audit.models.sources.searches_tooling = true;
   audit.models.sources.confines_links = true;
   return audit;
@@ -55,37 +57,33 @@ void drop_fixes(CheckResult& result) {
 
 ExitCode run_audit(CommandLine& line) {
   const AuditArguments audit = parse_audit(line);
-  if (audit.timings) start_timings();
-  begin_phase("configuration and plugins");
-  Setup setup = set_up(audit.models);
-  require_rules(setup);
-  const std::vector<ReportRequest> reports = request_reports(audit.reports, setup);
-  setup.flags.takes_inventory = true;
-  begin_phase("finding files");
-  auto [inputs, failures] = find_inputs(audit.models.sources, setup.config);
-  check_destinations(reports, inputs, setup, audit.jobs);
-  failures.insert(failures.begin(), setup.failures.begin(), setup.failures.end());
+  Stopwatch stopwatch = start_timings(audit.timings);
+  stopwatch.begin_phase("configuration and plugins");
+  const Linter linter = make_linter(audit.models);
+  const RunSetup& run = linter.setup();
+  linter.require_rules();
+  const std::vector<ReportRequest> reports = request_reports(audit.reports, linter.reporters());
+  stopwatch.begin_phase("finding files");
+  FoundInputs found = find_inputs(audit.models.sources, run.config);
+  check_destinations(reports, {linter, found});
+  std::vector<std::string>& failures = found.failures;
+  failures.insert(failures.begin(), linter.failures().begin(), linter.failures().end());
   std::ranges::for_each(failures, print_error);
-  // That folder is the workspace, in which a stranger's stack traces would choose what gets read and shown.
-  setup.config.folder = audit.reports.source_roots.empty() ? "" : audit.reports.source_roots.front();
 
-  const RunSetup run = setup.run(audit.jobs);
-  begin_phase("linting");
-  CheckResult result = check_with_progress(inputs, run, inventory_job(run.flags));
-  attach_inventories(result, run);
-  begin_phase("accepted findings");
+  CheckResult result = lint_inputs(found.inputs, run, true, stopwatch);
+  stopwatch.begin_phase("accepted findings");
   accept_findings(result);
   drop_fixes(result);
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 
   const reporters::Run finished{.files = result.files,
-                                .rules = setup.rules,
+                                .rules = run.catalogue.rules,
                                 .failures = failures,
                                 .fold = !audit.reports.unfolded,
                                 .is_audit = true,
-                                .config = setup.config.file};
-  if (!report_run(reports, finished, audit.reports.colour)) return ExitCode::trouble;
+                                .config = run.config.file};
+  if (!report_run(reports, finished, audit.reports.colour, stopwatch)) return ExitCode::trouble;
   return has_failing_finding(result) ? ExitCode::findings : ExitCode::clean;
 }
 

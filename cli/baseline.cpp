@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/lint_inputs.h"
 #include "cli/model_options.h"
 #include "cli/option_values.h"
 #include "cli/overwriting.h"
-#include "cli/progress.h"
 #include "cli/write_file.h"
 #include "linter/model/wording.h"
 #include "linter/run/acceptance.h"
@@ -59,43 +59,45 @@ void add_unchecked(const CheckResult& result, const Catalogue& catalogue, std::v
 ExitCode run_baseline(CommandLine& line) {
   ModelArguments arguments;
   std::optional<std::string> output;
-  unsigned jobs = 1;
   line.footer(baseline_footer);
   line.value("-o,--output", "FILE", "The baseline (default: the configuration's)",
              [&](const std::string& name) { output = parse_file_name(name); });
   add_rule_options(line, arguments);
   add_model_options(line, arguments);
-  add_jobs_option(line, jobs);
+  add_jobs_option(line, arguments);
   arguments.sources.paths = line.parse();
   if (arguments.sources.paths.empty()) line.fail("name the models to record, or a folder such as `.`");
-  Setup setup = set_up(arguments);
-  require_rules(setup);
-  if (!output) output = setup.config.baseline;
+  const Linter linter = make_linter(arguments);
+  const RunSetup& run = linter.setup();
+  linter.require_rules();
+  if (!output) output = run.config.baseline;
   if (!output) line.fail("name the file to write with `--output`, or set `baseline` in the configuration");
 
-  auto [inputs, failures] = find_inputs(arguments.sources, setup.config);
-  std::erase_if(setup.own_files, [](const OwnFile& file) { return file.role == baseline_role; });
-  if (*output != "-") check_overwrites("the baseline", {&*output, 1}, inputs, setup, jobs);
+  FoundInputs found = find_inputs(arguments.sources, run.config);
+  RunFiles read(linter, found);
+  std::erase_if(read.own_files, [](const OwnFile& file) { return file.role == baseline_role; });
+  if (*output != "-") check_overwrites("the baseline", {&*output, 1}, read);
   const FileVersion version = FileVersion::of(*output);
   Baseline baseline = baseline_to_update(*output);
-  const RunSetup run = setup.run(jobs);
-  CheckResult result = check_with_progress(inputs, run);
+  Stopwatch untimed;
+  CheckResult result = lint_inputs(found.inputs, run, false, untimed);
   const Coverage coverage(result, arguments.sources, run);
   accept_findings(result);
 
-  failures.insert(failures.begin(), setup.failures.begin(), setup.failures.end());
+  std::vector<std::string>& failures = found.failures;
+  failures.insert(failures.begin(), linter.failures().begin(), linter.failures().end());
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
-  add_unchecked(result, setup.catalogue, failures);
+  add_unchecked(result, run.catalogue, failures);
   std::ranges::for_each(failures, print_error);
   if (!failures.empty())
     throw UserError("no baseline was written, as not all was checked; mend that, or `exclude` the files");
 
-  const auto [entries, added, dropped] = baseline.updated(result, setup.catalogue, coverage);
+  const auto [entries, added, dropped] = baseline.updated(result, run.catalogue, coverage);
   if (*output == "-") {
     print(format_baseline(entries));
   } else {
     replace_file(*output, format_baseline(entries), version);
-    print(fmt::format("Linted {} and wrote {} to {} ({} new, {} dropped).\n", count_of(inputs.size(), "file"),
+    print(fmt::format("Linted {} and wrote {} to {} ({} new, {} dropped).\n", count_of(found.inputs.size(), "file"),
                       count_of(entries.size(), "finding"), printable(baseline.file()), added, dropped));
   }
   return ExitCode::clean;

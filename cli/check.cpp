@@ -5,17 +5,16 @@
 
 #include "cli/commands.h"
 #include "cli/fix.h"
-#include "cli/inventories.h"
+#include "cli/lint_inputs.h"
 #include "cli/model_options.h"
 #include "cli/option_values.h"
-#include "cli/progress.h"
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
+#include "linter/project/unmatched_models.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/changed_models.h"
 #include "linter/run/commit_models.h"
-#include "linter/run/unmatched_models.h"
 #include "linter/text/user_error.h"
 #include "rules/registry.h"
 
@@ -44,7 +43,6 @@ struct CheckArguments {
   bool no_baseline = false;
   std::optional<std::string> changed_since;
   bool pre_commit = false;
-  unsigned jobs = 1;
   bool timings = false;
 };
 
@@ -66,13 +64,14 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   add_report_options(line, check.reports);
   add_timings_option(line, check.timings);
   add_model_options(line, check.models);
-  add_jobs_option(line, check.jobs);
+  add_jobs_option(line, check.models);
   check.models.sources.paths = line.parse();
   if (check.changed_since && check.models.sources.paths.empty()) check.models.sources.paths = {"."};
   if (check.pre_commit) check.models.sources.force_exclude = true;
   if (check.models.sources.paths.empty() && !check.pre_commit) {
     throw UserError("name a model, a folder such as `.`, or `-` for standard input; see `onnxlint --help`");
   }
+  prepare_for_reports(check.reports, check.models.options);
   return check;
 }
 
@@ -88,10 +87,10 @@ std::optional<Baseline> baseline_for(const CheckArguments& check, const Config& 
   return file && !check.no_baseline ? std::optional(Baseline::read(*file)) : std::nullopt;
 }
 
-std::optional<git::Revision> revision_for(const CheckArguments& check, const Config& config) {
+std::optional<git::Revision> revision_for(const CheckArguments& check, const Config& config, Stopwatch& stopwatch) {
   // A hook needs it only to see whether the commit takes away the file of a `[[model]]`.
   if (!check.changed_since && (!check.pre_commit || config.models.empty())) return std::nullopt;
-  begin_phase("asking Git");
+  stopwatch.begin_phase("asking Git");
   return git::Revision(check.changed_since ? git::find_base_commit(*check.changed_since, true)
                                            : git::find_base_of_hook());
 }
@@ -108,48 +107,51 @@ std::optional<std::size_t> narrow(std::vector<Input>& inputs, const CheckArgumen
 ExitCode run_check(CommandLine& line) {
   FixStage fixes;
   CheckArguments check = parse_check(line, fixes);
-  if (check.timings) start_timings();
-  begin_phase("configuration and plugins");
-  Setup setup = set_up(check.models);
-  std::ranges::for_each(setup.failures, print_error);  // They may be why a format is unknown.
-  require_rules(setup);
-  if (check.baseline) setup.own_files.push_back({baseline_role, *check.baseline});
-  std::vector<ReportRequest> reports = request_reports(check.reports, setup);
-  begin_phase("finding files");
+  Stopwatch stopwatch = start_timings(check.timings);
+  stopwatch.begin_phase("configuration and plugins");
+  const Linter linter = make_linter(check.models);
+  const RunSetup& run = linter.setup();
+  std::ranges::for_each(linter.failures(), print_error);  // They may be why a format is unknown.
+  linter.require_rules();
+  std::vector<ReportRequest> reports = request_reports(check.reports, linter.reporters());
+  const bool with_inventories =
+      std::ranges::any_of(reports, &reporters::Reporter::takes_inventory, &ReportRequest::reporter);
+  stopwatch.begin_phase("finding files");
   Words& paths = check.models.sources.paths;
-  if (check.pre_commit) paths = git::models_of_commit(paths, setup.run(check.jobs));
-  auto [inputs, failures] = find_inputs(check.models.sources, setup.config);
-  check_destinations(reports, inputs, setup, check.jobs);
-  fixes.check_usage(inputs, reports, setup);
+  if (check.pre_commit) paths = git::models_of_commit(paths, run);
+  FoundInputs found = find_inputs(check.models.sources, run.config);
+  std::vector<Input>& inputs = found.inputs;
+  std::vector<std::string>& failures = found.failures;
+  RunFiles read(linter, found);
+  if (check.baseline) read.own_files.push_back({baseline_role, *check.baseline});
+  check_destinations(reports, read);
+  fixes.check_usage(reports, read);
   if (!paths.empty()) suggest_command(paths.front(), failures);
   std::ranges::for_each(failures, print_error);
-  failures.insert(failures.begin(), setup.failures.begin(), setup.failures.end());
+  failures.insert(failures.begin(), linter.failures().begin(), linter.failures().end());
 
-  const RunSetup run = setup.run(check.jobs);
-  begin_phase("baseline and accepted findings");
-  std::optional<Baseline> baseline = baseline_for(check, setup.config);
-  const std::optional<git::Revision> revision = revision_for(check, setup.config);
+  stopwatch.begin_phase("baseline and accepted findings");
+  std::optional<Baseline> baseline = baseline_for(check, run.config);
+  const std::optional<git::Revision> revision = revision_for(check, run.config, stopwatch);
   const std::optional<std::size_t> unchanged = narrow(inputs, check, revision, run);
-  fixes.run(inputs, reports, run, baseline ? &*baseline : nullptr, failures);
-  begin_phase("linting");
-  CheckResult result = check_with_progress(inputs, run, inventory_job(run.flags));
-  attach_inventories(result, run);
+  fixes.run(inputs, reports, run, baseline ? &*baseline : nullptr, failures, stopwatch);
+  CheckResult result = lint_inputs(inputs, run, with_inventories, stopwatch);
   fixes.record_in(result);
-  begin_phase("baseline and accepted findings");
-  const RunScope scope{inputs, named_folders(check.models.sources, setup.config),
+  stopwatch.begin_phase("baseline and accepted findings");
+  const RunScope scope{inputs, named_folders(check.models.sources, run.config),
                        revision ? &revision->changes() : nullptr};
   settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow::rule,
-                  unmatched_models(setup.config, scope, rules::unmatched_model::rule));
+                  unmatched_models(run.config, scope, rules::unmatched_model::rule));
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 
   const reporters::Run finished{.files = result.files,
-                                .rules = setup.rules,
+                                .rules = run.catalogue.rules,
                                 .failures = failures,
                                 .fold = !check.reports.unfolded,
                                 .unchanged = unchanged,
-                                .config = setup.config.file};
-  if (!report_run(reports, finished, check.reports.colour)) return ExitCode::trouble;
+                                .config = run.config.file};
+  if (!report_run(reports, finished, check.reports.colour, stopwatch)) return ExitCode::trouble;
   return fixes.would_change().value_or(has_failing_finding(result)) ? ExitCode::findings : ExitCode::clean;
 }
 

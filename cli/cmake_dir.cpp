@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "linter/platform/files.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -11,7 +12,7 @@ namespace onnxlint::cli {
 ExitCode run_cmake_dir(CommandLine& line) {
   line.footer("Use it as in: cmake -B build -Donnxlint_DIR=\"$(onnxlint cmake-dir)\"");
   line.expect_none(line.parse());
-  const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::filesystem::path prefix = std::filesystem::path(own_program()).parent_path().parent_path();
   const std::filesystem::path folder = prefix / "share" / "cmake" / "onnxlint";
   if (std::error_code ignored; !is_regular_file(folder / "onnxlintConfig.cmake", ignored)) {
     throw UserError(fmt::format("there is no CMake package in `{}`; install the wheel, or unpack the whole archive",

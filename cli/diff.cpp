@@ -30,7 +30,6 @@ struct DiffArguments {
   ReportArguments reports;
   std::optional<std::string> base;
   bool no_merge_base = false;
-  unsigned jobs = 1;
 };
 
 // Reporters that show `result` instead of a run's findings, so that `--output` and `--report` work as they do there.
@@ -54,21 +53,22 @@ DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter>
   add_rule_options(line, diff.models);
   add_report_options(line, diff.reports, formats);
   add_limit_options(line, diff.models);
-  add_jobs_option(line, diff.jobs);
+  add_jobs_option(line, diff.models);
   Words& paths = diff.models.sources.paths = line.parse();
   if (!diff.base && diff.no_merge_base) line.fail("`--no-merge-base` needs `--base`");
   if (!diff.base && paths.size() != 2) line.fail("name an old and a new model, or a Git revision with `--base`");
   if (paths.empty()) paths = {"."};
+  prepare_for_reports(diff.reports, diff.models.options, formats);
   return diff;
 }
 
 // Streams can be read only once, and so are left for the comparison.
-std::vector<Input> models_among(Words paths, const Config& config) {
+FoundInputs models_among(Words paths, const Config& config) {
   std::erase_if(paths, [](const std::string& path) {
     std::error_code ignored;
     return path == "-" || std::filesystem::is_other(path, ignored);
   });
-  return find_inputs({.paths = std::move(paths), .may_be_empty = true}, config).inputs;
+  return find_inputs({.paths = std::move(paths), .may_be_empty = true}, config);
 }
 
 }  // namespace
@@ -78,20 +78,19 @@ ExitCode run_diff(CommandLine& line) {
   const std::vector<reporters::Reporter> formats = formats_of(result);
   const DiffArguments diff = parse_diff(line, formats);
   const Words& paths = diff.models.sources.paths;
-  Setup setup = set_up(diff.models);
-  setup.reporters = formats;
-  const std::vector<ReportRequest> reports = request_reports(diff.reports, setup);
-  check_destinations(reports, models_among(paths, setup.config), setup, diff.jobs);
+  const Linter linter = make_linter(diff.models);
+  const RunSetup& run = linter.setup();
+  const std::vector<ReportRequest> reports = request_reports(diff.reports, formats);
+  check_destinations(reports, {linter, models_among(paths, run.config)});
 
-  const RunSetup run = setup.run(diff.jobs);
   if (diff.base) {
     const git::Revision revision(git::find_base_commit(*diff.base, !diff.no_merge_base));
     result = diff_with_revision(paths, revision, run, rules::breaking_change::rule);
   } else {
     result = diff_files(paths[0], paths[1], run, rules::breaking_change::rule);
   }
-  result.config = setup.config.file;
-  result.failures.insert(result.failures.begin(), setup.failures.begin(), setup.failures.end());
+  result.config = run.config.file;
+  result.failures.insert(result.failures.begin(), linter.failures().begin(), linter.failures().end());
   std::ranges::for_each(result.failures, print_error);
 
   const bool written = write_reports(reports, {.fold = !diff.reports.unfolded}, diff.reports.colour);

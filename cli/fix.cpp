@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/jobs.h"
 #include "cli/option_values.h"
-#include "cli/overwriting.h"
-#include "cli/timings.h"
 #include "linter/run/fix_files.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
@@ -17,6 +16,10 @@ namespace onnxlint::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr FixJob preview_job("preview", [](const Subject& subject, const FixRequest& request) {
+  return fix_model(subject, request, views::model_diff);
+});
 
 void print_preview(const Input& input, const FixOutcome& outcome) {
   const std::string path = printable(input.path);
@@ -37,6 +40,8 @@ void stand_for_copy(Input& input, const std::string& copy) {
 
 }  // namespace
 
+const JobKind& preview_kind = preview_job;
+
 void FixStage::add_options(CommandLine& line) {
   line.group("Fixes");
   line.flag("--fix", "Mend each model in place, keeping its interface and its results", in_place_);
@@ -47,8 +52,7 @@ void FixStage::add_options(CommandLine& line) {
   line.excludes("--diff", "--fix-output");
 }
 
-void FixStage::check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports,
-                           const Setup& setup) const {
+void FixStage::check_usage(std::span<const ReportRequest> reports, const RunFiles& read) const {
   if (!output_) return;
   std::error_code ignored;
   const fs::file_status status = fs::status(*output_, ignored);
@@ -61,10 +65,10 @@ void FixStage::check_usage(std::span<const Input> inputs, std::span<const Report
        {".onnxtxt", ".onnxtext", ".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json", ".onnxjson"}) {
     if (extension == text) throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
   }
-  if (inputs.size() == 1 && fs::equivalent(inputs.front().path, *output_, ignored)) {
+  if (read.inputs.size() == 1 && fs::equivalent(read.inputs.front().path, *output_, ignored)) {
     throw UserError(fmt::format("--fix-output would replace the model `{}`; use `--fix` for that", *output_));
   }
-  spare_files_of_run("--fix-output", *output_, inputs, setup);
+  spare_files_of_run("--fix-output", *output_, read);
   const std::string copy = fs::weakly_canonical(fs::absolute(*output_), ignored);
   for (const ReportRequest& report : reports) {
     const std::string file = fs::weakly_canonical(fs::absolute(report.file), ignored);
@@ -76,27 +80,26 @@ void FixStage::check_usage(std::span<const Input> inputs, std::span<const Report
 }
 
 void FixStage::run(std::vector<Input>& inputs, std::vector<ReportRequest>& reports, const RunSetup& setup,
-                   const Baseline* baseline, std::vector<std::string>& failures) {
+                   const Baseline* baseline, std::vector<std::string>& failures, Stopwatch& stopwatch) {
   if (!in_place_ && !output_ && !shows_diff_) {
     if (with_unsafe_) throw UserError("--unsafe-fixes needs `--fix`, `--fix-output` or `--diff`");
     return;
   }
-  begin_phase("fixing");
+  stopwatch.begin_phase("fixing");
   if (output_ && inputs.size() > 1) {
     throw UserError(fmt::format("--fix-output takes one model, not {}", inputs.size()));
   }
-  FixOptions options{.with_unsafe = with_unsafe_, .output = output_};
-  if (baseline) {
-    options.drop_accepted = [&](const Input& input, std::vector<Finding>& findings) {
-      baseline->drop_recorded(input, findings, setup.catalogue);
-    };
+  std::vector<FixRequest> requests;
+  for (const Input& input : inputs) {
+    requests.push_back({with_unsafe_, output_, FileVersion::of(input.path)});
+    if (baseline) requests.back().recorded = baseline->recorded_for(input, setup.catalogue).findings;
   }
   if (shows_diff_) {
-    options.preview = views::model_diff;
     would_change_ = false;
     std::erase_if(reports, [](const ReportRequest& report) { return report.file == "-"; });
   }
-  std::vector<FixOutcome> outcomes = fix_files(inputs, setup, options);
+  std::vector<FixOutcome> outcomes =
+      fix_files(inputs, requests, setup, shows_diff_ ? preview_job : fix_job, {.stopwatch = &stopwatch});
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     Input& input = inputs[index];
     FixOutcome& outcome = outcomes[index];

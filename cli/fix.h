@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/overwriting.h"
 #include "cli/report_options.h"
 #include "linter/baseline/baseline.h"
 #include "linter/run/check_files.h"
@@ -17,13 +18,13 @@ class FixStage {
   void add_options(CommandLine& line);
 
   /// Throws `UserError` if the options do not fit these inputs and reports.
-  void check_usage(std::span<const Input> inputs, std::span<const ReportRequest> reports, const Setup& setup) const;
+  void check_usage(std::span<const ReportRequest> reports, const RunFiles& read) const;
 
   /// Does what the options ask for, if anything, and says on standard error what it cannot. An input that was copied
   /// then stands for its copy. `--diff` takes standard output from `reports`. What `baseline` has, unless
   /// that is null, is left alone. Throws `UserError`.
   void run(std::vector<Input>& inputs, std::vector<ReportRequest>& reports, const RunSetup& setup,
-           const Baseline* baseline, std::vector<std::string>& failures);
+           const Baseline* baseline, std::vector<std::string>& failures, Stopwatch& stopwatch);
   /// Adds the fixes to the reports of their files.
   void record_in(CheckResult& result);
 

@@ -4,12 +4,12 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "cli/write_file.h"
 #include "linter/config/find_config.h"
 #include "linter/interface/contract_text.h"
 #include "linter/run/model_jobs.h"
-#include "linter/run/packing.h"
 #include "linter/run/unchecked.h"
 #include "linter/structure/analyses.h"
 #include "linter/text/encoding.h"
@@ -72,26 +72,19 @@ void create_config(const std::string& text) {
   create_file(name, text);
 }
 
-std::vector<Interface> interfaces_of(std::span<const Input> inputs, const RunSetup& run) {
-  const ModelJob job = [](const Model& model, std::size_t /*index*/) {
-    Analyses analyses(model);
-    return packing::pack(interface_of(analyses));
-  };
-  std::vector<Interface> interfaces;
-  for (const ModelOutcome& outcome : run_on_models(inputs, run.plans(inputs), job, run.pool)) {
-    const auto* bytes = std::get_if<std::string>(&outcome);
-    if (!bytes) throw UserError(why_unchecked(inputs[interfaces.size()], outcome, run.catalogue));
-    interfaces.push_back(packing::unpack<Interface>(*bytes));
-  }
-  return interfaces;
+Interface read_interface(const Subject& subject, const NoRequest& /*request*/) {
+  Analyses analyses(subject.model);
+  return interface_of(analyses);
 }
 
+constexpr ModelJob<NoRequest, Interface> interface_job("interface", read_interface);
+
 // A contract is the user's word, and a model that breaks it must not get to rewrite it.
-std::vector<Input> without_contract(std::vector<Input> inputs, const Setup& setup) {
+std::vector<Input> without_contract(std::vector<Input> inputs, const RunSetup& run) {
   std::erase_if(inputs, [&](const Input& input) {
     if (input.spool.is_open())
       throw UserError(fmt::format("`{}` is a stream, and a contract needs a path", input.path));
-    const Contract contract = plan_for(input.absolute_path, setup.config, {}, setup.catalogue).settings.contract;
+    const Contract contract = plan_for(input.absolute_path, run.config, {}, run.catalogue).settings.contract;
     if (contract.inputs || contract.outputs)
       print(fmt::format("Kept the contract that {} has\n", printable(input.path)));
     return contract.inputs || contract.outputs;
@@ -106,8 +99,8 @@ std::string with_line_ends_of(std::string_view existing, std::string_view text) 
   return converted;
 }
 
-void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned jobs) {
-  const std::string& file = setup.config.file;
+void add_contracts(std::span<const Input> inputs, const RunSetup& run) {
+  const std::string& file = run.config.file;
   const FileVersion version = FileVersion::of(file);
   std::string existing(starter);
   if (!file.empty()) {
@@ -118,15 +111,16 @@ void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned j
   const bool has_section = file.ends_with("pyproject.toml") || existing.find("[tool.onnxlint") != std::string::npos;
 
   std::string tables = existing.empty() || existing.ends_with('\n') ? "" : "\n";
-  const std::vector<Interface> interfaces = interfaces_of(inputs, setup.run(jobs));
+  const auto interfaces = interface_job.run_on(inputs, run);
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    tables +=
-        contract_text(interfaces[index], inputs[index].stable_path, has_section ? "tool.onnxlint.model" : "model");
+    const auto& [interface, failure] = interfaces[index];
+    if (!interface) throw UserError(why_unchecked(inputs[index], failure, run));
+    tables += contract_text(*interface, inputs[index].stable_path, has_section ? "tool.onnxlint.model" : "model");
   }
   const std::string text = existing + with_line_ends_of(existing, existing.empty() ? tables.substr(1) : tables);
   const std::string name = file.empty() ? std::string(config_file_name) : file;
   try {
-    ConfigFile::parse(text, name, setup.config.folder);
+    ConfigFile::parse(text, name, run.config.folder);
   } catch (const UserError& error) {  // As when `model` is written as a list in brackets.
     throw UserError(fmt::format("`[[model]]` tables cannot be added to the configuration: {}", error.what()));
   }
@@ -137,25 +131,27 @@ void add_contracts(std::span<const Input> inputs, const Setup& setup, unsigned j
 
 }  // namespace
 
+const JobKind& interface_kind = interface_job;
+
 ExitCode run_init(CommandLine& line) {
   ModelArguments arguments;
-  unsigned jobs = 1;
   line.footer(init_footer);
   add_plugin_options(line, arguments);
   add_limit_options(line, arguments);
-  add_jobs_option(line, jobs);
+  add_jobs_option(line, arguments);
   arguments.sources.paths = line.parse();
   if (arguments.sources.paths.empty()) {
     create_config(std::string(starter));
     print(fmt::format("Wrote {}\n", config_file_name));
     return ExitCode::clean;
   }
-  const Setup setup = set_up(arguments);
-  if (!setup.failures.empty()) throw UserError(setup.failures.front());
-  FoundInputs found = find_inputs(arguments.sources, setup.config);
+  const Linter linter = make_linter(arguments);
+  const RunSetup& run = linter.setup();
+  if (!linter.failures().empty()) throw UserError(linter.failures().front());
+  FoundInputs found = find_inputs(arguments.sources, run.config);
   if (!found.failures.empty()) throw UserError(found.failures.front());
-  const std::vector<Input> inputs = without_contract(std::move(found.inputs), setup);
-  if (!inputs.empty()) add_contracts(inputs, setup, jobs);
+  const std::vector<Input> inputs = without_contract(std::move(found.inputs), run);
+  if (!inputs.empty()) add_contracts(inputs, run);
   return ExitCode::clean;
 }
 

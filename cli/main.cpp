@@ -1,9 +1,9 @@
-#include <csignal>
-
 #include "cli/commands.h"
+#include "cli/jobs.h"
 #include "cli/terminal.h"
+#include "linter/library/linter.h"
 #include "linter/platform/interruption.h"
-#include "linter/platform/sanitizer.h"
+#include "linter/platform/process.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -11,9 +11,11 @@ namespace {
 ExitCode run_program(int argc, char** argv) {
   try {
     reserve_standard_streams();
-    return run_command({argv + 1, argv + argc});
+    const Words arguments(argv + 1, argv + argc);
+    Linter::serve_if_worker(arguments, own_jobs());
+    return run_command(arguments);
   } catch (const Interrupted& interrupted) {
-    std::raise(interrupted.signal);  // A shell stops its loop only if the signal itself ended us.
+    interrupted.end_process();
   } catch (const std::exception& error) {
     print_error(error.what());
   }

@@ -1,7 +1,5 @@
 #include "reporters/manual/manual.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
@@ -30,10 +28,10 @@ ExitCode run_rules(CommandLine& line) {
   ModelArguments arguments;
   line.expect_none(parse_with_rule_sources(line, arguments));
 
-  const Setup setup = set_up(arguments);
-  std::ranges::for_each(setup.failures, print_error);
-  print(renderers.at(format)(setup.rules));
-  return setup.failures.empty() ? ExitCode::clean : ExitCode::trouble;
+  const Linter linter = make_linter(arguments);
+  std::ranges::for_each(linter.failures(), print_error);
+  print(renderers.at(format)(linter.setup().catalogue.rules));
+  return linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
 }
 
 ExitCode run_explain(CommandLine& line) {
@@ -44,11 +42,11 @@ ExitCode run_explain(CommandLine& line) {
   if (operands.empty()) throw UserError("name the rule to explain; `onnxlint rules` lists them");
   line.expect_none(std::span(operands).subspan(1));
 
-  const Setup setup = set_up(arguments);
-  std::ranges::for_each(setup.failures, print_error);
-  const Rule& rule = setup.catalogue.find(operands.front());
+  const Linter linter = make_linter(arguments);
+  std::ranges::for_each(linter.failures(), print_error);
+  const Rule& rule = linter.setup().catalogue.find(operands.front());
   if (&rule == &Catalogue::unloaded) return ExitCode::trouble;
-  print(reporters::explain(rule, wants_colour(colour, is_capable_terminal(STDOUT_FILENO))));
+  print(reporters::explain(rule, wants_colour(colour, is_capable_terminal(standard_output))));
   return ExitCode::clean;
 }
 

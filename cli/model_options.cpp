@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include <cstdlib>
 #include "cli/option_values.h"
-#include "linter/platform/usable_cores.h"
+#include "linter/platform/machine.h"
+#include "linter/platform/worker_process.h"
 #include "linter/targets/find_target.h"
 #include "linter/text/user_error.h"
 
@@ -26,26 +28,41 @@ void add_contract_options(CommandLine& line, Contract& contract) {
   line.value("--expect-outputs", "NAMES", "The outputs that each model must have", expect(contract.outputs));
 }
 
+Workers::Start way_to_start_workers() {
+  static constexpr auto ways = std::to_array<std::string_view>({"fork", "spawn"});
+  const char* const chosen = std::getenv("ONNXLINT_WORKERS");
+  const bool forks = chosen && *chosen != '\0' ? index_among(ways, chosen, "value of ONNXLINT_WORKERS") == 0 : can_fork;
+  return forks ? Workers::Start::fork : Workers::Start::spawn;
+}
+
 }  // namespace
+
+Linter make_linter(const ModelArguments& arguments) {
+  LinterOptions options = arguments.options;
+  options.workers.start = way_to_start_workers();
+  options.workers.defers_interruption = true;
+  return Linter(std::move(options), arguments.sources.paths);
+}
 
 void add_config_options(CommandLine& line, ModelArguments& arguments) {
   line.value("--config", "FILE", "Read this configuration, not the nearest one",
-             [&](const std::string& name) { arguments.config_file = parse_file_name(name); });
-  line.flag("--isolated", "Read no configuration", arguments.isolated);
+             [&](const std::string& name) { arguments.options.config_file = parse_file_name(name); });
+  line.flag("--isolated", "Read no configuration", arguments.options.isolated);
   line.excludes("--isolated", "--config");
 }
 
 void add_plugin_options(CommandLine& line, ModelArguments& arguments) {
   line.value("--plugin", "FILE", "Load a plugin, by path or by its installed name; repeatable",
-             [&](const std::string& name) { arguments.plugins.push_back(parse_file_name(name)); });
-  line.flag("--trust-plugins", "Load the plugins that a discovered configuration names", arguments.trust_plugins);
+             [&](const std::string& name) { arguments.options.plugins.push_back(parse_file_name(name)); });
+  line.flag("--trust-plugins", "Load the plugins that a discovered configuration names",
+            arguments.options.trust_plugins);
 }
 
 void add_target_option(CommandLine& line, ModelArguments& arguments) {
   line.value("--target", "NAME[:VERSION]", "A runtime or profile that models must run on; repeatable",
-             [&targets = arguments.flags.targets](const std::string& name) {
-               if (!targets) targets.emplace();
-               targets->push_back(find_target(name, "."));
+             [&](const std::string& name) {
+               find_target(name, ".");  // So that a slip is reported before any configuration is read.
+               arguments.options.targets.push_back(name);
              });
 }
 
@@ -54,16 +71,16 @@ void add_rule_options(CommandLine& line, ModelArguments& arguments) {
   line.value("--select", "RULES", "Ids, categories, `default` or `all`, with commas", [&](const std::string& text) {
     const Words names = split_commas(text);
     if (names.empty()) throw UserError("the list is empty");
-    arguments.select.insert(arguments.select.end(), names.begin(), names.end());
+    arguments.options.select.insert(arguments.options.select.end(), names.begin(), names.end());
   });
   line.value("--ignore", "RULES", "Turn these rules off", [&](const std::string& text) {
-    for (const std::string& name : split_commas(text)) arguments.ignore.push_back(name);
+    for (const std::string& name : split_commas(text)) arguments.options.ignore.push_back(name);
   });
   line.value("--fail-on", "LEVEL", "error, warning (the default), note or never",
-             [&](const std::string& name) { arguments.flags.fail_on = parse_fail_on(name); });
-  add_contract_options(line, arguments.flags.contract);
+             [&](const std::string& name) { arguments.options.fail_on = parse_fail_on(name); });
+  add_contract_options(line, arguments.options.contract);
   add_target_option(line, arguments);
-  line.flag("--skip-weights", "Leave out the checks that read every weight", arguments.skip_weights);
+  line.flag("--skip-weights", "Leave out the checks that read every weight", arguments.options.skip_weights);
   add_plugin_options(line, arguments);
 }
 
@@ -81,13 +98,13 @@ void add_limit_options(CommandLine& line, ModelArguments& arguments) {
   line.group("Limits");
   const Limits usual;
   line.value("--time-limit", "SECONDS", fmt::format("For each file; 0 for none (default: {})", usual.seconds),
-             [&](const std::string& text) { arguments.flags.time_limit = parse_seconds(text); });
+             [&](const std::string& text) { arguments.options.time_limit = parse_seconds(text); });
   line.value("--memory-limit", "MIB", fmt::format("For each file; 0 for none (default: {})", usual.mebibytes),
-             [&](const std::string& text) { arguments.flags.memory_limit = parse_mebibytes(text); });
+             [&](const std::string& text) { arguments.options.memory_limit = parse_mebibytes(text); });
 }
 
-void add_jobs_option(CommandLine& line, unsigned& jobs) {
-  jobs = usable_cores();
+void add_jobs_option(CommandLine& line, ModelArguments& arguments) {
+  unsigned& jobs = arguments.options.workers.count = usable_cores();
   line.value("-j,--jobs", "N", "Files to lint at once (default: the usable cores)",
              [&jobs](const std::string& text) { jobs = parse_jobs(text); });
 }

@@ -3,10 +3,19 @@
 // The options that several commands share.
 
 #include "cli/command_line.h"
-#include "cli/setup.h"
 #include "cli/terminal.h"
+#include "linter/library/linter.h"
+#include "linter/project/find_inputs.h"
 
 namespace onnxlint::cli {
+
+struct ModelArguments {
+  Sources sources;
+  LinterOptions options;
+};
+
+/// With workers, which `ONNXLINT_WORKERS` may say how to start. Throws `UserError`.
+Linter make_linter(const ModelArguments& arguments);
 
 /// `--config` and `--isolated`.
 void add_config_options(CommandLine& line, ModelArguments& arguments);
@@ -20,8 +29,8 @@ void add_rule_options(CommandLine& line, ModelArguments& arguments);
 void add_model_options(CommandLine& line, ModelArguments& arguments);
 /// `--time-limit` and `--memory-limit`.
 void add_limit_options(CommandLine& line, ModelArguments& arguments);
-/// `--jobs`. Sets `jobs` to its default.
-void add_jobs_option(CommandLine& line, unsigned& jobs);
+/// `--jobs`. Without it, there is one at a time.
+void add_jobs_option(CommandLine& line, ModelArguments& arguments);
 /// `--color`.
 void add_colour_option(CommandLine& line, ColourChoice& choice);
 

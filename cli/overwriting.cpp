@@ -1,17 +1,16 @@
 #include "cli/overwriting.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
+#include "cli/jobs.h"
 #include "cli/write_file.h"
 #include "linter/config/find_config.h"
 #include "linter/load/lfs_pointer.h"
-#include "linter/platform/whole_file.h"
+#include "linter/platform/files.h"
 #include "linter/run/model_jobs.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/encoding.h"
@@ -38,10 +37,7 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 bool is_same_file(const Input& input, const std::string& file) {
   // A stream's path, as from `--stdin-filename`, may name a model too.
   if (is_same_file(input.path, file)) return true;
-  struct stat stream{};
-  struct stat named{};
-  return input.spool.is_open() && fstat(input.spool.get(), &stream) == 0 && stat(file.c_str(), &named) == 0 &&
-         stream.st_dev == named.st_dev && stream.st_ino == named.st_ino;
+  return input.spool.is_open() && file_id(input.spool.get()) == file_id(file);
 }
 
 // As it was named, and with its links resolved.
@@ -99,15 +95,17 @@ std::vector<Input> suspects_for(std::span<const std::string> files, std::span<co
     suspects.push_back({.path = input.path,
                         .absolute_path = input.absolute_path,
                         .data_folder = input.data_folder,
-                        .spool = input.spool.is_open() ? Descriptor(dup(input.spool.get())) : Descriptor()});
+                        .spool = Descriptor::duplicate(input.spool.get())});
   }
   for (const std::string& file : files) std::ranges::for_each(models_near(file), add);
   return suspects;
 }
 
-// Empty if it has none there.
-std::string file_with_data_of(const Model& model, std::span<const std::string> files) {
-  Analyses analyses(model);
+// The one of `files` that the model has data in; empty if there is none. Given no files, its own path if it is more
+// than some text that happens to load.
+std::string file_held_by(const Subject& subject, const std::vector<std::string>& files) {
+  if (files.empty()) return subject.model.node_count > 0 || !subject.model.opsets.empty() ? subject.input.path : "";
+  Analyses analyses(subject.model);
   for (const DataFile& data : analyses.get<DataFiles>().all()) {
     for (const std::string& file : files) {
       if (is_same_file(data.file.path, file)) return file;
@@ -116,16 +114,19 @@ std::string file_with_data_of(const Model& model, std::span<const std::string> f
   return {};
 }
 
-void spare_weights_in_text(std::string_view writer, std::span<const std::string> files, std::span<const Input> inputs,
-                           const RunSetup& run) {
-  const std::vector<Input> suspects = suspects_for(files, inputs);
-  const ModelJob job = [&](const Model& model, std::size_t index) {
-    if (index >= files.size()) return file_with_data_of(model, files);
-    return model.node_count > 0 || !model.opsets.empty() ? files[index] : std::string();
-  };
-  const std::vector<ModelOutcome> outcomes = run_on_models(suspects, run.plans(suspects), job, run.pool);
+using HeldFileJob = ModelJob<std::vector<std::string>, std::string>;
+constexpr HeldFileJob held_file_job("held file", file_held_by);
+
+void spare_weights_in_text(std::string_view writer, const std::vector<std::string>& files, const RunFiles& read) {
+  const std::vector<Input> suspects = suspects_for(files, read.inputs);
+  std::vector<Order> orders;
+  for (const Input& suspect : suspects) {
+    orders.push_back(HeldFileJob::order(suspect, orders.size() < files.size() ? std::vector<std::string>() : files,
+                                        read.run.plan(suspect.absolute_path).limits));
+  }
+  const std::vector<HeldFileJob::Outcome> outcomes = held_file_job.run(orders, read.run);
   for (std::size_t index = 0; index < suspects.size(); ++index) {
-    const auto* const file = std::get_if<std::string>(&outcomes[index]);
+    const std::optional<std::string>& file = outcomes[index].result;
     if (!file || file->empty()) continue;
     if (index < files.size()) refuse(writer, "the model", *file);
     throw UserError(
@@ -135,14 +136,20 @@ void spare_weights_in_text(std::string_view writer, std::span<const std::string>
 
 }  // namespace
 
-void spare_files_of_run(std::string_view writer, const std::string& file, std::span<const Input> inputs,
-                        const Setup& setup) {
+const JobKind& held_file_kind = held_file_job;
+
+RunFiles::RunFiles(const Linter& linter, const FoundInputs& found)
+    : run(linter.setup()), inputs(found.inputs), own_files(linter.own_files()) {
+  for (const std::string& path : found.files_read) own_files.push_back({.path = path});
+}
+
+void spare_files_of_run(std::string_view writer, const std::string& file, const RunFiles& read) {
   if (!is_regular(file)) return;
-  if (std::ranges::any_of(inputs, [&](const Input& input) { return is_same_file(input, file); })) {
+  if (std::ranges::any_of(read.inputs, [&](const Input& input) { return is_same_file(input, file); })) {
     refuse(writer, "the model", file);
   }
-  for (const auto& [role, path] : setup.own_files) {
-    if (is_same_file(path, file)) refuse(writer, role, file);
+  for (const auto& [role, path] : read.own_files) {
+    if (!role.empty() && is_same_file(path, file)) refuse(writer, role, file);
   }
   for (const fs::path& name : names_of(file)) {
     if (name.filename() == config_file_name || name.filename() == "pyproject.toml") {
@@ -151,7 +158,7 @@ void spare_files_of_run(std::string_view writer, const std::string& file, std::s
     // Which of them are read is up to the models' stack traces and the plugins' imports.
     if (lower_case_extension(name.native()) == ".py") refuse(writer, "the Python source", file);
   }
-  if (std::ranges::any_of(files_read_whole(), [&](const std::string& path) { return is_same_file(path, file); })) {
+  if (std::ranges::any_of(read.own_files, [&](const OwnFile& own) { return is_same_file(own.path, file); })) {
     throw UserError(fmt::format("{} would overwrite `{}`, which this run reads", writer, file));
   }
 }
@@ -177,15 +184,14 @@ void note_own_report(const std::string& file, const std::string& content) {
   if (ByteSource bytes(content); !is_text(bytes)) mark_as(Output::report, file, FileVersion::of(file));
 }
 
-void check_overwrites(std::string_view writer, std::span<const std::string> files, std::span<const Input> inputs,
-                      const Setup& setup, unsigned jobs) {
+void check_overwrites(std::string_view writer, std::span<const std::string> files, const RunFiles& read) {
   std::vector<std::string> texts;
   for (const std::string& file : files) {
-    spare_files_of_run(writer, file, inputs, setup);
+    spare_files_of_run(writer, file, read);
     spare_evident_weights(writer, file);
     if (std::error_code ignored; is_regular(file) && !fs::is_empty(file, ignored)) texts.push_back(file);
   }
-  if (!texts.empty()) spare_weights_in_text(writer, texts, inputs, setup.run(jobs));
+  if (!texts.empty()) spare_weights_in_text(writer, texts, read);
 }
 
 }  // namespace onnxlint::cli

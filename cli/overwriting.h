@@ -5,14 +5,23 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-#include "cli/setup.h"
+#include "linter/library/linter.h"
+#include "linter/project/find_inputs.h"
 
 namespace onnxlint::cli {
 
+/// What a run reads.
+struct RunFiles {
+  /// Both must outlive it.
+  RunFiles(const Linter& linter, const FoundInputs& found);
+
+  const RunSetup& run;
+  std::span<const Input> inputs;
+  std::vector<OwnFile> own_files;
+};
+
 /// Refuses an input, a configuration, a baseline, a profile, a plugin or a Python source, under any of its names.
-void spare_files_of_run(std::string_view writer, const std::string& file, std::span<const Input> inputs,
-                        const Setup& setup);
+void spare_files_of_run(std::string_view writer, const std::string& file, const RunFiles& read);
 
 /// Refuses a file whose own name or bytes show that it may hold weights.
 void spare_evident_weights(std::string_view writer, const std::string& file);
@@ -22,7 +31,6 @@ void note_own_report(const std::string& file, const std::string& content);
 
 /// Refuses what both of those do, and what only loading reveals: a model in text form, and external data that reads as
 /// text.
-void check_overwrites(std::string_view writer, std::span<const std::string> files, std::span<const Input> inputs,
-                      const Setup& setup, unsigned jobs);
+void check_overwrites(std::string_view writer, std::span<const std::string> files, const RunFiles& read);
 
 }  // namespace onnxlint::cli

@@ -1,14 +1,12 @@
 #include "cli/report_files.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
 
-#include "cli/overwriting.h"
 #include "cli/timings.h"
 #include "cli/write_file.h"
 #include "linter/text/user_error.h"
@@ -44,8 +42,7 @@ void write_report(const std::string& file, const std::string& text) {
 
 }  // namespace
 
-void check_destinations(std::span<const ReportRequest> reports, std::span<const Input> inputs, const Setup& setup,
-                        unsigned jobs) {
+void check_destinations(std::span<const ReportRequest> reports, const RunFiles& read) {
   if (std::ranges::count_if(reports, is_standard_output) > 1) {
     throw UserError("two reports would go to standard output; send the main one elsewhere with `--output`");
   }
@@ -60,7 +57,7 @@ void check_destinations(std::span<const ReportRequest> reports, std::span<const 
       throw UserError(fmt::format("two reports would go to `{}`", report.file));
     }
   }
-  check_overwrites(writer, files, inputs, setup, jobs);
+  check_overwrites(writer, files, read);
 }
 
 bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, ColourChoice colour) {
@@ -69,7 +66,7 @@ bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, C
   std::ranges::stable_sort(ordered, {}, is_standard_output);
   bool all_written = true;
   for (const ReportRequest& report : ordered) {
-    run.colour = wants_colour(colour, is_standard_output(report) && is_capable_terminal(STDOUT_FILENO));
+    run.colour = wants_colour(colour, is_standard_output(report) && is_capable_terminal(standard_output));
     try {
       const std::string text = report.reporter->render(run);
       is_standard_output(report) ? print(text) : write_report(report.file, text);
@@ -81,10 +78,11 @@ bool write_reports(std::span<const ReportRequest> reports, reporters::Run run, C
   return all_written;
 }
 
-bool report_run(std::span<const ReportRequest> reports, const reporters::Run& run, ColourChoice colour) {
-  begin_phase("writing reports");
+bool report_run(std::span<const ReportRequest> reports, const reporters::Run& run, ColourChoice colour,
+                Stopwatch& stopwatch) {
+  stopwatch.begin_phase("writing reports");
   const bool written = write_reports(reports, run, colour);
-  print_timings();
+  print_timings(stopwatch);
   return written && run.failures.empty() && std::ranges::all_of(run.files, &FileReport::complete);
 }
 

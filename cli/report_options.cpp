@@ -1,10 +1,10 @@
 #include "cli/report_options.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
+#include <filesystem>
 #include "cli/model_options.h"
 #include "cli/option_values.h"
 #include "linter/model/wording.h"
@@ -19,9 +19,10 @@ std::vector<std::string_view> format_names(std::span<const reporters::Reporter> 
   return names;
 }
 
-const reporters::Reporter* find_reporter(std::string_view flag, std::string_view name, const Setup& setup) {
+const reporters::Reporter* find_reporter(std::string_view flag, std::string_view name,
+                                         std::span<const reporters::Reporter> formats) {
   try {
-    return &setup.reporters[index_among(format_names(setup.reporters), name, "format")];
+    return &formats[index_among(format_names(formats), name, "format")];
   } catch (const UserError& error) {
     throw UserError(fmt::format("{}: {}", flag, error.what()));
   }
@@ -36,7 +37,7 @@ std::pair<std::string, std::string> parse_report(const std::string& text) {
 }
 
 std::string parse_folder(const std::string& name) {
-  if (struct stat status{}; stat(name.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
+  if (std::error_code ignored; !std::filesystem::is_directory(name, ignored)) {
     throw UserError(fmt::format("{} is not a folder", quote(name)));
   }
   return name;
@@ -58,15 +59,21 @@ void add_report_options(CommandLine& line, ReportArguments& arguments, std::span
   line.flag("--no-fold", "Show every finding of a long series", arguments.unfolded);
 }
 
-std::vector<ReportRequest> request_reports(const ReportArguments& arguments, Setup& setup) {
-  std::vector<ReportRequest> reports{{find_reporter("--format", arguments.format, setup), arguments.output}};
-  for (const auto& [format, file] : arguments.further) {
-    reports.push_back({find_reporter("--report", format, setup), file});
-  }
-  if (!arguments.source_roots.empty()) setup.flags.source_roots = arguments.source_roots;
-  setup.flags.draws = std::ranges::any_of(reports, [](const ReportRequest& report) { return report.reporter->draws; });
-  setup.flags.takes_inventory =
-      std::ranges::any_of(reports, [](const ReportRequest& report) { return report.reporter->takes_inventory; });
+void prepare_for_reports(const ReportArguments& arguments, LinterOptions& options,
+                         std::span<const reporters::Reporter> formats) {
+  options.source_roots = arguments.source_roots;
+  // No plugin's format draws, so the plugins need not be loaded yet.
+  options.draws = std::ranges::any_of(formats, [&](const reporters::Reporter& format) {
+    const auto is_named = [&](const auto& further) { return further.first == format.name; };
+    return format.draws && (arguments.format == format.name || std::ranges::any_of(arguments.further, is_named));
+  });
+}
+
+std::vector<ReportRequest> request_reports(const ReportArguments& arguments,
+                                           std::span<const reporters::Reporter> formats) {
+  std::vector<ReportRequest> reports{{find_reporter("--format", arguments.format, formats), arguments.output}};
+  for (const auto& [format, file] : arguments.further)
+    reports.push_back({find_reporter("--report", format, formats), file});
   return reports;
 }
 

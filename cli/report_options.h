@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cli/command_line.h"
-#include "cli/setup.h"
 #include "cli/terminal.h"
+#include "linter/library/linter.h"
 
 namespace onnxlint::cli {
 
@@ -27,7 +27,12 @@ struct ReportRequest {
 void add_report_options(CommandLine& line, ReportArguments& arguments,
                         std::span<const reporters::Reporter> formats = reporters::all());
 
-/// Finds the reporters, and puts into the setup's flags what they need of the findings. Throws `UserError`.
-std::vector<ReportRequest> request_reports(const ReportArguments& arguments, Setup& setup);
+/// Puts into `options` what the reports need of the findings.
+void prepare_for_reports(const ReportArguments& arguments, LinterOptions& options,
+                         std::span<const reporters::Reporter> formats = reporters::all());
+
+/// Throws `UserError`.
+std::vector<ReportRequest> request_reports(const ReportArguments& arguments,
+                                           std::span<const reporters::Reporter> formats);
 
 }  // namespace onnxlint::cli

@@ -7,9 +7,9 @@
 namespace onnxlint::cli {
 
 /// Says on standard error why a job has no result. A file that is no model counts as a finding, as it does in `check`.
-inline ExitCode report_unchecked(const Input& input, const ModelOutcome& outcome, const Catalogue& catalogue) {
-  print_error(why_unchecked(input, outcome, catalogue));
-  return std::holds_alternative<Unreadable>(outcome) ? ExitCode::findings : ExitCode::trouble;
+inline ExitCode report_unchecked(const Input& input, const Unchecked& failure, const RunSetup& run) {
+  print_error(why_unchecked(input, failure, run));
+  return std::holds_alternative<Unreadable>(failure) ? ExitCode::findings : ExitCode::trouble;
 }
 
 }  // namespace onnxlint::cli

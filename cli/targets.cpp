@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "cli/commands.h"
+#include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "cli/report_unchecked.h"
 #include "linter/targets/find_target.h"
@@ -46,36 +47,39 @@ void check_rule_ids(const targets::Profile& profile, const Catalogue& catalogue)
   }
 }
 
-ExitCode print_matrices(const ModelArguments& arguments, bool as_json, unsigned jobs) {
-  const Setup setup = set_up(arguments);
-  const FoundInputs found = find_inputs(arguments.sources, setup.config);
-  std::ranges::for_each(setup.failures, print_error);
+std::string write_matrix(const Subject& subject, const bool& as_json) {
+  const auto& [model, input, run] = subject;
+  Targets chosen = run.plan(input.absolute_path).settings.targets;
+  if (chosen.empty()) chosen = built_in_targets();
+  const std::shared_ptr<const Target> runtime = find_target("onnxruntime", ".");
+  const targets::Matrix matrix = targets::matrix_of(model, chosen, validity_settings(run.catalogue), *runtime);
+  return as_json ? views::matrix_json(input.path, matrix) : views::matrix_text(input.path, matrix, *runtime);
+}
+
+constexpr ModelJob<bool, std::string> matrix_job("matrix", write_matrix);
+
+ExitCode print_matrices(const ModelArguments& arguments, bool as_json) {
+  const Linter linter = make_linter(arguments);
+  const RunSetup& run = linter.setup();
+  const FoundInputs found = find_inputs(arguments.sources, run.config);
+  std::ranges::for_each(linter.failures(), print_error);
   std::ranges::for_each(found.failures, print_error);
-  ExitCode code = setup.failures.empty() && found.failures.empty() ? ExitCode::clean : ExitCode::trouble;
+  ExitCode code = linter.failures().empty() && found.failures.empty() ? ExitCode::clean : ExitCode::trouble;
   if (found.inputs.empty()) return code;
 
-  const RunSetup run = setup.run(jobs);
-  const std::vector<FilePlan> plans = run.plans(found.inputs);
-  std::vector<Targets> targets;
-  for (const FilePlan& plan : plans) {
-    targets.push_back(plan.settings.targets.empty() ? built_in_targets() : plan.settings.targets);
-    for (const auto& target : plan.settings.targets) check_rule_ids(*target->profile, setup.catalogue);
+  for (const Input& input : found.inputs) {
+    const Targets chosen = run.plan(input.absolute_path).settings.targets;
+    for (const auto& target : chosen) check_rule_ids(*target->profile, run.catalogue);
+    if (chosen.empty()) built_in_targets();  // So that forked workers find them parsed.
   }
-  const Settings validity = validity_settings(setup.catalogue);
-  const std::shared_ptr<const Target> runtime = find_target("onnxruntime", ".");
-  const ModelJob job = [&](const Model& model, std::size_t index) {
-    const targets::Matrix matrix = targets::matrix_of(model, targets[index], validity, *runtime);
-    const std::string& path = found.inputs[index].path;
-    return as_json ? views::matrix_json(path, matrix) : views::matrix_text(path, matrix, *runtime);
-  };
-  std::vector<ModelOutcome> outcomes = run_on_models(found.inputs, plans, job, run.pool);
+  auto outcomes = matrix_job.run_on(found.inputs, run, as_json);
 
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (auto* text = std::get_if<std::string>(&outcomes[i])) {
+    if (std::optional<std::string>& text = outcomes[i].result) {
       parts.push_back(std::move(*text));
     } else {
-      code = std::max(code, report_unchecked(found.inputs[i], outcomes[i], setup.catalogue));
+      code = std::max(code, report_unchecked(found.inputs[i], outcomes[i].failure, run));
     }
   }
   print(as_json ? views::matrices_json(parts) : separated(parts, "\n"));
@@ -84,21 +88,24 @@ ExitCode print_matrices(const ModelArguments& arguments, bool as_json, unsigned 
 
 }  // namespace
 
+const JobKind& matrix_kind = matrix_job;
+
 ExitCode run_targets(CommandLine& line) {
   static constexpr auto formats = std::to_array<std::string_view>({"text", "json"});
   std::size_t format = 0;
-  unsigned jobs = 1;
   ModelArguments arguments;
   line.format(formats, format);
   add_target_option(line, arguments);
   add_plugin_options(line, arguments);
   add_model_options(line, arguments);
-  add_jobs_option(line, jobs);
+  add_jobs_option(line, arguments);
   arguments.sources.paths = line.parse();
   const bool as_json = format != 0;
-  if (!arguments.sources.paths.empty()) return print_matrices(arguments, as_json, jobs);
+  if (!arguments.sources.paths.empty()) return print_matrices(arguments, as_json);
 
-  const Targets listed = arguments.flags.targets ? *arguments.flags.targets : built_in_targets();
+  Targets listed;
+  for (const std::string& name : arguments.options.targets) listed.push_back(find_target(name, "."));
+  if (listed.empty()) listed = built_in_targets();
   print(as_json ? views::target_list_json(listed) : views::target_list_text(listed));
   return ExitCode::clean;
 }

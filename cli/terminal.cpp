@@ -1,14 +1,9 @@
 #include "cli/terminal.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 
-#include "linter/platform/byte_source.h"
-#include "linter/platform/descriptor.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
 
@@ -22,7 +17,7 @@ std::string_view variable(const char* name) {
 
 }  // namespace
 
-bool is_capable_terminal(int descriptor) { return isatty(descriptor) != 0 && variable("TERM") != "dumb"; }
+bool is_capable_terminal(Handle stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
 
 bool wants_colour(ColourChoice choice, bool on_terminal) {
   if (choice != ColourChoice::automatic) return choice == ColourChoice::always;
@@ -31,7 +26,7 @@ bool wants_colour(ColourChoice choice, bool on_terminal) {
 
 void print(std::string_view text) {
   try {
-    write_all(STDOUT_FILENO, text);
+    write_all(standard_output, text);
   } catch (const IoError& error) {
     throw UserError(std::string("cannot write to standard output: ") + error.what());
   }
@@ -39,12 +34,6 @@ void print(std::string_view text) {
 
 void print_error(std::string_view message) {
   std::fputs(("onnxlint: error: " + printable(message) + "\n").c_str(), stderr);
-}
-
-void reserve_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
 }
 
 }  // namespace onnxlint::cli

@@ -1,19 +1,17 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "linter/engine/plugin_failure.h"
 #include "linter/fixture/fixture.h"
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
-#include "linter/run/input.h"
-#include "linter/run/packing.h"
+#include "linter/project/input.h"
 #include "linter/run/unchecked.h"
-#include "linter/run/worker_pool.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
 #include "reporters/painter.h"
@@ -40,16 +38,14 @@ Exit codes:
   2  bad usage, no fixture found, or a plugin that failed)";
 
 struct Fixture {
-  fs::path path;
-  const Rule* rule = nullptr;
+  std::string path;
+  std::string rule;
 };
 
 struct Verdict {
   bool finished = true;
   std::vector<std::string> failures;
 };
-
-auto fields(Verdict& verdict) { return std::tie(verdict.finished, verdict.failures); }
 
 std::vector<fs::path> find_fixtures(const std::string& operand) {
   std::vector<fs::path> paths;
@@ -100,40 +96,49 @@ std::string culprit(const Rule& rule) {
   return rule.plugin.empty() ? quote(rule.id) : fmt::format("{} of plugin {}", quote(rule.id), quote(rule.plugin));
 }
 
-Verdict run_in_worker(const Fixture& fixture) {
+Verdict judge_fixture(const Fixture& fixture, const Task& task) {
+  const Rule& rule = task.run.catalogue.find(fixture.rule);
   try {
     const std::shared_ptr<ByteSource> bytes = ByteSource::open(fixture.path);
-    const fs::path folder = fixture.path.has_parent_path() ? fixture.path.parent_path() : ".";
-    FixtureResult result = run_fixture(*fixture.rule, bytes->read(0, bytes->size()), folder);
+    const fs::path folder = fs::path(fixture.path).parent_path();
+    FixtureResult result = run_fixture(rule, bytes->read(0, bytes->size()), folder.empty() ? "." : folder,
+                                       &task.run.domains, &task.progress);
     const auto stopped = std::ranges::find_if(result.findings, marks_incomplete);
     if (stopped == result.findings.end()) return {.failures = std::move(result.failures)};
     stopped->notes.insert(stopped->notes.begin(), stopped->message);
     return {false, stopped->notes};
   } catch (const IoError& error) {
-    return {false, {cannot_read(fixture.path.native(), error.what())}};
+    return {false, {cannot_read(fixture.path, error.what())}};
   } catch (const std::exception& error) {
-    return {false, {fmt::format("{} failed: {}", culprit(*fixture.rule), error.what())}};
+    return {false, {fmt::format("{} failed: {}", culprit(rule), error.what())}};
   }
 }
 
-Verdict verdict_of(const JobResult& result, const Rule& rule, const Limits& limits) {
-  if (const auto* const bytes = std::get_if<std::string>(&result)) return packing::unpack<Verdict>(*bytes);
+using FixtureJob = Job<Fixture, Verdict>;
+constexpr FixtureJob fixture_job("fixture", judge_fixture);
+
+Verdict verdict_of(const FixtureJob::Outcome& result, const Rule& rule, const Limits& limits) {
+  if (const auto* const verdict = std::get_if<Verdict>(&result)) return *verdict;
   return {false, {fmt::format("the test of {} {}", culprit(rule), what_happened(std::get<Death>(result), limits))}};
 }
 
-ExitCode report(std::span<const Fixture> fixtures, std::span<const JobResult> results, const Limits& limits,
-                reporters::Painter painter) {
+ExitCode run_fixtures(std::span<const Fixture> fixtures, const RunSetup& run, reporters::Painter painter) {
+  const Limits limits = run.plan("/").limits;
+  std::vector<Order> orders;
+  for (const Fixture& fixture : fixtures) orders.push_back(FixtureJob::order(fixture, limits));
+  const std::vector<FixtureJob::Outcome> results = fixture_job.run(orders, run);
+
   const fmt::text_style bad = reporters::styles::of(Severity::error);
   std::string out;
   std::size_t failed = 0;
   ExitCode code = ExitCode::clean;
   for (std::size_t index = 0; index < fixtures.size(); ++index) {
     const Fixture& fixture = fixtures[index];
-    const Verdict verdict = verdict_of(results[index], *fixture.rule, limits);
+    const Verdict verdict = verdict_of(results[index], run.catalogue.find(fixture.rule), limits);
     if (verdict.failures.empty()) continue;
     ++failed;
     code = std::max(code, verdict.finished ? ExitCode::findings : ExitCode::trouble);
-    out += fmt::format("{} {} [{}]\n", painter.paint("FAIL", bad), printable(fixture.path.native()), fixture.rule->id);
+    out += fmt::format("{} {} [{}]\n", painter.paint("FAIL", bad), printable(fixture.path), fixture.rule);
     for (const std::string& failure : verdict.failures) out += fmt::format("  {}\n", printable(failure));
     out += '\n';
   }
@@ -146,31 +151,30 @@ ExitCode report(std::span<const Fixture> fixtures, std::span<const JobResult> re
 
 }  // namespace
 
+const JobKind& fixture_kind = fixture_job;
+
 ExitCode run_test(CommandLine& line) {
   ModelArguments arguments;
   ColourChoice colour = ColourChoice::automatic;
-  unsigned jobs = 1;
   line.footer(test_footer);
   add_plugin_options(line, arguments);
   add_config_options(line, arguments);
   add_colour_option(line, colour);
   add_limit_options(line, arguments);
-  add_jobs_option(line, jobs);
+  add_jobs_option(line, arguments);
   const Words operands = line.parse();
   if (operands.empty()) line.fail("name a fixture, or a folder of them");
 
-  const Setup setup = set_up(arguments);
-  std::ranges::for_each(setup.failures, print_error);
-  if (!setup.failures.empty()) return ExitCode::trouble;
+  const Linter linter = make_linter(arguments);
+  std::ranges::for_each(linter.failures(), print_error);
+  if (!linter.failures().empty()) return ExitCode::trouble;
 
   std::vector<Fixture> fixtures;
   for (const std::string& operand : operands) {
-    for (const fs::path& path : find_fixtures(operand)) fixtures.push_back({path, &rule_of(path, setup.rules)});
+    for (const fs::path& path : find_fixtures(operand))
+      fixtures.push_back({path, std::string(rule_of(path, linter.setup().catalogue.rules).id)});
   }
-  const std::vector limits(fixtures.size(), plan_for("/", setup.config, setup.flags, setup.catalogue).limits);
-  const Work work = [&](std::size_t index) { return packing::pack(run_in_worker(fixtures[index])); };
-  const std::vector<JobResult> results = run_in_workers(limits, work, {.workers = jobs});
-  return report(fixtures, results, limits.front(), {wants_colour(colour, is_capable_terminal(STDOUT_FILENO))});
+  return run_fixtures(fixtures, linter.setup(), {wants_colour(colour, is_capable_terminal(standard_output))});
 }
 
 }  // namespace onnxlint::cli

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <ctime>
 
-#include "linter/progress/stopwatch.h"
+#include "linter/platform/machine.h"
 #include "linter/text/printable.h"
 
 namespace onnxlint::cli {
@@ -50,17 +49,14 @@ void add_timings_option(CommandLine& line, bool& is_wanted) {
   line.flag("--timings", "Show the time by phase and by rule, on standard error", is_wanted);
 }
 
-void start_timings() {
+Stopwatch start_timings(bool is_wanted) {
+  Stopwatch stopwatch;
   // No clock of ours ran while the libraries were loaded, but the kernel counted.
-  timespec used{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  stopwatch.start(
-      {.name = "starting", .time = std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec)});
+  if (is_wanted) stopwatch.start({.name = "starting", .time = processor_time()});
+  return stopwatch;
 }
 
-void begin_phase(std::string_view name) { stopwatch.switch_to(Kind::phase, name); }
-
-void print_timings() {
+void print_timings(Stopwatch& stopwatch) {
   if (!stopwatch.is_running()) return;
   const std::vector<Timing> timings = stopwatch.read();
   const std::vector<Timing> analyses = slowest_first(of_kind(timings, Kind::analysis));

@@ -1,20 +1,16 @@
 #pragma once
 
-// `--timings`. Without `start_timings`, the others do nothing.
-
-#include <string_view>
+// `--timings`.
 
 #include "cli/command_line.h"
+#include "linter/progress/stopwatch.h"
 
 namespace onnxlint::cli {
 
 void add_timings_option(CommandLine& line, bool& is_wanted);
-void start_timings();
-
-/// The time until the next phase goes to this one, which may have been begun before.
-void begin_phase(std::string_view name);
-
-/// Writes the tables to standard error.
-void print_timings();
+/// It runs only if that is wanted.
+Stopwatch start_timings(bool is_wanted);
+/// Writes the tables to standard error, if it is running.
+void print_timings(Stopwatch& stopwatch);
 
 }  // namespace onnxlint::cli

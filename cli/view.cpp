@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "cli/report_unchecked.h"
 #include "linter/text/user_error.h"
@@ -13,47 +14,51 @@
 namespace onnxlint::cli {
 namespace {
 
-using View = std::string (*)(const Model&);
+// Each command's are in the order of its formats.
+constexpr std::array all_views{views::inspect_text, views::inspect_json, views::dump_text, views::dump_json,
+                               views::dump_listing};
+constexpr std::size_t first_dump = 2;
 
-ExitCode show(const ModelArguments& arguments, View view) {
+constexpr ModelJob<std::size_t, std::string> view_job("view", [](const Subject& subject, const std::size_t& view) {
+  return all_views.at(view)(subject.model);
+});
+
+ExitCode show(const ModelArguments& arguments, std::size_t view) {
   const std::string& path = arguments.sources.paths.front();
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw UserError(fmt::format("{} is a folder; name one model", path));
   }
-  const Setup setup = set_up(arguments);
-  std::ranges::for_each(setup.failures, print_error);
-  const auto [inputs, failures] = find_inputs(arguments.sources, setup.config);
-  if (!failures.empty()) throw UserError(failures.front());
+  const Linter linter = make_linter(arguments);
+  const RunSetup& run = linter.setup();
+  std::ranges::for_each(linter.failures(), print_error);
+  const FoundInputs found = find_inputs(arguments.sources, run.config);
+  if (!found.failures.empty()) throw UserError(found.failures.front());
 
-  const ModelJob job = [&](const Model& model, std::size_t /*index*/) { return view(model); };
-  const ModelOutcome outcome = std::move(run_on_models(inputs, setup.run(1).plans(inputs), job, {}).front());
-  const ExitCode least = setup.failures.empty() ? ExitCode::clean : ExitCode::trouble;
-  const auto* text = std::get_if<std::string>(&outcome);
-  if (!text) return std::max(least, report_unchecked(inputs.front(), outcome, setup.catalogue));
+  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
+  const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
+  if (!text) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
   print(*text);
   return least;
 }
 
-/// `renderers` has one view for each of the first formats.
-ExitCode run_view(CommandLine& line, std::span<const View> renderers) {
+ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_views) {
   static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
   std::size_t format = 0;
-  line.format(std::span(formats).first(renderers.size()), format);
+  line.format(std::span(formats).first(end_of_views - first_view), format);
   ModelArguments arguments;
   add_plugin_options(line, arguments);
   add_model_options(line, arguments);
   const Words& paths = arguments.sources.paths = line.parse();
   if (paths.empty()) line.fail("name a model, or `-` for standard input");
   line.expect_none(std::span(paths).subspan(1));
-  return show(arguments, renderers[format]);
+  return show(arguments, first_view + format);
 }
 
 }  // namespace
 
-ExitCode run_inspect(CommandLine& line) { return run_view(line, std::array{views::inspect_text, views::inspect_json}); }
+const JobKind& view_kind = view_job;
 
-ExitCode run_dump(CommandLine& line) {
-  return run_view(line, std::array{views::dump_text, views::dump_json, views::dump_listing});
-}
+ExitCode run_inspect(CommandLine& line) { return run_view(line, 0, first_dump); }
+ExitCode run_dump(CommandLine& line) { return run_view(line, first_dump, all_views.size()); }
 
 }  // namespace onnxlint::cli

@@ -1,20 +1,22 @@
 #include "cli/write_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <filesystem>
+#include "linter/platform/files.h"
 
 namespace onnxlint::cli {
 namespace {
 
-void write_and_close(int opened, const std::string& path, std::string_view text) {
+void write_with(Access access, const std::string& path, std::string_view text) {
+  bool is_created = false;
   try {
-    Descriptor file(opened);
+    Descriptor file(path, access);
+    is_created = access == Access::create;
     write_all(file.get(), text);
     file.close();
   } catch (const IoError& error) {
+    if (std::error_code ignored; is_created) std::filesystem::remove(path, ignored);
     throw cannot_write(path, error.what());
   }
 }
@@ -25,23 +27,9 @@ UserError cannot_write(std::string_view path, std::string_view cause) {
   return UserError{fmt::format("cannot write `{}`: {}", path, cause)};
 }
 
-void write_file(const std::string& path, std::string_view text) {
-  write_and_close(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666), path, text);
-}
-
-void append_to_file(const std::string& path, std::string_view text) {
-  write_and_close(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0666), path, text);
-}
-
-void create_file(const std::string& path, std::string_view text) {
-  const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-  try {
-    write_and_close(created, path, text);
-  } catch (const UserError&) {
-    if (created >= 0) unlink(path.c_str());
-    throw;
-  }
-}
+void write_file(const std::string& path, std::string_view text) { write_with(Access::overwrite, path, text); }
+void append_to_file(const std::string& path, std::string_view text) { write_with(Access::append, path, text); }
+void create_file(const std::string& path, std::string_view text) { write_with(Access::create, path, text); }
 
 void replace_file(const std::string& path, std::string_view text, const FileVersion& replaced) {
   std::error_code error;
@@ -51,7 +39,7 @@ void replace_file(const std::string& path, std::string_view text, const FileVers
     return;
   }
   try {
-    if (access(target.c_str(), W_OK) != 0) throw IoError(last_system_error());
+    require_writable(target);
     PendingFile draft(target.parent_path());
     draft.write(text);
     draft.take_permissions_of(target);

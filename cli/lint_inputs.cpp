@@ -1,52 +1,61 @@
-#include "cli/inventories.h"
-
-#include <unistd.h>
+#include "cli/lint_inputs.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
 
-#include "cli/terminal.h"
-#include "cli/timings.h"
+#include "cli/jobs.h"
+#include "cli/progress_line.h"
 #include "linter/load/sha256.h"
 #include "linter/model/wording.h"
-#include "linter/progress/reading_meter.h"
-#include "linter/run/inventory_packing.h"
 #include "linter/text/printable.h"
 #include "reporters/views/take_inventory.h"
 
 namespace onnxlint::cli {
 namespace {
 
-struct HashJob {
+std::string packed_inventory(Analyses& analyses, const Settings& settings) {
+  return packing::pack(views::take_inventory(analyses, settings));
+}
+
+constexpr CheckJob inventory_job("inventory", check_and<packed_inventory>);
+
+struct FileToHash {
   std::string path;
-  int stream = -1;
-  Limits limits;
-  std::vector<Inventory::File*> wanted_by;
+  Descriptor stream;  // Read in its place, if it is open.
 };
 
-std::string hash_file(const HashJob& job) {
+Inventory::File hash_file(const FileToHash& wanted, const Task& task) {
   Inventory::File file;
   try {
-    const auto bytes = job.stream >= 0 ? ByteSource::duplicate(job.stream) : ByteSource::open(job.path);
+    const auto bytes =
+        wanted.stream.is_open() ? ByteSource::duplicate(wanted.stream.get()) : ByteSource::open(wanted.path);
     // The clock of the time limit stands while the meter moves.
-    ReadingMeter& meter = reading_meter();
-    meter.reset();
+    ReadingMeter& meter = *task.progress.reading;
     meter.total = meter.allowance = file.size = bytes->size();
     file.sha256 = sha256_of(*bytes, [&](std::uint64_t done) { meter.done = done; });
   } catch (const IoError& error) {
     file.problem = printable(fmt::format("cannot be read: {}", error.what()));
   }
-  return packing::pack(std::move(file));
+  return file;
 }
 
-std::vector<HashJob> hash_jobs(const CheckResult& result) {
-  std::vector<HashJob> jobs;
-  std::map<std::pair<std::string, int>, std::size_t> numbers;
+using HashJob = Job<FileToHash, Inventory::File>;
+constexpr HashJob hash_job("hash", hash_file);
+
+struct Wanted {
+  FileToHash file;
+  Limits limits;
+  std::vector<Inventory::File*> wanted_by;
+};
+
+std::vector<Wanted> files_to_hash(const CheckResult& result) {
+  std::vector<Wanted> jobs;
+  std::map<std::pair<std::string, Handle>, std::size_t> numbers;
   for (std::size_t index = 0; index < result.files.size(); ++index) {
-    const auto want = [&](Inventory::File& file, const std::string& path, int stream) {
+    const auto want = [&](Inventory::File& file, const std::string& path, Handle stream) {
       const auto [entry, is_new] = numbers.try_emplace({path, stream}, jobs.size());
-      if (is_new) jobs.push_back({path, stream, result.plans[index].limits});
+      if (is_new) jobs.push_back({{path, Descriptor::duplicate(stream)}, result.plans[index].limits});
       jobs[entry->second].wanted_by.push_back(&file);
     };
     std::vector<Inventory::File>& files = result.files[index].inventory->files;
@@ -56,31 +65,27 @@ std::vector<HashJob> hash_jobs(const CheckResult& result) {
     const std::filesystem::path real = std::filesystem::canonical(input.path, error);
     want(files.front(), error ? input.path : real.string(), input.spool.get());
     for (Inventory::File& file : files) {
-      if (!file.real_path.empty()) want(file, file.real_path, -1);
+      if (!file.real_path.empty()) want(file, file.real_path, no_handle);
     }
   }
   return jobs;
 }
 
-void hash_files(CheckResult& result, unsigned workers) {
-  const std::vector<HashJob> jobs = hash_jobs(result);
-  std::vector<Limits> limits;
-  limits.reserve(jobs.size());
-  for (const HashJob& job : jobs) limits.push_back(job.limits);
-  ProgressLine progress(STDERR_FILENO, jobs.size());
-  PoolOptions options{.workers = workers};
-  if (is_capable_terminal(STDERR_FILENO)) options.on_progress = [&](const auto& done) { progress.show(done); };
-  const auto results = run_in_workers(limits, [&](std::size_t index) { return hash_file(jobs[index]); }, options);
+void hash_files(CheckResult& result, const RunSetup& run) {
+  const std::vector<Wanted> jobs = files_to_hash(result);
+  std::vector<Order> orders;
+  orders.reserve(jobs.size());
+  for (const Wanted& job : jobs) orders.push_back(HashJob::order(job.file, job.limits, job.file.stream.get()));
+  const auto outcomes = hash_job.run(orders, run, ProgressLine(standard_error, jobs.size()).watch());
 
   for (std::size_t index = 0; index < jobs.size(); ++index) {
-    const auto* const bytes = std::get_if<std::string>(&results[index]);
-    const Inventory::File hashed =
-        bytes ? packing::unpack<Inventory::File>(*bytes) : Inventory::File{.problem = "was not read to its end"};
+    const auto* const read = std::get_if<Inventory::File>(&outcomes[index]);
+    const Inventory::File hashed = read ? *read : Inventory::File{.problem = "was not read to its end"};
     for (Inventory::File* file : jobs[index].wanted_by) {
       std::tie(file->size, file->sha256, file->problem) = std::tie(hashed.size, hashed.sha256, hashed.problem);
     }
     if (hashed.sha256.empty()) {
-      result.failures.push_back(fmt::format("cannot hash `{}`: it {}", jobs[index].path, hashed.problem));
+      result.failures.push_back(fmt::format("cannot hash `{}`: it {}", jobs[index].file.path, hashed.problem));
     }
   }
 }
@@ -105,16 +110,16 @@ std::vector<std::string> omissions(const FileReport& file) {
 
 }  // namespace
 
-Describe inventory_job(const Layer& flags) {
-  if (!flags.takes_inventory) return {};
-  return [](Analyses& analyses, const Settings& settings) {
-    return packing::pack(views::take_inventory(analyses, settings));
-  };
-}
+const JobKind& inventory_kind = inventory_job;
+const JobKind& hash_kind = hash_job;
 
-void attach_inventories(CheckResult& result, const RunSetup& run) {
-  if (!run.flags.takes_inventory) return;
-  begin_phase("hashing files");
+CheckResult lint_inputs(std::span<const Input> inputs, const RunSetup& run, bool with_inventories,
+                        Stopwatch& stopwatch) {
+  stopwatch.begin_phase("linting");
+  CheckResult result = check_files(inputs, run, with_inventories ? inventory_job : check_job,
+                                   ProgressLine(standard_error, inputs.size()).watch(&stopwatch));
+  if (!with_inventories) return result;
+  stopwatch.begin_phase("hashing files");
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     FileReport& file = result.files[index];
     const std::string bytes = std::move(result.descriptions[index]);
@@ -124,7 +129,8 @@ void attach_inventories(CheckResult& result, const RunSetup& run) {
     const std::vector<std::string> omitted = omissions(file);
     inventory.unchecked.insert(inventory.unchecked.begin(), omitted.begin(), omitted.end());
   }
-  hash_files(result, run.pool.workers);
+  hash_files(result, run);
+  return result;
 }
 
 }  // namespace onnxlint::cli
