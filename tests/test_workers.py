@@ -10,6 +10,11 @@ import pytest
 from onnx import TensorProto, helper
 
 
+@pytest.fixture(autouse=True, params=["fork", "spawn"])
+def _way(request, monkeypatch):
+    monkeypatch.setenv("ONNXLINT_WORKERS", request.param)
+
+
 @pytest.fixture(scope="module")
 def long_chain():
     nodes = [helper.make_node("Relu", [f"v{index}"], [f"v{index + 1}"]) for index in range(100_000)]

@@ -9,11 +9,10 @@
 #include <csignal>
 #include <set>
 
+#include "cli/progress_line.h"
 #include "linter/engine/context.h"
 #include "linter/platform/sanitizer.h"
-#include "linter/progress/progress.h"
 #include "linter/run/check_files.h"
-#include "linter/run/progress_line.h"
 #include "rules/registry.h"
 
 namespace onnxlint {
@@ -23,10 +22,17 @@ using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::StartsWith;
 using NodeCheck = void (*)(const Node&, Context&);
 
-std::array<Descriptor, 2> make_pipe() {
-  std::array<int, 2> ends{};
-  REQUIRE(pipe(ends.data()) == 0);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+Workers forks(unsigned count) { return {.start = Workers::Start::fork, .count = count}; }
+
+// One job for each of the limits, whose request is its number.
+using NumberedJob = Job<std::size_t, std::string>;
+
+std::vector<NumberedJob::Outcome> run_numbered(NumberedJob::Function work, std::span<const Limits> limits,
+                                               unsigned workers = 1) {
+  const RunSetup run{.workers = forks(workers)};
+  std::vector<Order> orders;
+  for (const Limits& each : limits) orders.push_back(NumberedJob::order(orders.size(), each));
+  return NumberedJob("numbered", work).run(orders, run);
 }
 
 Input model_with(std::string_view op) {
@@ -46,11 +52,10 @@ Finding death_by(NodeCheck misbehave, const Layer& flags = {}, unsigned workers 
                    }};
   const std::array all_rules{&faulty, &sound};
   const std::array inputs{model_with("Neg"), model_with("Abs"), model_with("Neg")};
-  const CheckResult result =
-      check_files(inputs, {{},
-                           flags,
-                           {all_rules, &rules::unreadable_model::rule, &rules::incomplete_analysis::rule},
-                           {.workers = workers}});
+  const RunSetup run{.flags = flags,
+                     .catalogue = {all_rules, &rules::unreadable_model::rule, &rules::incomplete_analysis::rule},
+                     .workers = forks(workers)};
+  const CheckResult result = check_files(inputs, run);
 
   REQUIRE(result.files.size() == 3);
   for (const FileReport& other : {result.files[0], result.files[2]}) {
@@ -86,8 +91,8 @@ TEST_CASE("a crash is reported with its rule and node, and the other files finis
 }
 
 TEST_CASE("an abort names the activity of an analysis") {
-  const Finding finding = death_by([](const Node&, Context&) {
-    progress.begin("counting sheep");
+  const Finding finding = death_by([](const Node&, Context& context) {
+    context.model().progress->begin("counting sheep");
     std::abort();
   });
   CHECK(finding.message.ends_with("while counting sheep"));
@@ -122,11 +127,11 @@ TEST_CASE("the time limit stops a rule that never ends") {
 }
 
 TEST_CASE("the time limit holds for a worker that does not listen") {
-  const Work deaf = [](std::size_t) -> std::string {
+  const auto deaf = [](const std::size_t&, const Task&) -> std::string {
     std::signal(SIGALRM, SIG_IGN);
     wait_for_ever();
   };
-  const std::vector<JobResult> results = run_in_workers(std::array{Limits{.seconds = 0.1}}, deaf, {});
+  const auto results = run_numbered(deaf, std::array{Limits{.seconds = 0.1}});
   CHECK(std::get<Death>(results.at(0)).cause == CauseOfDeath::time_limit);
 }
 
@@ -146,20 +151,20 @@ TEST_CASE("the memory limit stops a rule, even one that would catch the failure"
 
 TEST_CASE("each job has its own memory limit") {
   if (address_sanitizer_is_on) SKIP("AddressSanitizer cannot run under RLIMIT_AS");
-  const Work work = [](std::size_t job) {
+  const auto work = [](const std::size_t& job, const Task&) {
     std::string result(job == 0 ? 1 : 1U << 20U, 'x');  // Longer than one read takes in.
     result.reserve(job << 28U);
     return result;
   };
   const std::array limits{Limits{.mebibytes = 8}, Limits{.mebibytes = 0}, Limits{.mebibytes = 8}};
-  const std::vector<JobResult> results = run_in_workers(limits, work, {});
+  const auto results = run_numbered(work, limits);
   CHECK(std::get<std::string>(results.at(1)).size() == 1U << 20U);
   CHECK(std::get<Death>(results.at(2)).cause == CauseOfDeath::memory_limit);
 }
 
 TEST_CASE("workers are long-lived, and results keep the order of the jobs") {
-  const Work work = [](std::size_t job) { return fmt::format("{} {}", job, getpid()); };
-  const std::vector<JobResult> results = run_in_workers(std::vector<Limits>(200), work, {.workers = 3});
+  const auto work = [](const std::size_t& job, const Task&) { return fmt::format("{} {}", job, getpid()); };
+  const auto results = run_numbered(work, std::vector<Limits>(200), 3);
   std::set<std::string> processes;
   for (std::size_t job = 0; job < 200; ++job) {
     const auto& result = std::get<std::string>(results.at(job));
@@ -170,26 +175,47 @@ TEST_CASE("workers are long-lived, and results keep the order of the jobs") {
 }
 
 TEST_CASE("reading weights does not count towards the time limit, within the allowance") {
-  const Work read_slowly = [](std::size_t job) {
+  const auto read_slowly = [](const std::size_t& job, const Task& task) {
     constexpr int steps = 300;
-    reading_meter().allowance = job == 0 ? steps : 0;
+    task.progress.reading->allowance = job == 0 ? steps : 0;
     for (int step = 0; step < steps; ++step) {
-      ++reading_meter().done;
+      task.progress.count_read(1);
       usleep(5000);
     }
     return std::string("read");
   };
   const std::vector<Limits> limits(2, {.seconds = 1});
-  const std::vector<JobResult> results = run_in_workers(limits, read_slowly, {.workers = 2});
+  const auto results = run_numbered(read_slowly, limits, 2);
   CHECK(std::holds_alternative<std::string>(results[0]));
   CHECK(std::holds_alternative<Death>(results[1]));
+}
+
+TEST_CASE("a request and a result may be longer than a channel holds") {
+  using EchoJob = Job<std::string, std::string>;
+  const EchoJob echo("echo", [](const std::string& text, const Task&) { return text + text; });
+  const RunSetup run{.workers = forks(1)};
+  const std::string text(3U << 20U, 'x');
+  const auto results = echo.run(std::array{EchoJob::order(text, {}), EchoJob::order("y", {})}, run);
+  CHECK((std::get<std::string>(results.at(0)) == text + text));
+  CHECK(std::get<std::string>(results.at(1)) == "yy");
+}
+
+TEST_CASE("without workers, an exception is a death all the same") {
+  const NumberedJob job("throws", [](const std::size_t&, const Task& task) -> std::string {
+    task.progress.begin("counting sheep");
+    throw std::out_of_range("no sheep");
+  });
+  const auto death = std::get<Death>(job.run(std::array{NumberedJob::order(0, {})}, {}).at(0));
+  CHECK(death.cause == CauseOfDeath::exception);
+  CHECK(death.activity == "counting sheep");
+  CHECK(death.exception == "no sheep");
 }
 
 TEST_CASE("progress appears only in a long run, and is wiped") {
   auto [reader, writer] = make_pipe();
   {
     const auto start = std::chrono::steady_clock::now();
-    ProgressLine line(writer.get(), 9);
+    cli::ProgressLine line(writer.get(), 9);
     line.show({.files = 1}, start);
     line.show({.files = 2}, start + std::chrono::hours(1));
     line.show({.files = 3}, start + std::chrono::hours(1));
