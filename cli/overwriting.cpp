@@ -120,6 +120,7 @@ constexpr HeldFileJob held_file_job("held file", file_held_by);
 void spare_weights_in_text(std::string_view writer, const std::vector<std::string>& files, const RunFiles& read) {
   const std::vector<Input> suspects = suspects_for(files, read.inputs);
   std::vector<Order> orders;
+  orders.reserve(suspects.size());
   for (const Input& suspect : suspects) {
     orders.push_back(HeldFileJob::order(suspect, orders.size() < files.size() ? std::vector<std::string>() : files,
                                         read.run.plan(suspect.absolute_path).limits));

@@ -51,9 +51,9 @@ std::string model_with_input(std::string_view unused) {
 // Each node lacks its input, which only the plugin that declares its domain can tell.
 constexpr std::string_view model_of_two_domains =
     R"(<ir_version: 8, opset_import: ["" : 17, "com.example.npu" : 1, "whole" : 1]>
-g (float[N] x) => (float[N] a, float[N] b) {
-  [pool] a = com.example.npu.TilePool()
-  [repeat] b = whole.Repeat<times = 2>()
+g (float[N] x) => (float[N] pooled, float[N] repeated) {
+  pooled = com.example.npu.TilePool()
+  repeated = whole.Repeat<times = 2>()
 })";
 
 Names of_findings(const FileReport& report, std::string Finding::* part) {
@@ -137,9 +137,9 @@ TEST_CASE("a Linter knows the domains of its own plugins only") {
     CHECK(linter.failures().empty());
     return of_findings(linter.lint_bytes(model_of_two_domains, "m.onnxtxt"), &Finding::subject);
   };
-  CHECK(faulty_nodes(npu) == Names{"pool"});
-  CHECK(faulty_nodes(survey) == Names{"repeat"});
-  CHECK(faulty_nodes(both) == Names{"pool", "repeat"});
+  CHECK(faulty_nodes(npu) == Names{"pooled"});
+  CHECK(faulty_nodes(survey) == Names{"repeated"});
+  CHECK(faulty_nodes(both) == Names{"pooled", "repeated"});
   CHECK(faulty_nodes(plain).empty());
 }
 

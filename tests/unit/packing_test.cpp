@@ -46,7 +46,8 @@ TEST_CASE("an open file arrives as a handle of the receiver's own") {
   Descriptor sent = make_memory_file("content");
   auto received = packing::unpack<Descriptor>(packing::pack(sent));
   sent.close();
-  CHECK(ByteSource(std::move(received)).read(0, 100) == "content");
+  ByteSource bytes(std::move(received));
+  CHECK(bytes.read(0, 100) == "content");
   CHECK_FALSE(packing::unpack<Descriptor>(packing::pack(Descriptor())).is_open());
 }
 
