@@ -3,10 +3,8 @@
 #include <cctype>
 #include <deque>
 
-#include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
 #include "linter/engine/context.h"
-#include "linter/progress/progress.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/toml/match.h"
 #include "plugins/toml/message.h"
@@ -79,7 +77,7 @@ void check(const Model& model, Context& context) {
   std::vector<conditions::Truth> is_wanted(model.operators.size());
   for (const Graph* graph : model.graphs) {
     for (const Node& node : behaviour.matches_nodes ? graph->nodes : graph->nodes.first(0)) {
-      progress.reach(&node);
+      model.progress->reach(node);
       conditions::Truth& wants_it = is_wanted[node.op->id];
       if (!wants_it) wants_it = evaluator.holds(wanted, datum_of(&node));
       if (*wants_it) visit(node);
@@ -171,8 +169,7 @@ std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file) {
   return rules;
 }
 
-std::unique_ptr<Plugin> load_toml_plugin(const std::string& path) {
-  const ConfigFile file = config_from_file(path);
+std::unique_ptr<Plugin> load_toml_plugin(const ConfigFile& file) {
   for (const Entry& entry : file.top().table()) {
     if (entry.name() == "custom") continue;
     fail(entry.key->source(), fmt::format("a plugin holds only `[[custom]]` tables, not {}; a whole configuration is "
