@@ -64,7 +64,8 @@ struct Operator {
   std::optional<std::int64_t> opset;   ///< The imported version of the domain.
   const Function* function = nullptr;  ///< The model's own function of this name.
   std::uint32_t id = 0;
-  bool spells_default_domain = false;  ///< Written as `ai.onnx`.
+  bool spells_default_domain = false;        ///< Written as `ai.onnx`.
+  mutable std::optional<std::uint16_t> row;  ///< Where `operator_row` remembers its answer.
 };
 
 struct Node {

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "linter/structure/expansion_budget.h"
+
 namespace onnxlint {
 
 class Analyses;
@@ -18,10 +20,6 @@ constexpr std::size_t rank = 64;
 constexpr std::size_t values = 128;
 /// The most elements read from a constant that holds indices, or a scale for each channel.
 constexpr std::size_t elements = std::size_t{1} << 22U;
-/// How deep calls and subgraphs may nest together.
-constexpr std::size_t nesting = 128;
-/// Function calls and loop bodies are evaluated repeatedly, up to this many nodes beyond four times the model's own.
-constexpr std::size_t expansion = 500'000;
 
 enum class Kind : std::uint8_t { high_rank, long_list, large_constant, long_expression, deep_calls, many_calls };
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
-#include <string_view>
-#include <unordered_map>
 
 #include "linter/model/graph.h"
 
@@ -26,27 +23,14 @@ struct OperatorRule {
   Method method = Method::with_libonnx;
 };
 
-class OperatorTable {
- public:
-  /// Names are qualified, as in `Relu` and `com.microsoft.Gelu`.
-  void add(std::initializer_list<std::string_view> names, void (*infer)(Call&), Method method = Method::with_libonnx) {
-    for (const std::string_view name : names) rules_.emplace(name, OperatorRule{infer, method});
-  }
-
-  [[nodiscard]] const OperatorRule* find(std::string_view name) const {
-    const auto found = rules_.find(name);
-    return found == rules_.end() ? nullptr : &found->second;
-  }
-
- private:
-  std::unordered_map<std::string_view, OperatorRule> rules_;
-};
-
+/// Null if its row in linter/ops/operators.inc has no `SHAPE`.
 const OperatorRule* find_operator_rule(const Operator& op);
 
-// Each file in operators/ defines one of these.
-#define ONNXLINT_OPERATORS(family) void add_##family##_operators(OperatorTable& table);
-#include "linter/shapes/operators/families.inc"
-#undef ONNXLINT_OPERATORS
+/// The functions that the rows name. The files in operators/ define them.
+namespace shapes {
+#define OPERATOR(name, traits, ...) __VA_ARGS__
+#define SHAPE(function, method) void function(Call& call);
+#include "linter/ops/operators.inc"
+}  // namespace shapes
 
 }  // namespace onnxlint

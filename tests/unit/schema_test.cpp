@@ -3,6 +3,7 @@
 #include <onnx/defs/schema.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <set>
 
 #include "linter/ops/definition.h"
 #include "linter/shapes/operator_table.h"
@@ -22,6 +23,49 @@ TEST_CASE("schemas built on demand are those of libonnx's registry") {
     for (std::size_t i = 0; i < ours->inputs.list.size(); ++i) {
       CHECK(ours->inputs.list[i].types.names().size() == theirs.inputs()[i].GetTypes().size());
     }
+  }
+}
+
+TEST_CASE("the operator table has a row for each schema, and no other") {
+  std::set<std::string> with_schema;
+  for (const onnx::OpSchema& schema : onnx::OpSchemaRegistry::get_all_schemas_with_history()) {
+    with_schema.insert(qualified_name(Operator{.domain = schema.domain(), .type = schema.Name()}));
+  }
+  const std::vector<RuntimeOperator> forms{
+#include "linter/model/wording.h"
+#include "linter/ops/runtime_operators.inc"
+#include "linter/ops/traits.h"
+  };
+  for (const RuntimeOperator& form : forms) {
+    with_schema.insert(qualified_name(Operator{.domain = form.domain, .type = form.name}));
+  }
+  for (const std::string_view row : operators_in_table()) {
+    INFO(row << " has a row in linter/ops/operators.inc, but no schema");
+    CHECK(with_schema.erase(std::string(row)) == 1);
+  }
+  for (const std::string& name : with_schema) FAIL_CHECK(name << " needs a row in linter/ops/operators.inc");
+}
+
+TEST_CASE("traits go by domain and type") {
+  CHECK(has_trait(Operator{.type = "Conv"}, Trait::layer));
+  CHECK(has_trait(Operator{.domain = "com.microsoft", .type = "FusedConv"}, Trait::random | Trait::layer));
+  CHECK_FALSE(has_trait(Operator{.type = "Conv"}, Trait::random));
+  CHECK_FALSE(has_trait(Operator{.domain = "mine", .type = "Conv"}, Trait::layer));
+  CHECK_FALSE(operator_row({.type = "com.microsoft.FusedConv"}));
+  CHECK_FALSE(operator_row({.domain = "zz", .type = "AfterTheLastRow"}));
+  CHECK(operators_with(Trait::softmax) == std::vector<std::string_view>{"Hardmax", "LogSoftmax", "Softmax"});
+}
+
+TEST_CASE("a narrower trait implies the wider one") {
+  for (const auto& [narrow, wide] :
+       {std::pair(Trait::convolves | Trait::matrix_product | Trait::recurrent, Trait::layer),
+        {Trait::adds_bias, Trait::matrix_product},
+        {Trait::copies, Trait::rearranges},
+        {Trait::looks_up, Trait::selects},
+        {Trait::from_axis, Trait::normalizes},
+        {Trait::casts | Trait::quantizes | Trait::dequantizes, Trait::elementwise},
+        {Trait::arithmetic | Trait::clamps, Trait::elementwise | Trait::broadcasts}}) {
+    CHECK(operators_with(narrow | wide) == operators_with(wide));
   }
 }
 

@@ -94,6 +94,12 @@ void check_cache_inputs(const Call& call) {
   }
 }
 
+void check_cache_outputs(const Call& call) {
+  if (call.version() < 25 || !call.node().output(1) == !call.node().output(2)) return;
+  throw call.fault(FaultKind::arity, "{} returns only one of `present_key` and `present_value`", call.node())
+      .help("name both outputs or neither");
+}
+
 void check_mask(Call& call, std::vector<Expr> scores) {
   const Expr covered = call.dim(3, -1);
   // Since opset 24 a short mask is padded.
@@ -101,8 +107,67 @@ void check_mask(Call& call, std::vector<Expr> scores) {
   call.require_broadcast_to(3, scores, "batch, query heads, query length and total key length");
 }
 
-void attend(Call& call) {
+void check_gate_input(const Call& call, std::size_t input, bool is_used) {
+  if (call.has(input) == is_used) return;
+  throw call
+      .fault(FaultKind::arity, "{} {} its input {}, which `update_rule` = {} {}", call.node(),
+             is_used ? "lacks" : "has", quote(call.schema()->inputs.at(input)->name), quote(call.string("update_rule")),
+             is_used ? "needs" : "does not take")
+      .help("`decay` goes with the gated rules, and `beta` with the delta rules");
+}
+
+// With `v_num_heads`, the value heads share the query and key heads, and not the other way round.
+void check_value_heads(const Call& call, std::int64_t queries, std::int64_t keys, std::int64_t values) {
+  if (queries == keys && values % keys == 0) return;
+  throw call
+      .fault(FaultKind::attribute, "{} cannot share {} query heads and {} key heads among {} value heads", call.node(),
+             queries, keys, values)
+      .help("make `q_num_heads` and `kv_num_heads` equal, and `v_num_heads` a multiple of them");
+}
+
+void run_modifier(Call& call, std::string_view attribute, const Facts& scores) {
+  const Graph* body = call.given(attribute) ? call.given(attribute)->graph() : nullptr;
+  if (!body) return;
+  if (body->inputs.size() != 1 || body->outputs.size() != 1) {
+    throw call
+        .fault(FaultKind::subgraph, "{} has {} and {}, but must have one of each", *body,
+               count_of(body->inputs.size(), "input"), count_of(body->outputs.size(), "output"))
+        .help("have it take the scores and return them; it can read outer values by name");
+  }
+  const Facts result = call.run_subgraph(*body, {&scores, 1}, Reach::always).front();
+  const auto may_equal = [&](const Expr& a, const Expr& b) { return call.unify(a, b).has_value(); };
+  if (!types_differ(scores, result) && (!result.shape || std::ranges::equal(*scores.shape, *result.shape, may_equal)))
+    return;
+  throw call.fault(FaultKind::subgraph, "{} is given {}, but returns {}", *body, scores, result)
+      .help("have it keep the type and the shape of the scores");
+}
+
+void check_positions(const Call& call) {
+  const Expr rows = call.dim(1, 0);
+  for (const std::int64_t position : call.integers(3).value_or(std::vector<std::int64_t>())) {
+    if (position >= 0 && !is_at_most(rows, position)) continue;
+    throw call
+        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), position, call.name(1),
+               rows)
+        .help("build the caches for the longest sequence, and count positions from 0");
+  }
+}
+
+void check_write_indices(const Call& call, const Expr& room, bool wraps) {
+  for (const std::int64_t start : call.integers(2).value_or(std::vector<std::int64_t>())) {
+    if (start >= 0 && (wraps || !is_at_most(room, start - 1))) continue;
+    throw call
+        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), start,
+               call.name(0))
+        .help("keep the values of {} from 0 to {}", call.name(2), room);
+  }
+}
+
+}  // namespace
+
+void shapes::attend(Call& call) {
   tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
+  check_cache_outputs(call);
   if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
       (mode < 0 || mode > 3) && call.node().output(3)) {
     call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
@@ -149,25 +214,7 @@ void attend(Call& call) {
   call.set_shape(3, scores);
 }
 
-void check_gate_input(const Call& call, std::size_t input, bool is_used) {
-  if (call.has(input) == is_used) return;
-  throw call
-      .fault(FaultKind::arity, "{} {} its input {}, which `update_rule` = {} {}", call.node(),
-             is_used ? "lacks" : "has", quote(call.schema()->inputs.at(input)->name), quote(call.string("update_rule")),
-             is_used ? "needs" : "does not take")
-      .help("`decay` goes with the gated rules, and `beta` with the delta rules");
-}
-
-// With `v_num_heads`, the value heads share the query and key heads, and not the other way round.
-void check_value_heads(const Call& call, std::int64_t queries, std::int64_t keys, std::int64_t values) {
-  if (queries == keys && values % keys == 0) return;
-  throw call
-      .fault(FaultKind::attribute, "{} cannot share {} query heads and {} key heads among {} value heads", call.node(),
-             queries, keys, values)
-      .help("make `q_num_heads` and `kv_num_heads` equal, and `v_num_heads` a multiple of them");
-}
-
-void attend_linearly(Call& call) {
+void shapes::attend_linearly(Call& call) {
   const std::string_view rule = call.require_one_of("update_rule", {"gated_delta", "linear", "gated", "delta"});
   check_gate_input(call, 4, rule.starts_with("gated"));
   check_gate_input(call, 5, rule.ends_with("delta"));
@@ -193,24 +240,7 @@ void attend_linearly(Call& call) {
   call.set_shape(2, {query.batch, length, state_heads, key.size, value.size});
 }
 
-void run_modifier(Call& call, std::string_view attribute, const Facts& scores) {
-  const Graph* body = call.given(attribute) ? call.given(attribute)->graph() : nullptr;
-  if (!body) return;
-  if (body->inputs.size() != 1 || body->outputs.size() != 1) {
-    throw call
-        .fault(FaultKind::subgraph, "{} has {} and {}, but must have one of each", *body,
-               count_of(body->inputs.size(), "input"), count_of(body->outputs.size(), "output"))
-        .help("have it take the scores and return them; it can read outer values by name");
-  }
-  const Facts result = call.run_subgraph(*body, {&scores, 1}, Reach::always).front();
-  const auto may_equal = [&](const Expr& a, const Expr& b) { return call.unify(a, b).has_value(); };
-  if (!types_differ(scores, result) && (!result.shape || std::ranges::equal(*scores.shape, *result.shape, may_equal)))
-    return;
-  throw call.fault(FaultKind::subgraph, "{} is given {}, but returns {}", *body, scores, result)
-      .help("have it keep the type and the shape of the scores");
-}
-
-void attend_flexibly(Call& call) {
+void shapes::attend_flexibly(Call& call) {
   using enum ElementType;
   Heads query = separate_heads(call, 0);
   Heads key = separate_heads(call, 1);
@@ -231,18 +261,7 @@ void attend_flexibly(Call& call) {
   call.set_shape(0, {query.batch, query.count, query.length, value.size});
 }
 
-void check_positions(const Call& call) {
-  const Expr rows = call.dim(1, 0);
-  for (const std::int64_t position : call.integers(3).value_or(std::vector<std::int64_t>())) {
-    if (position >= 0 && !is_at_most(rows, position)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), position, call.name(1),
-               rows)
-        .help("build the caches for the longest sequence, and count positions from 0");
-  }
-}
-
-void rotate(Call& call) {
+void shapes::rotate(Call& call) {
   require_rank_3_or_4(call, 0);
   const std::int64_t partial = call.require_at_least("rotary_embedding_dim", 0);
   call.require_at_least("num_heads", 0);
@@ -271,17 +290,7 @@ void rotate(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void check_write_indices(const Call& call, const Expr& room, bool wraps) {
-  for (const std::int64_t start : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (start >= 0 && (wraps || !is_at_most(room, start - 1))) continue;
-    throw call
-        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), start,
-               call.name(0))
-        .help("keep the values of {} from 0 to {}", call.name(2), room);
-  }
-}
-
-void scatter_into_cache(Call& call) {
+void shapes::scatter_into_cache(Call& call) {
   const bool wraps = call.require_one_of("mode", {"linear", "circular"}) == "circular";
   const Shape cache = call.shape(0);
   call.require_shape(2, {call.dim(0, 0)}, "[batch]");
@@ -302,16 +311,6 @@ void scatter_into_cache(Call& call) {
   }
   check_write_indices(call, room, wraps);
   call.copy_shape(0, 0);
-}
-
-}  // namespace
-
-void add_attention_operators(OperatorTable& table) {
-  table.add({"Attention"}, attend, Method::alone);
-  table.add({"LinearAttention"}, attend_linearly, Method::alone);
-  table.add({"ai.onnx.preview.FlexAttention"}, attend_flexibly, Method::alone);
-  table.add({"RotaryEmbedding"}, rotate, Method::alone);
-  table.add({"TensorScatter"}, scatter_into_cache, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -43,14 +43,16 @@ void cast_to(Call& call, ElementType to) {
   }
 }
 
-void cast(Call& call) {
+}  // namespace
+
+void shapes::cast(Call& call) {
   if (call.version() >= 24) call.require_one_of("round_mode", {"up", "down", "nearest"});
   cast_to(call, call.version() < 6 ? ElementType::undefined : call.require_element_type("to", ElementType::undefined));
 }
 
-void cast_like(Call& call) { cast_to(call, call.in(1).element); }
+void shapes::cast_like(Call& call) { cast_to(call, call.in(1).element); }
 
-void bit_cast(Call& call) {
+void shapes::bit_cast(Call& call) {
   const ElementType from = call.in(0).element;
   const ElementType to = call.require_element_type("to", ElementType::undefined);
   if (bits_of(from) != 0 && bits_of(to) != 0 && bits_of(from) != bits_of(to)) {
@@ -61,14 +63,6 @@ void bit_cast(Call& call) {
   }
   call.set_type(0, to);
   call.copy_shape(0, 0);
-}
-
-}  // namespace
-
-void add_casting_operators(OperatorTable& table) {
-  table.add({"Cast"}, cast, Method::alone);
-  table.add({"CastLike"}, cast_like, Method::alone);
-  table.add({"BitCast"}, bit_cast, Method::alone);
 }
 
 }  // namespace onnxlint

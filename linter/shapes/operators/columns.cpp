@@ -21,7 +21,9 @@ Dims positive_sizes(Call& call, ColumnsInput input, std::size_t axes) {
       .tolerated(input == image_input && !has_negative(sizes));
 }
 
-void columns_to_image(Call& call) {
+}  // namespace
+
+void shapes::columns_to_image(Call& call) {
   const Dims columns = call.require_rank(columns_input, 3);
   const Expr length = tolerating_if(true, [&] { return count_spatial_axes(call); });
   if (!Call::is_small(length)) return;
@@ -45,9 +47,5 @@ void columns_to_image(Call& call) {
   dims.insert(dims.end(), image.begin(), image.end());
   call.set_shape(0, dims);
 }
-
-}  // namespace
-
-void add_columns_operators(OperatorTable& table) { table.add({"Col2Im"}, columns_to_image, Method::alone); }
 
 }  // namespace onnxlint

@@ -26,85 +26,12 @@ void constant_from_items(Call& call, const Attribute& attribute, bool is_list, E
   call.set_values(0, values);
 }
 
-void constant(Call& call) {
-  if (call.attributes().empty()) {
-    throw call.fault(FaultKind::attribute, "{} has no value", call.node()).help("give it a `value` attribute");
-  }
-  const auto is_value = [](const Attribute& attribute) {
-    return attribute.name.find("value") != std::string_view::npos;
-  };
-  if (std::ranges::count_if(call.attributes(), is_value) > 1) {
-    call.report(call.fault(FaultKind::attribute, "{} has more than one value attribute", call.node())
-                    .help("keep the one that is meant; ONNX Runtime takes the first")
-                    .tolerated());
-  }
-  using enum AttributeType;
-  const Attribute& value = call.attributes().front();
-  if (value.tensor()) {
-    call.out(0) = facts_of_tensor(*value.tensor(), call.arena());
-  } else if (!value.list<SparseTensor>().empty()) {
-    call.out(0) = facts_of_tensor(value.list<SparseTensor>().front(), call.arena());
-  } else if (value.type == integer || value.type == integers) {
-    constant_from_items<std::int64_t>(call, value, value.type == integers, ElementType::int64, std::identity());
-  } else if (value.type == real || value.type == reals) {
-    constant_from_items<float>(call, value, value.type == reals, ElementType::float32, to_fixed_point);
-  } else if (value.type == string || value.type == strings) {
-    constant_from_items<std::string_view>(call, value, value.type == strings, ElementType::string,
-                                          [](std::string_view) { return Expr(); });
-  }
-}
-
 Expr fill_value(const Call& call, const Tensor* fill) {
   if (!fill) return 0;
   if (const auto integers = read_integers(call.model(), *fill, 1); integers && !integers->empty())
     return integers->front();
   const auto reals = read_reals(call.model(), *fill, 1);
   return reals && !reals->empty() ? to_fixed_point(reals->front()) : Expr();
-}
-
-void constant_of_shape(Call& call) {
-  const Tensor* fill = call.given("value") ? call.given("value")->tensor() : nullptr;
-  call.set_type(0, fill ? facts_of_tensor(*fill, call.arena()).element : ElementType::float32);
-  if (fill && (fill->dims.size() != 1 || fill->dims[0] != 1)) {
-    throw call
-        .fault(FaultKind::attribute, "`value` of {} is {}, but must have shape [1]", call.node(), type_text(*fill))
-        .help("store the fill value as a vector of one element");
-  }
-  // ONNX Runtime reads a constant of a higher rank as a list.
-  if (call.in(0).rank() == 0U || !call.in(0).constant) {
-    check_strictly_if(call.in(0).rank() == 0U, call, [&] { call.require_rank(0, 1); });
-  }
-  const List sizes = call.list({}, 0);
-  if (!sizes.values) return;
-  if (has_negative(*sizes.values)) {
-    throw call.fault(FaultKind::shape, "{} is asked for shape {}, which has a negative size", call.node(),
-                     shape_text(*sizes.values));
-  }
-  call.set_shape(0, to_vector(*sizes.values));
-  if (const Expr count = product(*sizes.values); Call::is_small(count)) {
-    call.set_values(0, std::vector(*count.number(), fill_value(call, fill)));
-  }
-}
-
-void shape(Call& call) {
-  const Shape dims = call.shape(0);
-  if (!dims) {
-    call.set_shape(0, unknown_dims(1));
-    return;
-  }
-  const std::int64_t rank = std::ssize(*dims);
-  const auto clamped = [&](std::int64_t axis) {
-    return std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
-  };
-  const std::int64_t start = clamped(call.integer("start"));
-  const std::int64_t length = std::max<std::int64_t>(clamped(call.integer("end", rank)) - start, 0);
-  call.set_shape(0, {length});
-  call.out(0).values = dims->subspan(start, length);
-}
-
-void size(Call& call) {
-  call.set_shape(0, {});
-  call.set_values(0, {call.in(0).count()});
 }
 
 Expr range_length(Call& call) {
@@ -141,7 +68,82 @@ void check_stored_operands(const Call& call) {
   }
 }
 
-void range(Call& call) {
+}  // namespace
+
+void shapes::constant(Call& call) {
+  if (call.attributes().empty()) {
+    throw call.fault(FaultKind::attribute, "{} has no value", call.node()).help("give it a `value` attribute");
+  }
+  const auto is_value = [](const Attribute& attribute) {
+    return attribute.name.find("value") != std::string_view::npos;
+  };
+  if (std::ranges::count_if(call.attributes(), is_value) > 1) {
+    call.report(call.fault(FaultKind::attribute, "{} has more than one value attribute", call.node())
+                    .help("keep the one that is meant; ONNX Runtime takes the first")
+                    .tolerated());
+  }
+  using enum AttributeType;
+  const Attribute& value = call.attributes().front();
+  if (value.tensor()) {
+    call.out(0) = facts_of_tensor(*value.tensor(), call.arena());
+  } else if (!value.list<SparseTensor>().empty()) {
+    call.out(0) = facts_of_tensor(value.list<SparseTensor>().front(), call.arena());
+  } else if (value.type == integer || value.type == integers) {
+    constant_from_items<std::int64_t>(call, value, value.type == integers, ElementType::int64, std::identity());
+  } else if (value.type == real || value.type == reals) {
+    constant_from_items<float>(call, value, value.type == reals, ElementType::float32, to_fixed_point);
+  } else if (value.type == string || value.type == strings) {
+    constant_from_items<std::string_view>(call, value, value.type == strings, ElementType::string,
+                                          [](std::string_view) { return Expr(); });
+  }
+}
+
+void shapes::constant_of_shape(Call& call) {
+  const Tensor* fill = call.given("value") ? call.given("value")->tensor() : nullptr;
+  call.set_type(0, fill ? facts_of_tensor(*fill, call.arena()).element : ElementType::float32);
+  if (fill && (fill->dims.size() != 1 || fill->dims[0] != 1)) {
+    throw call
+        .fault(FaultKind::attribute, "`value` of {} is {}, but must have shape [1]", call.node(), type_text(*fill))
+        .help("store the fill value as a vector of one element");
+  }
+  // ONNX Runtime reads a constant of a higher rank as a list.
+  if (call.in(0).rank() == 0U || !call.in(0).constant) {
+    check_strictly_if(call.in(0).rank() == 0U, call, [&] { call.require_rank(0, 1); });
+  }
+  const List sizes = call.list({}, 0);
+  if (!sizes.values) return;
+  if (has_negative(*sizes.values)) {
+    throw call.fault(FaultKind::shape, "{} is asked for shape {}, which has a negative size", call.node(),
+                     shape_text(*sizes.values));
+  }
+  call.set_shape(0, to_vector(*sizes.values));
+  if (const Expr count = product(*sizes.values); Call::is_small(count)) {
+    call.set_values(0, std::vector(*count.number(), fill_value(call, fill)));
+  }
+}
+
+void shapes::shape(Call& call) {
+  const Shape dims = call.shape(0);
+  if (!dims) {
+    call.set_shape(0, unknown_dims(1));
+    return;
+  }
+  const std::int64_t rank = std::ssize(*dims);
+  const auto clamped = [&](std::int64_t axis) {
+    return std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
+  };
+  const std::int64_t start = clamped(call.integer("start"));
+  const std::int64_t length = std::max<std::int64_t>(clamped(call.integer("end", rank)) - start, 0);
+  call.set_shape(0, {length});
+  call.out(0).values = dims->subspan(start, length);
+}
+
+void shapes::size(Call& call) {
+  call.set_shape(0, {});
+  call.set_values(0, {call.in(0).count()});
+}
+
+void shapes::range(Call& call) {
   check_stored_operands(call);
   std::array<Expr, 3> operands;
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -158,18 +160,18 @@ void range(Call& call) {
   call.set_values(0, values);
 }
 
-void identity(Call& call) {
+void shapes::identity(Call& call) {
   call.out(0) = call.in(0);
   call.out(0).is_omitted = false;
 }
 
-void typed_like_input(Call& call) {
+void shapes::typed_like_input(Call& call) {
   call.set_type(0, call.require_element_type("dtype", call.in(0).element));
   call.copy_shape(0, 0);
   if (call.is("EyeLike")) call.require_rank(0, 2);
 }
 
-void random_of_shape(Call& call) {
+void shapes::random_of_shape(Call& call) {
   call.set_type(0, call.require_element_type("dtype", ElementType::float32));
   const Dims sizes = *call.list("shape", 0).values;
   if (has_negative(sizes)) {
@@ -180,25 +182,11 @@ void random_of_shape(Call& call) {
   call.set_shape(0, to_vector(sizes));
 }
 
-void multinomial(Call& call) {
+void shapes::multinomial(Call& call) {
   call.set_type(0, call.require_element_type("dtype", ElementType::int32));
   // ONNX Runtime's kernel looks at the first two axes only.
   const Dims dims = tolerating_if(call.in(0).rank() > 2U, [&] { return call.require_rank(0, 2); });
   call.set_shape(0, {dims[0], call.require_at_least("sample_size", 1)});
-}
-
-}  // namespace
-
-void add_constant_operators(OperatorTable& table) {
-  table.add({"Constant"}, constant, Method::structural);
-  table.add({"ConstantOfShape"}, constant_of_shape, Method::alone);
-  table.add({"Shape"}, shape, Method::alone);
-  table.add({"Size"}, size, Method::alone);
-  table.add({"Range"}, range, Method::alone);
-  table.add({"Identity", "MemcpyFromHost", "MemcpyToHost"}, identity, Method::alone);
-  table.add({"EyeLike", "RandomNormalLike", "RandomUniformLike", "Bernoulli"}, typed_like_input, Method::alone);
-  table.add({"RandomNormal", "RandomUniform"}, random_of_shape, Method::alone);
-  table.add({"Multinomial"}, multinomial, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -63,38 +63,6 @@ void require_passed_values(const Call& call, std::size_t first) {
   }
 }
 
-void branch(Call& call) {
-  const Graph* then_graph = subgraph(call, "then_branch");
-  const Graph* else_graph = subgraph(call, "else_branch");
-  if (!then_graph || !else_graph) return;
-  for (const Graph* graph : {then_graph, else_graph}) {
-    check_inputs(call, *graph, 0, "none");
-    check_outputs(call, *graph, call.output_count(), "one for each output of the node");
-  }
-  require_one_element(call, 0, "condition");
-
-  const Expr condition = call.may_be_precise() ? call.scalar(0) : Expr();
-  const Reach open = call.varies_with_data(0) ? Reach::sometimes : Reach::unproven;
-  const auto reach_if = [&](bool is_then) {
-    if (!condition.number()) return open;
-    return condition.is(0) != is_then ? Reach::always : Reach::unproven;
-  };
-  const std::vector<Facts> if_true = call.run_subgraph(*then_graph, {}, reach_if(true));
-  const std::vector<Facts> if_false = call.run_subgraph(*else_graph, {}, reach_if(false));
-  for (std::size_t i = 0; i < call.output_count(); ++i) {
-    if (types_differ(if_true[i], if_false[i])) {
-      throw call
-          .fault(FaultKind::type, "the branches of {} disagree on the type of output {}: {} is {} and {} is {}",
-                 call.node(), i, then_graph->outputs[i], type_text(if_true[i]), else_graph->outputs[i],
-                 type_text(if_false[i]))
-          .help("cast the result of one branch to the type of the other");
-    }
-    call.out(i) = condition.is(0) ? if_false[i] : if_true[i];
-    if (!condition.number()) call.out(i) = join(if_true[i], if_false[i], call.arena());
-    if (!call.may_be_precise()) call.out(i).forget_values();
-  }
-}
-
 void check_carried_type(const Call& call, const Graph& body, std::size_t output, const Facts& before,
                         const Facts& after) {
   // An empty optional may be filled on the first round.
@@ -180,7 +148,66 @@ std::vector<Facts> settle_loop(Call& call, const Graph& body, std::vector<Facts>
   }
 }
 
-void loop(Call& call) {
+// One entry for each scanned input or output, 0 if the attribute is not given.
+std::vector<std::int64_t> per_scan(const Call& call, std::string_view name, std::size_t count) {
+  const std::span<const std::int64_t> entries = call.items<std::int64_t>(name);
+  if (!call.given(name)) return std::vector<std::int64_t>(count);
+  const bool is_direction = name.ends_with("directions");
+  if (entries.size() == count &&
+      (!is_direction || std::ranges::all_of(entries, [](auto entry) { return entry == 0 || entry == 1; }))) {
+    return {entries.begin(), entries.end()};
+  }
+  throw call
+      .fault(FaultKind::attribute, "{} of {} has {}, but must have {}{}", quote(name), call.node(),
+             count_of(entries.size(), "entry", "entries"), count, is_direction ? ", each 0 or 1" : "")
+      .help("give one entry for each scanned {}", name.find("output") == std::string_view::npos ? "input" : "output");
+}
+
+// A size that is not made of the model's input symbols may differ from one item to the next.
+Facts for_any_round(const Facts& result, Arena& arena) {
+  Facts facts = type_only(result, arena);
+  if (!result.shape) return facts;
+  const std::span<Expr> dims = arena.copy(*result.shape);
+  std::ranges::replace_if(dims, [](const Expr& size) { return !size.is_explicit(); }, Expr());
+  facts.shape = dims;
+  return facts;
+}
+
+}  // namespace
+
+void shapes::branch(Call& call) {
+  const Graph* then_graph = subgraph(call, "then_branch");
+  const Graph* else_graph = subgraph(call, "else_branch");
+  if (!then_graph || !else_graph) return;
+  for (const Graph* graph : {then_graph, else_graph}) {
+    check_inputs(call, *graph, 0, "none");
+    check_outputs(call, *graph, call.output_count(), "one for each output of the node");
+  }
+  require_one_element(call, 0, "condition");
+
+  const Expr condition = call.may_be_precise() ? call.scalar(0) : Expr();
+  const Reach open = call.varies_with_data(0) ? Reach::sometimes : Reach::unproven;
+  const auto reach_if = [&](bool is_then) {
+    if (!condition.number()) return open;
+    return condition.is(0) != is_then ? Reach::always : Reach::unproven;
+  };
+  const std::vector<Facts> if_true = call.run_subgraph(*then_graph, {}, reach_if(true));
+  const std::vector<Facts> if_false = call.run_subgraph(*else_graph, {}, reach_if(false));
+  for (std::size_t i = 0; i < call.output_count(); ++i) {
+    if (types_differ(if_true[i], if_false[i])) {
+      throw call
+          .fault(FaultKind::type, "the branches of {} disagree on the type of output {}: {} is {} and {} is {}",
+                 call.node(), i, then_graph->outputs[i], type_text(if_true[i]), else_graph->outputs[i],
+                 type_text(if_false[i]))
+          .help("cast the result of one branch to the type of the other");
+    }
+    call.out(i) = condition.is(0) ? if_false[i] : if_true[i];
+    if (!condition.number()) call.out(i) = join(if_true[i], if_false[i], call.arena());
+    if (!call.may_be_precise()) call.out(i).forget_values();
+  }
+}
+
+void shapes::loop(Call& call) {
   const Graph* body = subgraph(call, "body");
   if (!body) return;
   std::vector<Facts> arguments = loop_arguments(call);
@@ -218,22 +245,7 @@ void loop(Call& call) {
   }
 }
 
-// One entry for each scanned input or output, 0 if the attribute is not given.
-std::vector<std::int64_t> per_scan(const Call& call, std::string_view name, std::size_t count) {
-  const std::span<const std::int64_t> entries = call.items<std::int64_t>(name);
-  if (!call.given(name)) return std::vector<std::int64_t>(count);
-  const bool is_direction = name.ends_with("directions");
-  if (entries.size() == count &&
-      (!is_direction || std::ranges::all_of(entries, [](auto entry) { return entry == 0 || entry == 1; }))) {
-    return {entries.begin(), entries.end()};
-  }
-  throw call
-      .fault(FaultKind::attribute, "{} of {} has {}, but must have {}{}", quote(name), call.node(),
-             count_of(entries.size(), "entry", "entries"), count, is_direction ? ", each 0 or 1" : "")
-      .help("give one entry for each scanned {}", name.find("output") == std::string_view::npos ? "input" : "output");
-}
-
-void scan(Call& call) {
+void shapes::scan(Call& call) {
   const Graph* body = subgraph(call, "body");
   if (!body) return;
   const std::size_t first = call.version() < 9 ? 1 : 0;  // The first Scan took lengths, and a batch axis everywhere.
@@ -286,17 +298,7 @@ void scan(Call& call) {
   }
 }
 
-// A size that is not made of the model's input symbols may differ from one item to the next.
-Facts for_any_round(const Facts& result, Arena& arena) {
-  Facts facts = type_only(result, arena);
-  if (!result.shape) return facts;
-  const std::span<Expr> dims = arena.copy(*result.shape);
-  std::ranges::replace_if(dims, [](const Expr& size) { return !size.is_explicit(); }, Expr());
-  facts.shape = dims;
-  return facts;
-}
-
-void sequence_map(Call& call) {
+void shapes::sequence_map(Call& call) {
   const Graph* body = subgraph(call, "body");
   if (!body) return;
   require_passed_values(call, 0);
@@ -319,15 +321,6 @@ void sequence_map(Call& call) {
                    .item = &call.arena().make(for_any_round(results[i], call.arena()))};
     if (!call.may_be_precise()) call.out(i) = type_only(call.out(i), call.arena());
   }
-}
-
-}  // namespace
-
-void add_control_flow_operators(OperatorTable& table) {
-  table.add({"If"}, branch, Method::structural);
-  table.add({"Loop"}, loop, Method::structural);
-  table.add({"Scan"}, scan, Method::structural);
-  table.add({"SequenceMap"}, sequence_map, Method::structural);
 }
 
 }  // namespace onnxlint

@@ -80,8 +80,6 @@ void check_bias(Call& call, std::size_t bias, const Expr& channels, bool is_chec
   }
 }
 
-void convolve(Call& call) { infer_convolution(call, {.bias = 2}); }
-
 void check_output_padding(const Call& call, const Window& window, std::span<const std::int64_t> extra) {
   for (std::size_t axis = 0; axis < extra.size(); ++axis) {
     if (extra[axis] < std::max(window.stride(axis), window.dilation(axis))) continue;
@@ -92,7 +90,30 @@ void check_output_padding(const Call& call, const Window& window, std::span<cons
   }
 }
 
-void convolve_transposed(Call& call) {
+}  // namespace
+
+void infer_convolution(Call& call, const Convolution& inputs) {
+  const std::int64_t groups = call.require_at_least("group", 1, 1);
+  const std::optional<std::size_t> axes = spatial_axes(call, inputs.weight);
+  const Window window(call, axes);
+  if (window.is_padded_twice()) throw window.padded_twice();
+  if (!axes) return;
+
+  const Image image{call.require_rank(0, *axes + 2), inputs.order};
+  const Expr channels = call.dim(inputs.weight, 0);
+  require_channels(call, image, inputs.weight, call.dim(inputs.weight, 1) * groups);
+  require_whole_groups(call, image.channels(), "input", "group");
+  require_whole_groups(call, channels, "output", "group");
+  if (inputs.bias) check_bias(call, *inputs.bias, channels, call.is("DeformConv"));
+  const auto size_of = [&](std::size_t axis) {
+    return window.positions(axis, image.spatial()[axis], kernel_size(call, window, inputs.weight, axis));
+  };
+  call.set_shape(0, image.resized(channels, size_of));
+}
+
+void shapes::convolve(Call& call) { infer_convolution(call, {.bias = 2}); }
+
+void shapes::convolve_transposed(Call& call) {
   const std::int64_t groups = call.require_at_least("group", 1, 1);
   const std::optional<std::size_t> axes = spatial_axes(call, 1);
   const Window window(call, axes);
@@ -131,7 +152,7 @@ void convolve_transposed(Call& call) {
   call.set_shape(0, image.resized(channels, size_of));
 }
 
-void convolve_deformably(Call& call) {
+void shapes::convolve_deformably(Call& call) {
   const std::int64_t offset_groups = call.require_at_least("offset_group", 1, 1);
   infer_convolution(call, {.bias = 3});
   require_whole_groups(call, call.dim(0, 1), "input", "offset_group");
@@ -145,7 +166,7 @@ void convolve_deformably(Call& call) {
   call.require_shape(4, dims, "[batch,offset groups * kernel elements,output sizes...]");
 }
 
-void convolve_causally(Call& call) {
+void shapes::convolve_causally(Call& call) {
   call.require_one_of("activation", {"none", "silu", "swish"});
   const Dims dims = call.require_rank(0, 3);
   const Expr kernel = call.require_rank(1, 3)[2];
@@ -157,34 +178,6 @@ void convolve_causally(Call& call) {
                      dilation == 1 ? "[batch,channels,kernel - 1]" : "[batch,channels,(kernel - 1) * dilation]");
   call.set_shape(0, to_vector(dims));
   call.set_shape(1, state);
-}
-
-}  // namespace
-
-void infer_convolution(Call& call, const Convolution& inputs) {
-  const std::int64_t groups = call.require_at_least("group", 1, 1);
-  const std::optional<std::size_t> axes = spatial_axes(call, inputs.weight);
-  const Window window(call, axes);
-  if (window.is_padded_twice()) throw window.padded_twice();
-  if (!axes) return;
-
-  const Image image{call.require_rank(0, *axes + 2), inputs.order};
-  const Expr channels = call.dim(inputs.weight, 0);
-  require_channels(call, image, inputs.weight, call.dim(inputs.weight, 1) * groups);
-  require_whole_groups(call, image.channels(), "input", "group");
-  require_whole_groups(call, channels, "output", "group");
-  if (inputs.bias) check_bias(call, *inputs.bias, channels, call.is("DeformConv"));
-  const auto size_of = [&](std::size_t axis) {
-    return window.positions(axis, image.spatial()[axis], kernel_size(call, window, inputs.weight, axis));
-  };
-  call.set_shape(0, image.resized(channels, size_of));
-}
-
-void add_convolution_operators(OperatorTable& table) {
-  table.add({"Conv"}, convolve, Method::alone);
-  table.add({"ConvTranspose"}, convolve_transposed, Method::alone);
-  table.add({"DeformConv"}, convolve_deformably, Method::alone);
-  table.add({"CausalConvWithState"}, convolve_causally);
 }
 
 }  // namespace onnxlint

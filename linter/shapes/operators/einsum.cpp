@@ -166,7 +166,9 @@ void bind_operand(Call& call, Bindings& bindings, std::size_t operand, std::stri
   }
 }
 
-void einsum(Call& call) {
+}  // namespace
+
+void shapes::einsum(Call& call) {
   const Equation equation = parse_equation(call);
   Bindings bindings;
   bool has_seen_ellipsis = false;
@@ -192,9 +194,5 @@ void einsum(Call& call) {
   }
   call.set_shape(0, dims);
 }
-
-}  // namespace
-
-void add_einsum_operators(OperatorTable& table) { table.add({"Einsum"}, einsum, Method::alone); }
 
 }  // namespace onnxlint

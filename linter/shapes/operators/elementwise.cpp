@@ -7,11 +7,6 @@
 namespace onnxlint {
 namespace {
 
-void unary(Call& call) {
-  call.copy_shape(0, 0);
-  compute_elementwise_values(call);
-}
-
 bool are_same(Dims a, Dims b) {
   return std::ranges::equal(a, b, [](const Expr& x, const Expr& y) { return x.is(y); });
 }
@@ -24,7 +19,14 @@ Fault cannot_broadcast(const Call& call, Dims so_far, std::size_t input) {
       .help("shapes are aligned at their last axis, and each pair of sizes must be equal or include a 1");
 }
 
-void broadcasting(Call& call) {
+}  // namespace
+
+void shapes::unary(Call& call) {
+  call.copy_shape(0, 0);
+  compute_elementwise_values(call);
+}
+
+void shapes::broadcasting(Call& call) {
   Shape dims;
   bool is_complete = true;
   for (std::size_t i = 0; i < call.input_count(); ++i) {
@@ -41,7 +43,7 @@ void broadcasting(Call& call) {
 }
 
 // Before opset 7 the second input was fitted to the first, under rules of its own.
-void binary(Call& call) {
+void shapes::binary(Call& call) {
   if (call.version() >= 7) {
     broadcasting(call);
   } else {
@@ -49,14 +51,14 @@ void binary(Call& call) {
   }
 }
 
-void variadic(Call& call) {
+void shapes::variadic(Call& call) {
   for (std::size_t i = 1; call.version() < 8 && call.shape(0) && i < call.input_count(); ++i) {
     call.require_shape(i, to_vector(*call.shape(0)), "[the same as the first input's, before opset 8]");
   }
   broadcasting(call);
 }
 
-void mod(Call& call) {
+void shapes::mod(Call& call) {
   const std::int64_t fmod = call.integer("fmod");
   if (fmod != 0 && fmod != 1) {
     throw call.fault(FaultKind::attribute, "`fmod` of {} is {}, but must be 0 or 1", call.node(), fmod)
@@ -71,30 +73,30 @@ void mod(Call& call) {
   broadcasting(call);
 }
 
-void bit_shift(Call& call) {
+void shapes::bit_shift(Call& call) {
   call.require_one_of("direction", {"LEFT", "RIGHT"});
   broadcasting(call);
 }
 
-void gelu(Call& call) {
+void shapes::gelu(Call& call) {
   call.require_one_of("approximate", {"none", "tanh"});
   call.copy_shape(0, 0);
 }
 
-void gate(Call& call) {
+void shapes::gate(Call& call) {
   if (call.is("GeGLU")) call.require_one_of("approximate", {"none", "tanh"});
   if (call.shape(0))
     call.require_shape(1, to_vector(*call.shape(0)), "[the same as the gate's; they do not broadcast]");
   call.copy_shape(0, call.shape(0) ? 0 : 1);
 }
 
-void clip(Call& call) {
+void shapes::clip(Call& call) {
   call.require_scalar(1);
   call.require_scalar(2);
   unary(call);
 }
 
-void prelu(Call& call) {
+void shapes::prelu(Call& call) {
   if (call.version() < 7) {
     call.copy_shape(0, 0);
     return;
@@ -109,7 +111,7 @@ void prelu(Call& call) {
   }
 }
 
-void dropout(Call& call) {
+void shapes::dropout(Call& call) {
   call.copy_shape(0, 0);
   call.copy_shape(1, 0);
   call.require_scalar(1);
@@ -123,68 +125,6 @@ void dropout(Call& call) {
         .help("give the share of elements to drop, such as 0.1")
         .tolerated(call.version() < 12);
   }
-}
-
-}  // namespace
-
-void add_elementwise_operators(OperatorTable& table) {
-  table.add({"Abs",
-             "Acos",
-             "Acosh",
-             "Asin",
-             "Asinh",
-             "Atan",
-             "Atanh",
-             "BitwiseNot",
-             "Ceil",
-             "Celu",
-             "Cos",
-             "Cosh",
-             "Elu",
-             "Erf",
-             "Exp",
-             "Expm1",
-             "Floor",
-             "HardSigmoid",
-             "HardSwish",
-             "IsInf",
-             "IsNaN",
-             "LeakyRelu",
-             "Log",
-             "Log1p",
-             "Mish",
-             "Neg",
-             "Not",
-             "Reciprocal",
-             "Relu",
-             "Round",
-             "Selu",
-             "Shrink",
-             "Sigmoid",
-             "Sign",
-             "Sin",
-             "Sinh",
-             "Softplus",
-             "Softsign",
-             "Sqrt",
-             "Swish",
-             "Tan",
-             "Tanh",
-             "ThresholdedRelu"},
-            unary, Method::alone);
-  // Experiments that only ONNX Runtime still has.
-  table.add({"Affine", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh"}, unary, Method::alone);
-  table.add({"Add", "And", "Div", "Equal", "Greater", "Less", "Mul", "Or", "Pow", "Sub", "Xor"}, binary, Method::alone);
-  table.add({"BitwiseAnd", "BitwiseOr", "BitwiseXor", "GreaterOrEqual", "LessOrEqual", "StringConcat", "Where"},
-            broadcasting, Method::alone);
-  table.add({"Max", "Mean", "Min", "Sum"}, variadic, Method::alone);
-  table.add({"Mod"}, mod, Method::alone);
-  table.add({"BitShift"}, bit_shift, Method::alone);
-  table.add({"Gelu"}, gelu, Method::alone);
-  table.add({"GeGLU", "SwiGLU"}, gate, Method::alone);
-  table.add({"Clip"}, clip, Method::alone);
-  table.add({"PRelu"}, prelu, Method::alone);
-  table.add({"Dropout"}, dropout);
 }
 
 }  // namespace onnxlint

@@ -50,20 +50,6 @@ void gather_values(Call& call, std::size_t axis) {
   call.set_values(0, picked);
 }
 
-void gather(Call& call) {
-  const Shape data = call.shape(0);
-  if (!data) return;
-  const std::size_t axis = call.require_axis(call.integer("axis"), data->size());
-  check_indices(call, data->subspan(axis, 1), axis);
-  const Shape indices = call.shape(1);
-  if (!indices) return;
-  std::vector<Expr> dims = to_vector(data->first(axis));
-  dims.insert(dims.end(), indices->begin(), indices->end());
-  std::ranges::copy(data->subspan(axis + 1), std::back_inserter(dims));
-  call.set_shape(0, dims);
-  gather_values(call, axis);
-}
-
 // What GatherElements and ScatterElements ask of their indices.
 void check_element_indices(Call& call) {
   const Shape data = call.shape(0);
@@ -81,11 +67,6 @@ void check_element_indices(Call& call) {
         .help("apart from `axis`, the indices can be no larger than the data");
   }
   check_indices(call, data->subspan(axis, 1), axis);
-}
-
-void gather_elements(Call& call) {
-  check_element_indices(call);
-  call.copy_shape(0, 1);
 }
 
 void check_mean(const Call& call) {
@@ -108,13 +89,6 @@ void check_reduction(const Call& call) {
       call.fault(FaultKind::opset, "{} has `reduction = \"{}\"`, which needs opset {}", call.node(), reduction, since)
           .help("export again at opset {} or later", since)
           .tolerated());
-}
-
-void scatter_elements(Call& call) {
-  check_reduction(call);
-  check_element_indices(call);
-  if (call.shape(1)) call.require_shape(2, to_vector(*call.shape(1)), "[the same as the indices]");
-  call.copy_shape(0, 0);
 }
 
 // The shape of what the indices address: the result of GatherND, and the updates of ScatterND.
@@ -146,17 +120,45 @@ std::optional<std::vector<Expr>> addressed_shape(Call& call, std::int64_t batch_
   return dims;
 }
 
-void gather_nd(Call& call) {
+}  // namespace
+
+void shapes::gather(Call& call) {
+  const Shape data = call.shape(0);
+  if (!data) return;
+  const std::size_t axis = call.require_axis(call.integer("axis"), data->size());
+  check_indices(call, data->subspan(axis, 1), axis);
+  const Shape indices = call.shape(1);
+  if (!indices) return;
+  std::vector<Expr> dims = to_vector(data->first(axis));
+  dims.insert(dims.end(), indices->begin(), indices->end());
+  std::ranges::copy(data->subspan(axis + 1), std::back_inserter(dims));
+  call.set_shape(0, dims);
+  gather_values(call, axis);
+}
+
+void shapes::gather_elements(Call& call) {
+  check_element_indices(call);
+  call.copy_shape(0, 1);
+}
+
+void shapes::scatter_elements(Call& call) {
+  check_reduction(call);
+  check_element_indices(call);
+  if (call.shape(1)) call.require_shape(2, to_vector(*call.shape(1)), "[the same as the indices]");
+  call.copy_shape(0, 0);
+}
+
+void shapes::gather_nd(Call& call) {
   if (const auto dims = addressed_shape(call, call.require_at_least("batch_dims", 0))) call.set_shape(0, *dims);
 }
 
-void scatter_nd(Call& call) {
+void shapes::scatter_nd(Call& call) {
   check_reduction(call);
   if (const auto dims = addressed_shape(call, 0)) call.require_shape(2, *dims, "[what the indices address]");
   call.copy_shape(0, 0);
 }
 
-void one_hot(Call& call) {
+void shapes::one_hot(Call& call) {
   call.require_scalar(1);
   call.require_shape(2, {2}, "[off value, on value]");
   Expr depth = call.scalar(1);
@@ -174,7 +176,7 @@ void one_hot(Call& call) {
   call.set_shape(0, dims);
 }
 
-void top_k(Call& call) {
+void shapes::top_k(Call& call) {
   call.require_shape(1, {1}, "[one count]");
   const Expr k = call.version() < 10 ? call.require_at_least("k", 1) : call.scalar(1);
   if (k.is(0)) {
@@ -195,12 +197,12 @@ void top_k(Call& call) {
   call.set_shape(1, dims);
 }
 
-void non_zero(Call& call) {
+void shapes::non_zero(Call& call) {
   const std::size_t rank = call.in(0).rank().value_or(0);
   call.set_shape(0, {rank == 0 ? Expr() : Expr(static_cast<std::int64_t>(rank)), {}});
 }
 
-void compress(Call& call) {
+void shapes::compress(Call& call) {
   if (!call.given("axis")) {
     call.set_shape(0, unknown_dims(1));
   } else if (call.shape(0)) {
@@ -210,7 +212,7 @@ void compress(Call& call) {
   }
 }
 
-void unique(Call& call) {
+void shapes::unique(Call& call) {
   compress(call);
   const Expr inverse = call.given("axis") ? call.dim(0, call.integer("axis")) : call.in(0).count();
   call.set_shape(1, unknown_dims(1));
@@ -218,13 +220,13 @@ void unique(Call& call) {
   call.set_shape(3, unknown_dims(1));
 }
 
-void trilu(Call& call) {
+void shapes::trilu(Call& call) {
   call.require_rank_at_least(0, 2);
   call.require_scalar(1);
   call.copy_shape(0, 0);
 }
 
-void reverse_sequence(Call& call) {
+void shapes::reverse_sequence(Call& call) {
   const std::int64_t batch_axis = call.integer("batch_axis");
   const std::int64_t time_axis = call.integer("time_axis");
   if (std::min(batch_axis, time_axis) != 0 || std::max(batch_axis, time_axis) != 1) {
@@ -245,23 +247,6 @@ void reverse_sequence(Call& call) {
         .help("keep each length between 0 and the size of the time axis");
   }
   call.copy_shape(0, 0);
-}
-
-}  // namespace
-
-void add_indexing_operators(OperatorTable& table) {
-  table.add({"Gather"}, gather, Method::alone);
-  table.add({"GatherElements"}, gather_elements, Method::alone);
-  table.add({"GatherND", "com.microsoft.GatherND"}, gather_nd, Method::alone);
-  table.add({"Scatter", "ScatterElements"}, scatter_elements, Method::alone);
-  table.add({"ScatterND"}, scatter_nd, Method::alone);
-  table.add({"OneHot"}, one_hot);
-  table.add({"TopK"}, top_k);
-  table.add({"NonZero"}, non_zero, Method::alone);
-  table.add({"Compress"}, compress);
-  table.add({"Unique"}, unique);
-  table.add({"Trilu", "com.microsoft.Trilu"}, trilu, Method::alone);
-  table.add({"ReverseSequence"}, reverse_sequence);
 }
 
 }  // namespace onnxlint

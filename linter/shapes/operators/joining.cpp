@@ -33,26 +33,6 @@ void concat_values(Call& call, Dims dims, std::size_t axis) {
   call.set_values(0, joined);
 }
 
-void concat(Call& call) {
-  std::size_t first = 0;
-  while (first < call.input_count() && !call.shape(first)) ++first;
-  if (first == call.input_count()) return;
-  std::vector<Expr> dims = to_vector(*call.shape(first));
-  const std::size_t axis = call.require_axis(call.integer("axis", 1), dims.size());
-  if (first > 0) dims[axis] = {};
-  for (std::size_t i = first + 1; i < call.input_count(); ++i) {
-    const Dims next = call.shape(i) ? *call.shape(i) : call.require_rank(i, dims.size());
-    if (next.size() != dims.size()) throw cannot_join(call, first, i, axis);
-    for (std::size_t other = 0; other < dims.size(); ++other) {
-      const std::optional<Expr> size = other == axis ? dims[axis] + next[axis] : call.unify(dims[other], next[other]);
-      if (!size) throw cannot_join(call, first, i, axis);
-      dims[other] = *size;
-    }
-  }
-  call.set_shape(0, dims);
-  concat_values(call, dims, axis);
-}
-
 void check_split_form(const Call& call, const List& sizes) {
   if (call.version() < 18) return;
   if (sizes.is_given && call.given("num_outputs")) {
@@ -104,7 +84,29 @@ std::vector<Expr> equal_parts(const Call& call, const Expr& whole) {
   return parts;
 }
 
-void split(Call& call) {
+}  // namespace
+
+void shapes::concat(Call& call) {
+  std::size_t first = 0;
+  while (first < call.input_count() && !call.shape(first)) ++first;
+  if (first == call.input_count()) return;
+  std::vector<Expr> dims = to_vector(*call.shape(first));
+  const std::size_t axis = call.require_axis(call.integer("axis", 1), dims.size());
+  if (first > 0) dims[axis] = {};
+  for (std::size_t i = first + 1; i < call.input_count(); ++i) {
+    const Dims next = call.shape(i) ? *call.shape(i) : call.require_rank(i, dims.size());
+    if (next.size() != dims.size()) throw cannot_join(call, first, i, axis);
+    for (std::size_t other = 0; other < dims.size(); ++other) {
+      const std::optional<Expr> size = other == axis ? dims[axis] + next[axis] : call.unify(dims[other], next[other]);
+      if (!size) throw cannot_join(call, first, i, axis);
+      dims[other] = *size;
+    }
+  }
+  call.set_shape(0, dims);
+  concat_values(call, dims, axis);
+}
+
+void shapes::split(Call& call) {
   const List sizes = call.list("split", 1);
   check_split_form(call, sizes);
   const Shape dims = call.shape(0);
@@ -128,13 +130,6 @@ void split(Call& call) {
     view.offset = *start.number() * view.strides[axis];
     call.set_values(i, pick(*values, view, part));
   }
-}
-
-}  // namespace
-
-void add_joining_operators(OperatorTable& table) {
-  table.add({"Concat"}, concat, Method::alone);
-  table.add({"Split"}, split, Method::alone);
 }
 
 }  // namespace onnxlint

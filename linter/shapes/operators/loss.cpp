@@ -18,8 +18,10 @@ void check_labels(const Call& call, const Expr& classes) {
   }
 }
 
+}  // namespace
+
 // ONNX Runtime runs the function bodies, which gather from the scores and the weights whatever their sizes.
-void classification_loss(Call& call) {
+void shapes::classification_loss(Call& call) {
   const bool is_known = check_leniently(call, [&] { call.require_one_of("reduction", {"mean", "sum", "none"}); });
   call.require_rank_at_least(0, 2);
   const Expr classes = call.dim(0, 1);
@@ -45,12 +47,6 @@ void classification_loss(Call& call) {
   } else if (call.shape(1)) {
     call.copy_shape(0, 1);
   }
-}
-
-}  // namespace
-
-void add_loss_operators(OperatorTable& table) {
-  table.add({"NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"}, classification_loss, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -33,46 +33,6 @@ std::optional<std::vector<Expr>> left_factor(Call& call, std::size_t a) {
 
 Dims batch_of(Dims dims) { return dims.first(dims.size() - std::min<std::size_t>(dims.size(), 2)); }
 
-void matmul(Call& call) { infer_matmul(call, 0, 1); }
-
-void gemm(Call& call) {
-  infer_gemm(call, 0, 1, 2);
-  if (call.version() < 7 && call.integer("broadcast") == 0) {
-    call.require_shape(2, to_vector(*call.out(0).shape), "[M,N] (`broadcast` is not set)");
-  }
-}
-
-void multiply_by_groups(Call& call) {
-  const Dims tokens = call.require_rank(0, 2);
-  const Dims weights = call.require_rank(1, 3);
-  const bool is_transposed = call.integer("transB") != 0;
-  const Expr& columns = weights[is_transposed ? 1 : 2];
-  call.require_dim(1, is_transposed ? 2 : 1, tokens[1], "the size of a token");
-  const Expr selections = call.require_rank(2, 2)[1];
-  const Expr rows = call.require_dim(2, 0, tokens[0], "the number of tokens");
-  call.require_shape(3, {weights[0], columns}, "[groups,output size]");
-  for (const std::int64_t group : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (group >= 0 && !is_at_most(weights[0], group)) continue;
-    throw call
-        .fault(FaultKind::index, "{} selects group {}, but {} has {}", call.node(), group, call.name(1), weights[0])
-        .help("count the groups from 0; a negative index does not count from the end");
-  }
-  call.set_shape(0, {rows, selections, columns});
-}
-
-void determinant(Call& call) {
-  call.require_rank_at_least(0, 2);
-  const Shape dims = call.shape(0);
-  if (!dims) return;
-  if (!call.unify(call.dim(0, -2), call.dim(0, -1))) {
-    throw call
-        .fault(FaultKind::shape, "{} needs square matrices, but {} has shape {}", call.node(), call.name(0),
-               shape_text(*dims))
-        .help("give the last two axes the same size");
-  }
-  call.set_shape(0, to_vector(batch_of(*dims)));
-}
-
 }  // namespace
 
 std::optional<std::vector<Expr>> matmul_shape(Call& call, const Factor& a, const Factor& b) {
@@ -123,11 +83,44 @@ void infer_gemm(Call& call, std::size_t a, std::size_t b, std::size_t bias) {
   call.require_broadcast_to(bias, *call.out(0).shape, "the shape of the product");
 }
 
-void add_matrix_operators(OperatorTable& table) {
-  table.add({"MatMul"}, matmul, Method::alone);
-  table.add({"Gemm"}, gemm, Method::alone);
-  table.add({"GroupedMatMul"}, multiply_by_groups, Method::alone);
-  table.add({"Det"}, determinant, Method::alone);
+void shapes::matmul(Call& call) { infer_matmul(call, 0, 1); }
+
+void shapes::gemm(Call& call) {
+  infer_gemm(call, 0, 1, 2);
+  if (call.version() < 7 && call.integer("broadcast") == 0) {
+    call.require_shape(2, to_vector(*call.out(0).shape), "[M,N] (`broadcast` is not set)");
+  }
+}
+
+void shapes::multiply_by_groups(Call& call) {
+  const Dims tokens = call.require_rank(0, 2);
+  const Dims weights = call.require_rank(1, 3);
+  const bool is_transposed = call.integer("transB") != 0;
+  const Expr& columns = weights[is_transposed ? 1 : 2];
+  call.require_dim(1, is_transposed ? 2 : 1, tokens[1], "the size of a token");
+  const Expr selections = call.require_rank(2, 2)[1];
+  const Expr rows = call.require_dim(2, 0, tokens[0], "the number of tokens");
+  call.require_shape(3, {weights[0], columns}, "[groups,output size]");
+  for (const std::int64_t group : call.integers(2).value_or(std::vector<std::int64_t>())) {
+    if (group >= 0 && !is_at_most(weights[0], group)) continue;
+    throw call
+        .fault(FaultKind::index, "{} selects group {}, but {} has {}", call.node(), group, call.name(1), weights[0])
+        .help("count the groups from 0; a negative index does not count from the end");
+  }
+  call.set_shape(0, {rows, selections, columns});
+}
+
+void shapes::determinant(Call& call) {
+  call.require_rank_at_least(0, 2);
+  const Shape dims = call.shape(0);
+  if (!dims) return;
+  if (!call.unify(call.dim(0, -2), call.dim(0, -1))) {
+    throw call
+        .fault(FaultKind::shape, "{} needs square matrices, but {} has shape {}", call.node(), call.name(0),
+               shape_text(*dims))
+        .help("give the last two axes the same size");
+  }
+  call.set_shape(0, to_vector(batch_of(*dims)));
 }
 
 }  // namespace onnxlint

@@ -31,31 +31,6 @@ void check_batch_outputs(const Call& call) {
       .help("for inference, keep only the first output and leave `training_mode` at 0");
 }
 
-void normalize_batch(Call& call) {
-  check_batch_outputs(call);
-  call.require_rank_at_least(0, 1);
-  const Shape dims = call.shape(0);
-  const bool is_per_channel = call.integer("spatial", 1) == 1 || call.version() < 7 || call.in(0).rank() == 1U;
-  Expr channels = call.in(0).rank() == 1U ? 1 : call.dim(0, 1);
-  for (std::size_t input = 1; input <= 4; ++input) {
-    if (is_per_channel) {
-      require_per_channel(call, input, channels);
-      if (!channels.number() && call.dim(input, 0).number()) channels = call.dim(input, 0);
-    } else if (dims) {
-      call.require_shape(input, to_vector(dims->subspan(1)), "[channels,spatial sizes...] (`spatial` is off)");
-    }
-  }
-  call.copy_shape(0, 0);
-  for (std::size_t output = 1; output < call.output_count(); ++output) call.copy_shape(output, 3);
-}
-
-void normalize_instance(Call& call) {
-  call.require_rank_at_least(0, 3);
-  require_per_channel(call, 1, call.dim(0, 1));
-  require_per_channel(call, 2, call.dim(0, 1));
-  call.copy_shape(0, 0);
-}
-
 // The schema gives the result the type of the scale, and libonnx's inference that of the input.
 void check_scale_type(Call& call) {
   if (!types_differ(call.in(0), call.in(1))) return;
@@ -73,7 +48,34 @@ std::size_t first_normalized_axis(const Call& call, std::size_t rank) {
   return settling_if(axis > 0, [&] { return call.require_axis(axis, rank); });
 }
 
-void normalize_layer(Call& call) {
+}  // namespace
+
+void shapes::normalize_batch(Call& call) {
+  check_batch_outputs(call);
+  call.require_rank_at_least(0, 1);
+  const Shape dims = call.shape(0);
+  const bool is_per_channel = call.integer("spatial", 1) == 1 || call.version() < 7 || call.in(0).rank() == 1U;
+  Expr channels = call.in(0).rank() == 1U ? 1 : call.dim(0, 1);
+  for (std::size_t input = 1; input <= 4; ++input) {
+    if (is_per_channel) {
+      require_per_channel(call, input, channels);
+      if (!channels.number() && call.dim(input, 0).number()) channels = call.dim(input, 0);
+    } else if (dims) {
+      call.require_shape(input, to_vector(dims->subspan(1)), "[channels,spatial sizes...] (`spatial` is off)");
+    }
+  }
+  call.copy_shape(0, 0);
+  for (std::size_t output = 1; output < call.output_count(); ++output) call.copy_shape(output, 3);
+}
+
+void shapes::normalize_instance(Call& call) {
+  call.require_rank_at_least(0, 3);
+  require_per_channel(call, 1, call.dim(0, 1));
+  require_per_channel(call, 2, call.dim(0, 1));
+  call.copy_shape(0, 0);
+}
+
+void shapes::normalize_layer(Call& call) {
   const bool has_statistics = call.output_count() > 1;
   ElementType statistics = ElementType::undefined;
   check_strictly_if(has_statistics && static_cast<int>(call.integer("stash_type")) != 0, call,
@@ -97,7 +99,7 @@ void normalize_layer(Call& call) {
 }
 
 // ONNX Runtime runs the operator's function body, whose reshaping and broadcasting let much through.
-void normalize_groups(Call& call) {
+void shapes::normalize_groups(Call& call) {
   call.require_rank_at_least(0, 2);
   call.copy_shape(0, 0);
 
@@ -129,7 +131,7 @@ void normalize_groups(Call& call) {
   }
 }
 
-void normalize_length(Call& call) {
+void shapes::normalize_length(Call& call) {
   if (const std::int64_t order = call.integer("p"); order != 1 && order != 2) {
     throw call.fault(FaultKind::attribute, "attribute `p` of {} is {}, but must be 1 or 2", call.node(), order)
         .help("spell out any other norm with `Abs`, `Pow` and `ReduceSum`");
@@ -138,7 +140,7 @@ void normalize_length(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void normalize_moments(Call& call) {
+void shapes::normalize_moments(Call& call) {
   call.copy_shape(0, 0);
   const Shape dims = call.shape(0);
   if (!dims) return;
@@ -149,22 +151,10 @@ void normalize_moments(Call& call) {
   });
 }
 
-void normalize_response(Call& call) {
+void shapes::normalize_response(Call& call) {
   call.require_at_least("size", 1);
   call.require_rank_at_least(0, 2);
   call.copy_shape(0, 0);
-}
-
-}  // namespace
-
-void add_normalization_operators(OperatorTable& table) {
-  table.add({"BatchNormalization"}, normalize_batch, Method::alone);
-  table.add({"InstanceNormalization"}, normalize_instance, Method::alone);
-  table.add({"LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization"}, normalize_layer, Method::alone);
-  table.add({"GroupNormalization"}, normalize_groups, Method::alone);
-  table.add({"LpNormalization"}, normalize_length, Method::alone);
-  table.add({"MeanVarianceNormalization"}, normalize_moments, Method::alone);
-  table.add({"LRN"}, normalize_response, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -51,36 +51,6 @@ ElementType chosen_output_type(const Call& call, std::string_view attribute, Ele
       .help("use {}", listed(allowed.names(), "or"));
 }
 
-void pack(Call& call) {
-  const ElementType word = chosen_output_type(call, "output_type", ElementType::uint8);
-  call.set_type(0, word);
-  const Grouping grouping = grouping_of(call);
-  call.require_rank_at_least(0, 1);
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  Expr& size = dims[call.require_axis(call.integer("axis"), dims.size())];
-  size = words_for(size, grouping, word);
-  call.set_shape(0, dims);
-}
-
-void unpack(Call& call) {
-  const Grouping grouping = grouping_of(call);
-  call.require_rank_at_least(0, 1);
-  call.require_rank(1, 0);
-  const Expr count = call.scalar(1);
-  if (is_at_most(count, -1)) {
-    throw call.fault(FaultKind::shape, "{} is asked for {} codes", call.node(), count)
-        .help("pass the number of codes that were packed as {}", call.name(1));
-  }
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  const std::size_t axis = call.require_axis(call.integer("axis"), dims.size());
-  call.require_dim(0, static_cast<std::int64_t>(axis), words_for(count, grouping, call.in(0).element),
-                   fmt::format("the number of words that hold {} codes", count));
-  dims[axis] = count;
-  call.set_shape(0, dims);
-}
-
 struct BlockFormat {
   std::string_view name;
   std::int64_t elements;
@@ -106,7 +76,39 @@ const BlockFormat& block_format_of(const Call& call) {
       .help("write the name of a GGUF type in lower case, as in `gguf:q4_0`");
 }
 
-void dequantize_blocks(Call& call) {
+}  // namespace
+
+void shapes::pack(Call& call) {
+  const ElementType word = chosen_output_type(call, "output_type", ElementType::uint8);
+  call.set_type(0, word);
+  const Grouping grouping = grouping_of(call);
+  call.require_rank_at_least(0, 1);
+  if (!call.shape(0)) return;
+  std::vector<Expr> dims = to_vector(*call.shape(0));
+  Expr& size = dims[call.require_axis(call.integer("axis"), dims.size())];
+  size = words_for(size, grouping, word);
+  call.set_shape(0, dims);
+}
+
+void shapes::unpack(Call& call) {
+  const Grouping grouping = grouping_of(call);
+  call.require_rank_at_least(0, 1);
+  call.require_rank(1, 0);
+  const Expr count = call.scalar(1);
+  if (is_at_most(count, -1)) {
+    throw call.fault(FaultKind::shape, "{} is asked for {} codes", call.node(), count)
+        .help("pass the number of codes that were packed as {}", call.name(1));
+  }
+  if (!call.shape(0)) return;
+  std::vector<Expr> dims = to_vector(*call.shape(0));
+  const std::size_t axis = call.require_axis(call.integer("axis"), dims.size());
+  call.require_dim(0, static_cast<std::int64_t>(axis), words_for(count, grouping, call.in(0).element),
+                   fmt::format("the number of words that hold {} codes", count));
+  dims[axis] = count;
+  call.set_shape(0, dims);
+}
+
+void shapes::dequantize_blocks(Call& call) {
   call.set_type(0, chosen_output_type(call, "output_dtype", ElementType::float32));
   const BlockFormat& format = block_format_of(call);
   check_not_empty(call, "shape");
@@ -126,14 +128,6 @@ void dequantize_blocks(Call& call) {
   call.require_shape(0, {floor_div(product(dims), format.elements) * format.bytes},
                      fmt::format("[{} bytes for every {} elements of `shape`]", format.bytes, format.elements));
   call.set_shape(0, dims);
-}
-
-}  // namespace
-
-void add_packing_operators(OperatorTable& table) {
-  table.add({"Pack"}, pack, Method::alone);
-  table.add({"Unpack"}, unpack, Method::alone);
-  table.add({"DequantizePacked"}, dequantize_blocks, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -46,18 +46,6 @@ void check_norm_order(const Call& call) {
                   .tolerated());
 }
 
-void pool(Call& call) {
-  check_norm_order(call);
-  check_range(call, "storage_order", 0, 1);
-  infer_pool(call);
-  call.out(1).shape = call.out(0).shape;
-}
-
-void global_pool(Call& call) {
-  check_norm_order(call);
-  infer_global_pool(call);
-}
-
 // ONNX Runtime asks only that the output have as many elements as the `usual` one, at whatever rank.
 void check_unpooled_shape(Call& call, Dims requested, Dims usual) {
   const bool is_negative = has_negative(requested);
@@ -79,25 +67,6 @@ void check_unpooling_indices(const Call& call, const Expr& elements) {
                call.name(1), elements)
         .help("pass the indices from the `MaxPool` that it undoes, and the same `kernel_shape`, `strides` and `pads`");
   }
-}
-
-void unpool(Call& call) {
-  const std::size_t axes = pooled_axes(call);
-  const Window window(call, axes);
-  const Image image{call.require_rank(0, axes + 2)};
-  call.require_shape(1, to_vector(image.dims), "[batch,channels,pooled sizes...]");
-  const auto size_of = [&](std::size_t axis) {
-    return (image.spatial()[axis] - 1) * window.stride(axis) + window.kernel()[axis] - window.padding(axis);
-  };
-  std::vector<Expr> dims = image.resized(image.channels(), size_of);
-  if (call.has(2)) {
-    call.require_shape(2, {std::ssize(dims)}, "[rank of the input]");
-    const std::optional<Dims> requested = call.shape(2) ? call.values(2) : std::nullopt;
-    if (requested) check_unpooled_shape(call, *requested, dims);
-    dims = requested ? to_vector(*requested) : unknown_dims(dims.size());
-  }
-  check_unpooling_indices(call, product(dims));
-  call.set_shape(0, dims);
 }
 
 }  // namespace
@@ -128,10 +97,35 @@ void infer_global_pool(Call& call, Channels order) {
   call.set_shape(0, image.resized(image.channels(), [](std::size_t) { return 1; }));
 }
 
-void add_pooling_operators(OperatorTable& table) {
-  table.add({"AveragePool", "LpPool", "MaxPool"}, pool, Method::alone);
-  table.add({"GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool"}, global_pool, Method::alone);
-  table.add({"MaxUnpool"}, unpool, Method::alone);
+void shapes::pool(Call& call) {
+  check_norm_order(call);
+  check_range(call, "storage_order", 0, 1);
+  infer_pool(call);
+  call.out(1).shape = call.out(0).shape;
+}
+
+void shapes::global_pool(Call& call) {
+  check_norm_order(call);
+  infer_global_pool(call);
+}
+
+void shapes::unpool(Call& call) {
+  const std::size_t axes = pooled_axes(call);
+  const Window window(call, axes);
+  const Image image{call.require_rank(0, axes + 2)};
+  call.require_shape(1, to_vector(image.dims), "[batch,channels,pooled sizes...]");
+  const auto size_of = [&](std::size_t axis) {
+    return (image.spatial()[axis] - 1) * window.stride(axis) + window.kernel()[axis] - window.padding(axis);
+  };
+  std::vector<Expr> dims = image.resized(image.channels(), size_of);
+  if (call.has(2)) {
+    call.require_shape(2, {std::ssize(dims)}, "[rank of the input]");
+    const std::optional<Dims> requested = call.shape(2) ? call.values(2) : std::nullopt;
+    if (requested) check_unpooled_shape(call, *requested, dims);
+    dims = requested ? to_vector(*requested) : unknown_dims(dims.size());
+  }
+  check_unpooling_indices(call, product(dims));
+  call.set_shape(0, dims);
 }
 
 }  // namespace onnxlint

@@ -97,68 +97,6 @@ ElementType requested_type(const Call& call) {
              : call.require_element_type("output_dtype", ElementType::undefined);
 }
 
-void quantize(Call& call) {
-  const ElementType requested = requested_type(call);
-  const ElementType of_zero_point = call.in(2).element;
-  if (is_known(requested) && is_known(of_zero_point) && requested != of_zero_point) {
-    throw call
-        .fault(FaultKind::type, "`output_dtype` of {} is {}, but its zero point {} is {}", call.node(), requested,
-               call.name(2), of_zero_point)
-        .help("remove `output_dtype`, or give the zero point that type");
-  }
-  const ElementType otherwise = call.has(2) ? of_zero_point : ElementType::uint8;
-  call.set_type(0, is_known(requested) ? requested : otherwise);
-  check_granularity(call);
-  call.copy_shape(0, 0);
-}
-
-void dequantize(Call& call) {
-  const ElementType requested = requested_type(call);
-  if (call.version() >= 23) call.set_type(0, is_known(requested) ? requested : call.in(1).element);
-  check_granularity(call);
-  call.copy_shape(0, 0);
-}
-
-void quantize_dynamically(Call& call) {
-  call.copy_shape(0, 0);
-  call.set_shape(1, {});
-  call.set_shape(2, {});
-}
-
-void convolve_quantized(Call& call) {
-  if (!call.node().op->domain.empty()) require_window_lists(call);
-  const Channels order = call.integer("channels_last") != 0 ? Channels::last : Channels::first;
-  infer_convolution(call, {.weight = 3, .bias = 8, .order = order});
-  for (const std::size_t scale : {1, 4, 6}) {
-    const std::optional<Expr> channels = scale == 4 ? std::optional(call.dim(3, 0)) : std::nullopt;
-    check_scale_values(call, scale);
-    check_parameter(call, scale, "scale", channels);
-    check_parameter(call, scale + 1, "zero point", channels);
-  }
-}
-
-void convolve_integers(Call& call) {
-  infer_convolution(call, {});
-  check_parameter(call, 2, "zero point");
-  check_parameter(call, 3, "zero point", call.dim(1, 0));
-}
-
-void multiply_quantized(Call& call) {
-  infer_matmul(call, 0, 3);
-  for (const std::size_t matrix : {0, 3}) {
-    check_scale_values(call, matrix + 1);
-    check_matrix_parameter(call, matrix + 1, "scale", matrix);
-    check_matrix_parameter(call, matrix + 2, "zero point", matrix);
-  }
-  check_scale_values(call, 6);
-}
-
-void multiply_integers(Call& call) {
-  infer_matmul(call, 0, 1);
-  check_matrix_parameter(call, 2, "zero point", 0);
-  check_matrix_parameter(call, 3, "zero point", 1);
-}
-
 }  // namespace
 
 // The fault is the scale's and not the node's, so that all nodes that share it make one finding.
@@ -219,14 +157,66 @@ void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_p
   check_parameter(call, zero_point, "zero point");
 }
 
-void add_quantization_operators(OperatorTable& table) {
-  table.add({"QuantizeLinear", "com.microsoft.QuantizeLinear"}, quantize, Method::alone);
-  table.add({"DequantizeLinear", "com.microsoft.DequantizeLinear"}, dequantize, Method::alone);
-  table.add({"DynamicQuantizeLinear"}, quantize_dynamically, Method::alone);
-  table.add({"QLinearConv", "com.microsoft.QLinearConv"}, convolve_quantized, Method::alone);
-  table.add({"ConvInteger"}, convolve_integers, Method::alone);
-  table.add({"QLinearMatMul"}, multiply_quantized, Method::alone);
-  table.add({"MatMulInteger"}, multiply_integers, Method::alone);
+void shapes::quantize(Call& call) {
+  const ElementType requested = requested_type(call);
+  const ElementType of_zero_point = call.in(2).element;
+  if (is_known(requested) && is_known(of_zero_point) && requested != of_zero_point) {
+    throw call
+        .fault(FaultKind::type, "`output_dtype` of {} is {}, but its zero point {} is {}", call.node(), requested,
+               call.name(2), of_zero_point)
+        .help("remove `output_dtype`, or give the zero point that type");
+  }
+  const ElementType otherwise = call.has(2) ? of_zero_point : ElementType::uint8;
+  call.set_type(0, is_known(requested) ? requested : otherwise);
+  check_granularity(call);
+  call.copy_shape(0, 0);
+}
+
+void shapes::dequantize(Call& call) {
+  const ElementType requested = requested_type(call);
+  if (call.version() >= 23) call.set_type(0, is_known(requested) ? requested : call.in(1).element);
+  check_granularity(call);
+  call.copy_shape(0, 0);
+}
+
+void shapes::quantize_dynamically(Call& call) {
+  call.copy_shape(0, 0);
+  call.set_shape(1, {});
+  call.set_shape(2, {});
+}
+
+void shapes::convolve_quantized(Call& call) {
+  if (!call.node().op->domain.empty()) require_window_lists(call);
+  const Channels order = call.integer("channels_last") != 0 ? Channels::last : Channels::first;
+  infer_convolution(call, {.weight = 3, .bias = 8, .order = order});
+  for (const std::size_t scale : {1, 4, 6}) {
+    const std::optional<Expr> channels = scale == 4 ? std::optional(call.dim(3, 0)) : std::nullopt;
+    check_scale_values(call, scale);
+    check_parameter(call, scale, "scale", channels);
+    check_parameter(call, scale + 1, "zero point", channels);
+  }
+}
+
+void shapes::convolve_integers(Call& call) {
+  infer_convolution(call, {});
+  check_parameter(call, 2, "zero point");
+  check_parameter(call, 3, "zero point", call.dim(1, 0));
+}
+
+void shapes::multiply_quantized(Call& call) {
+  infer_matmul(call, 0, 3);
+  for (const std::size_t matrix : {0, 3}) {
+    check_scale_values(call, matrix + 1);
+    check_matrix_parameter(call, matrix + 1, "scale", matrix);
+    check_matrix_parameter(call, matrix + 2, "zero point", matrix);
+  }
+  check_scale_values(call, 6);
+}
+
+void shapes::multiply_integers(Call& call) {
+  infer_matmul(call, 0, 1);
+  check_matrix_parameter(call, 2, "zero point", 0);
+  check_matrix_parameter(call, 3, "zero point", 1);
 }
 
 }  // namespace onnxlint

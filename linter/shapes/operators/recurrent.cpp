@@ -69,7 +69,9 @@ void check_lengths(const Call& call, const Expr& steps) {
   }
 }
 
-void recur(Call& call) {
+}  // namespace
+
+void shapes::recur(Call& call) {
   const Cell cell = cell_of(call);
   // The first version of GRU misspells its own default.
   const bool is_bidirectional =
@@ -114,9 +116,5 @@ void recur(Call& call) {
   call.set_shape(1, state);
   call.set_shape(2, state);
 }
-
-}  // namespace
-
-void add_recurrent_operators(OperatorTable& table) { table.add({"GRU", "LSTM", "RNN"}, recur, Method::alone); }
 
 }  // namespace onnxlint

@@ -34,7 +34,9 @@ void reduce_values(Call& call) {
   if (call.is("ReduceMin")) fold(min);
 }
 
-void reduce(Call& call) {
+}  // namespace
+
+void shapes::reduce(Call& call) {
   check_range(call, "noop_with_empty_axes", 0, 1, Runtime::tolerates);
   call.require_rank(1, 1);
   const Shape dims = call.shape(0);
@@ -57,7 +59,7 @@ void reduce(Call& call) {
   }
 }
 
-void arg_extreme(Call& call) {
+void shapes::arg_extreme(Call& call) {
   const Shape dims = call.shape(0);
   if (!dims) return;
   // ONNX Runtime's kernel takes any axis of a scalar.
@@ -73,7 +75,7 @@ void arg_extreme(Call& call) {
   call.set_shape(0, result);
 }
 
-void softmax(Call& call) {
+void shapes::softmax(Call& call) {
   const std::int64_t axis = call.integer("axis");
   // ONNX Runtime keeps only the low 32 bits.
   check_strictly_if(std::in_range<std::int32_t>(axis), call, [&] {
@@ -82,7 +84,7 @@ void softmax(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void accumulate(Call& call) {
+void shapes::accumulate(Call& call) {
   for (const char* flag : {"exclusive", "reverse"}) check_range(call, flag, 0, 1);
   call.require_rank_at_least(0, 1);
   call.require_scalar(1);
@@ -91,22 +93,10 @@ void accumulate(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void accumulate_logarithms(Call& call) {
+void shapes::accumulate_logarithms(Call& call) {
   call.require_rank_at_least(0, 1);
   if (const Shape dims = call.shape(0)) call.require_axis(call.integer("axis"), dims->size());
   call.copy_shape(0, 0);
-}
-
-}  // namespace
-
-void add_reduction_operators(OperatorTable& table) {
-  table.add({"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
-             "ReduceProd", "ReduceSum", "ReduceSumSquare"},
-            reduce, Method::alone);
-  table.add({"ArgMax", "ArgMin"}, arg_extreme, Method::alone);
-  table.add({"Hardmax", "LogSoftmax", "Softmax"}, softmax, Method::alone);
-  table.add({"CumProd", "CumSum"}, accumulate, Method::alone);
-  table.add({"LogCumSumExp"}, accumulate_logarithms, Method::alone);
 }
 
 }  // namespace onnxlint

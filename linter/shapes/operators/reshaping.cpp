@@ -46,7 +46,19 @@ std::optional<std::size_t> read_target(const Call& call, Dims target, std::vecto
   return free_axis;
 }
 
-void reshape(Call& call) {
+Expr divide_axis(Call& call, std::int64_t axis, const Expr& divisor, std::string_view what) {
+  const Expr size = call.dim(0, axis);
+  const Expr quotient = floor_div(size, divisor);
+  if (!size.number() || (quotient * divisor).is(size)) return quotient;
+  throw call
+      .fault(FaultKind::shape, "{} needs axis {} of {} to be a multiple of {} ({}), but its shape is {}", call.node(),
+             axis, call.name(0), divisor, what, shape_text(*call.shape(0)))
+      .help("pad the input, or choose another `blocksize`");
+}
+
+}  // namespace
+
+void shapes::reshape(Call& call) {
   check_range(call, "allowzero", 0, 1, Runtime::tolerates);
   settling_if(call.in(1).constant != nullptr, [&] { call.require_rank(1, 1); });
   const List target = call.list("shape", 1);
@@ -76,7 +88,7 @@ void reshape(Call& call) {
   set_reshaped(call, dims);
 }
 
-void flatten(Call& call) {
+void shapes::flatten(Call& call) {
   const Shape dims = call.shape(0);
   std::int64_t axis = call.integer("axis");
   if (!dims) {
@@ -94,7 +106,7 @@ void flatten(Call& call) {
   set_reshaped(call, {product(dims->first(axis)), product(dims->subspan(axis))});
 }
 
-void squeeze(Call& call) {
+void shapes::squeeze(Call& call) {
   call.require_rank(1, 1);
   const Shape dims = call.shape(0);
   const List axes = call.list("axes", 1);
@@ -122,7 +134,7 @@ void squeeze(Call& call) {
   set_reshaped(call, kept);
 }
 
-void unsqueeze(Call& call) {
+void shapes::unsqueeze(Call& call) {
   if (call.in(1).rank() > 1U) call.require_rank(1, 1);
   const Shape dims = call.shape(0);
   const List axes = call.list("axes", 1);
@@ -138,7 +150,7 @@ void unsqueeze(Call& call) {
   set_reshaped(call, result);
 }
 
-void transpose(Call& call) {
+void shapes::transpose(Call& call) {
   const Shape known = call.shape(0);
   std::span<const std::int64_t> perm = call.items<std::int64_t>("perm");
   if (!known && !call.given("perm")) return;
@@ -164,7 +176,7 @@ void transpose(Call& call) {
   }
 }
 
-void expand(Call& call) {
+void shapes::expand(Call& call) {
   // ONNX Runtime reads a constant of any rank as a list, except in old opsets.
   if (call.in(1).rank().value_or(1) != 1 && (!call.in(1).constant || call.version() < 13)) call.require_rank(1, 1);
   const List target = call.list({}, 1);
@@ -187,7 +199,7 @@ void expand(Call& call) {
   if (const auto values = broadcast_values(call, 0, *dims)) call.set_values(0, *values);
 }
 
-void tile(Call& call) {
+void shapes::tile(Call& call) {
   if (call.version() < 6) return;
   const Shape dims = call.shape(0);
   call.require_shape(1, {dims ? Expr(std::ssize(*dims)) : Expr()}, "[rank of the input]");
@@ -204,17 +216,7 @@ void tile(Call& call) {
   if (const auto values = broadcast_values(call, 0, result)) call.set_values(0, *values);
 }
 
-Expr divide_axis(Call& call, std::int64_t axis, const Expr& divisor, std::string_view what) {
-  const Expr size = call.dim(0, axis);
-  const Expr quotient = floor_div(size, divisor);
-  if (!size.number() || (quotient * divisor).is(size)) return quotient;
-  throw call
-      .fault(FaultKind::shape, "{} needs axis {} of {} to be a multiple of {} ({}), but its shape is {}", call.node(),
-             axis, call.name(0), divisor, what, shape_text(*call.shape(0)))
-      .help("pad the input, or choose another `blocksize`");
-}
-
-void move_blocks(Call& call) {
+void shapes::move_blocks(Call& call) {
   const Expr block = call.require_at_least("blocksize", 1);
   if (!(block * block).is_known()) {
     throw call.fault(FaultKind::attribute, "`blocksize` of {} is {}, whose square overflows", call.node(), block)
@@ -229,19 +231,6 @@ void move_blocks(Call& call) {
   }
   call.set_shape(
       0, {dims[0], divide_axis(call, 1, block * block, "`blocksize` squared"), dims[2] * block, dims[3] * block});
-}
-
-}  // namespace
-
-void add_reshaping_operators(OperatorTable& table) {
-  table.add({"Reshape"}, reshape, Method::alone);
-  table.add({"Flatten"}, flatten, Method::alone);
-  table.add({"Squeeze"}, squeeze, Method::alone);
-  table.add({"Unsqueeze"}, unsqueeze, Method::alone);
-  table.add({"Transpose"}, transpose, Method::alone);
-  table.add({"Expand"}, expand, Method::alone);
-  table.add({"Tile"}, tile, Method::alone);
-  table.add({"DepthToSpace", "SpaceToDepth"}, move_blocks, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -207,7 +207,9 @@ Fault scales_and_sizes(const Call& call) {
                     call.name(scales_input), call.name(sizes_input));
 }
 
-void resize(Call& call) {
+}  // namespace
+
+void shapes::resize(Call& call) {
   check_modes(call);
   if (call.version() < 11) {
     resize_by_scale_input(call, 1);
@@ -252,7 +254,7 @@ void resize(Call& call) {
   }
 }
 
-void upsample(Call& call) {
+void shapes::upsample(Call& call) {
   if (call.version() < 7) {
     call.require_one_of("mode", {"nearest", "bilinear"});
     call.require_rank(0, 4);
@@ -268,17 +270,9 @@ void upsample(Call& call) {
   resize_by_scales(call, std::vector<double>(scales.begin(), scales.end()), std::ssize(scales));
 }
 
-void crop_or_pad(Call& call) {
+void shapes::crop_or_pad(Call& call) {
   check_is_list(call, 1);
   resize_to_sizes(call, 1, "stretch");
-}
-
-}  // namespace
-
-void add_resizing_operators(OperatorTable& table) {
-  table.add({"Resize"}, resize, Method::alone);
-  table.add({"Upsample"}, upsample, Method::alone);
-  table.add({"CenterCropPad"}, crop_or_pad, Method::alone);
 }
 
 }  // namespace onnxlint

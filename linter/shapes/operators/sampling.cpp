@@ -24,7 +24,18 @@ void check_sampling_mode(const Call& call) {
   call.require_one_of("mode", {renamed[0].at(own), "nearest", renamed[1].at(own)});
 }
 
-void sample_grid(Call& call) {
+void check_batch_indices(const Call& call) {
+  const Expr batch = call.dim(0, 0);
+  for (const std::int64_t index : call.integers(2).value_or(std::vector<std::int64_t>())) {
+    if (index >= 0 && !is_at_most(batch, index)) continue;
+    throw call.fault(FaultKind::index, "{} takes a region from image {} of a batch of {}", call.node(), index, batch)
+        .help("keep the values of {} from 0 to below the batch size", call.name(2));
+  }
+}
+
+}  // namespace
+
+void shapes::sample_grid(Call& call) {
   check_sampling_mode(call);
   call.require_one_of("padding_mode", {"zeros", "border", "reflection"});
   call.require_rank_at_least(0, 3);
@@ -39,7 +50,7 @@ void sample_grid(Call& call) {
   call.set_shape(0, dims);
 }
 
-void make_affine_grid(Call& call) {
+void shapes::make_affine_grid(Call& call) {
   call.require_rank(0, 3);
   call.require_rank(1, 1);
   const std::optional<Dims> size = call.list({}, 1).values;
@@ -60,16 +71,7 @@ void make_affine_grid(Call& call) {
   call.set_shape(0, dims);
 }
 
-void check_batch_indices(const Call& call) {
-  const Expr batch = call.dim(0, 0);
-  for (const std::int64_t index : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (index >= 0 && !is_at_most(batch, index)) continue;
-    throw call.fault(FaultKind::index, "{} takes a region from image {} of a batch of {}", call.node(), index, batch)
-        .help("keep the values of {} from 0 to below the batch size", call.name(2));
-  }
-}
-
-void align_regions(Call& call) {
+void shapes::align_regions(Call& call) {
   // ONNX Runtime ignores the case of the letters.
   const auto spells = [&](std::string_view name) {
     return std::ranges::equal(call.string("mode"), name, [](char a, char b) { return (a | ' ') == b; });
@@ -89,7 +91,7 @@ void align_regions(Call& call) {
   call.set_shape(0, {regions, image[1], call.integer("output_height"), call.integer("output_width")});
 }
 
-void pool_regions(Call& call) {
+void shapes::pool_regions(Call& call) {
   const std::span<const std::int64_t> pooled = spatial_attribute(call, "pooled_shape", 2, 1);
   const Expr regions = call.require_rank(1, 2)[0];
   call.require_shape(1, {regions, 5}, "[regions,batch index and 4 coordinates]");
@@ -97,7 +99,7 @@ void pool_regions(Call& call) {
   if (pooled.size() == 2) call.set_shape(0, {regions, call.dim(0, 1), pooled[0], pooled[1]});
 }
 
-void suppress_overlaps(Call& call) {
+void shapes::suppress_overlaps(Call& call) {
   if (const std::int64_t format = call.integer("center_point_box"); format != 0 && format != 1) {
     throw call.fault(FaultKind::attribute, "`center_point_box` of {} is {}, but must be 0 or 1", call.node(), format)
         .help("use 0 for boxes given by two corners, and 1 for a center and a size");
@@ -116,16 +118,6 @@ void suppress_overlaps(Call& call) {
         .tolerated(!is_at_most(1, call.scalar(2)));
   }
   call.set_shape(0, {Expr(), 3});
-}
-
-}  // namespace
-
-void add_sampling_operators(OperatorTable& table) {
-  table.add({"GridSample"}, sample_grid, Method::alone);
-  table.add({"AffineGrid"}, make_affine_grid, Method::alone);
-  table.add({"RoiAlign"}, align_regions, Method::alone);
-  table.add({"MaxRoiPool"}, pool_regions, Method::alone);
-  table.add({"NonMaxSuppression"}, suppress_overlaps, Method::alone);
 }
 
 }  // namespace onnxlint

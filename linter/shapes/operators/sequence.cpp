@@ -55,9 +55,52 @@ std::optional<std::int64_t> read_position(const Call& call, std::size_t input, s
   throw std::move(fault).help("use a position from {} to {}", -*count, *count + spare - 1);
 }
 
-void empty(Call& call) { set_items(call, call.require_element_type("dtype", ElementType::float32), {}); }
+// The size of each part, if there are few enough to list.
+std::optional<std::vector<Expr>> listed_parts(Call& call, const Expr& whole) {
+  const List sizes = call.list({}, 1);
+  if (!sizes.values) return std::nullopt;
+  if (sizes.values->empty()) {
+    throw call.fault(FaultKind::shape, "{} is given an empty list of sizes", call.node())
+        .help("leave `split` out to get parts of size 1")
+        .tolerated();
+  }
+  Expr total = 0;
+  for (const Expr& part : *sizes.values) total = total + part;
+  if (!has_negative(*sizes.values) && call.unify(total, whole)) return to_vector(*sizes.values);
+  throw call
+      .fault(FaultKind::shape, "{} cannot split an axis of size {} into parts of sizes {}", call.node(), whole,
+             shape_text(*sizes.values))
+      .help("give sizes, none negative, that add up to the size of the axis");
+}
 
-void construct(Call& call) {
+// Returns the items' total size on `joined_axis`, and narrows the other `dims` to what all of them share.
+Expr merge_items(Call& call, const std::vector<Facts>& items, std::optional<std::size_t> joined_axis,
+                 std::vector<Expr>& dims) {
+  Expr total = 0;
+  for (const Facts& item : items) {
+    bool fits = !item.rank() || item.rank() == dims.size();
+    for (std::size_t axis = 0; item.rank() && fits && axis < dims.size(); ++axis) {
+      const std::optional<Expr> size = axis == joined_axis ? dims[axis] : call.unify(dims[axis], (*item.shape)[axis]);
+      fits = size.has_value();
+      dims[axis] = size.value_or(dims[axis]);
+    }
+    if (!fits) {
+      throw call
+          .fault(FaultKind::shape, "{} cannot join the items of {}, which have shapes {} and {}", call.node(),
+                 call.name(0), shape_text(dims), shape_text(*item.shape))
+          .help("the items must have the same rank, and the same size on every {}axis", joined_axis ? "other " : "")
+          .tolerated(item.count().is(0) || product(dims).is(0));
+    }
+    if (joined_axis) total = item.rank() ? total + (*item.shape)[*joined_axis] : Expr();
+  }
+  return total;
+}
+
+}  // namespace
+
+void shapes::empty(Call& call) { set_items(call, call.require_element_type("dtype", ElementType::float32), {}); }
+
+void shapes::construct(Call& call) {
   std::vector<Facts> items;
   ElementType element = ElementType::undefined;
   for (std::size_t i = 0; i < call.input_count(); ++i) {
@@ -67,7 +110,7 @@ void construct(Call& call) {
   set_items(call, element, items);
 }
 
-void insert(Call& call) {
+void shapes::insert(Call& call) {
   const Facts held = common_item(call.in(0));
   if (types_differ(held, call.in(1))) {
     throw call
@@ -88,7 +131,7 @@ void insert(Call& call) {
   set_container(call, TypeKind::sequence, size_of(call.in(0)) + 1, common);
 }
 
-void erase(Call& call) {
+void shapes::erase(Call& call) {
   const Facts held = common_item(call.in(0));
   const std::optional<std::int64_t> position = read_position(call, 1, 0);
   if (std::optional<std::vector<Facts>> items = items_of(call.in(0)); items && position >= 0) {
@@ -99,36 +142,18 @@ void erase(Call& call) {
   }
 }
 
-void item_at(Call& call) {
+void shapes::item_at(Call& call) {
   const Facts& sequence = call.in(0);
   const std::optional<std::int64_t> position = read_position(call, 1, 0);
   call.out(0) = sequence.items && position >= 0 ? sequence.items[*position] : common_item(sequence);
 }
 
-void sequence_length(Call& call) {
+void shapes::sequence_length(Call& call) {
   call.set_shape(0, {});
   call.set_values(0, {size_of(call.in(0))});
 }
 
-// The size of each part, if there are few enough to list.
-std::optional<std::vector<Expr>> listed_parts(Call& call, const Expr& whole) {
-  const List sizes = call.list({}, 1);
-  if (!sizes.values) return std::nullopt;
-  if (sizes.values->empty()) {
-    throw call.fault(FaultKind::shape, "{} is given an empty list of sizes", call.node())
-        .help("leave `split` out to get parts of size 1")
-        .tolerated();
-  }
-  Expr total = 0;
-  for (const Expr& part : *sizes.values) total = total + part;
-  if (!has_negative(*sizes.values) && call.unify(total, whole)) return to_vector(*sizes.values);
-  throw call
-      .fault(FaultKind::shape, "{} cannot split an axis of size {} into parts of sizes {}", call.node(), whole,
-             shape_text(*sizes.values))
-      .help("give sizes, none negative, that add up to the size of the axis");
-}
-
-void split_to_sequence(Call& call) {
+void shapes::split_to_sequence(Call& call) {
   const Facts any{.kind = TypeKind::tensor, .element = call.in(0).element};
   set_container(call, TypeKind::sequence, {}, any);
   const std::optional<std::size_t> split_rank = call.has(1) ? call.in(1).rank() : 0;
@@ -169,30 +194,7 @@ void split_to_sequence(Call& call) {
   }
 }
 
-// Returns the items' total size on `joined_axis`, and narrows the other `dims` to what all of them share.
-Expr merge_items(Call& call, const std::vector<Facts>& items, std::optional<std::size_t> joined_axis,
-                 std::vector<Expr>& dims) {
-  Expr total = 0;
-  for (const Facts& item : items) {
-    bool fits = !item.rank() || item.rank() == dims.size();
-    for (std::size_t axis = 0; item.rank() && fits && axis < dims.size(); ++axis) {
-      const std::optional<Expr> size = axis == joined_axis ? dims[axis] : call.unify(dims[axis], (*item.shape)[axis]);
-      fits = size.has_value();
-      dims[axis] = size.value_or(dims[axis]);
-    }
-    if (!fits) {
-      throw call
-          .fault(FaultKind::shape, "{} cannot join the items of {}, which have shapes {} and {}", call.node(),
-                 call.name(0), shape_text(dims), shape_text(*item.shape))
-          .help("the items must have the same rank, and the same size on every {}axis", joined_axis ? "other " : "")
-          .tolerated(item.count().is(0) || product(dims).is(0));
-    }
-    if (joined_axis) total = item.rank() ? total + (*item.shape)[*joined_axis] : Expr();
-  }
-  return total;
-}
-
-void concatenate(Call& call) {
+void shapes::concatenate(Call& call) {
   const Facts held = common_item(call.in(0));
   const Expr length = size_of(call.in(0));
   call.set_type(0, held.element);
@@ -217,7 +219,7 @@ void concatenate(Call& call) {
 }
 
 // libonnx supplies the type of an empty one.
-void make_optional(Call& call) {
+void shapes::make_optional(Call& call) {
   if (!call.has(0) && !call.given("type")) {
     throw call.fault(FaultKind::type, "{} has neither an input nor a `type`", call.node())
         .help("pass the value, or name the type of the value that is absent");
@@ -225,36 +227,20 @@ void make_optional(Call& call) {
   set_container(call, TypeKind::optional, call.has(0) ? 1 : 0, call.in(0));
 }
 
-void has_element(Call& call) {
+void shapes::has_element(Call& call) {
   const Facts& input = call.in(0);
   call.set_shape(0, {});
   if (!call.has(0)) call.set_values(0, {0});
   if (input.kind == TypeKind::optional) call.set_values(0, {size_of(input)});
 }
 
-void get_element(Call& call) {
+void shapes::get_element(Call& call) {
   const Facts& input = call.in(0);
   call.out(0) = input.kind == TypeKind::optional ? common_item(input) : input;
   if (input.kind == TypeKind::optional && size_of(input).is(0)) {
     throw call.fault(FaultKind::index, "{} reads {}, which is always empty", call.node(), call.name(0))
         .help("guard it with `OptionalHasElement` and `If`");
   }
-}
-
-}  // namespace
-
-void add_sequence_operators(OperatorTable& table) {
-  table.add({"SequenceEmpty"}, empty, Method::alone);
-  table.add({"SequenceConstruct"}, construct, Method::alone);
-  table.add({"SequenceInsert"}, insert, Method::alone);
-  table.add({"SequenceErase"}, erase, Method::alone);
-  table.add({"SequenceAt"}, item_at, Method::alone);
-  table.add({"SequenceLength"}, sequence_length, Method::alone);
-  table.add({"SplitToSequence"}, split_to_sequence, Method::alone);
-  table.add({"ConcatFromSequence"}, concatenate, Method::alone);
-  table.add({"Optional"}, make_optional);
-  table.add({"OptionalHasElement"}, has_element, Method::alone);
-  table.add({"OptionalGetElement"}, get_element, Method::alone);
 }
 
 }  // namespace onnxlint

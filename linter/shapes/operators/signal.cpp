@@ -43,7 +43,22 @@ std::size_t transformed_axis(const Call& call, std::int64_t axis, std::size_t ra
       .help("name the axis of the signal, such as -2");
 }
 
-void fourier(Call& call) {
+void check_edge(Call& call, std::size_t input, const Expr& length, const Expr& rate) {
+  require_one_number(call, input);
+  const std::optional<std::vector<double>> hertz = call.reals(input);
+  if (!hertz || hertz->size() != 1 || !length.number() || !rate.number()) return;
+  const double bin = (static_cast<double>(*length.number()) + 1) * hertz->front() / static_cast<double>(*rate.number());
+  // The margin allows for a runtime that computes in single precision.
+  if (bin >= 0 && bin * (1 - 1e-6) < static_cast<double>(*unique_bins(length).number())) return;
+  throw call
+      .fault(FaultKind::index, "{} has an edge at {:g} Hz, outside the spectrum of a signal sampled at {} Hz",
+             call.node(), hertz->front(), rate)
+      .help("keep both edges between 0 and half the sample rate");
+}
+
+}  // namespace
+
+void shapes::fourier(Call& call) {
   const bool is_onesided = call.integer("onesided") != 0;
   const bool is_inverse = call.integer("inverse") != 0;
   Expr length = read_count(call, 1, 1, "length");
@@ -78,7 +93,7 @@ void fourier(Call& call) {
   call.set_shape(0, dims);
 }
 
-void short_time_fourier(Call& call) {
+void shapes::short_time_fourier(Call& call) {
   if (call.in(0).rank() == 2U) {
     call.report(call.fault(FaultKind::shape, "{} needs its signal {} to have rank 3, but it has shape {}", call.node(),
                            call.name(0), shape_text(*call.shape(0)))
@@ -116,7 +131,7 @@ void short_time_fourier(Call& call) {
   call.set_shape(0, {call.dim(0, 0), floor_div(samples - frame, step) + 1, bins, 2});
 }
 
-void window(Call& call) {
+void shapes::window(Call& call) {
   call.set_type(0, call.require_element_type("output_datatype", ElementType::float32));
   const Expr size = read_count(call, 0, 0, "size");
   if (size.is(0)) {
@@ -127,20 +142,7 @@ void window(Call& call) {
   call.set_shape(0, {size});
 }
 
-void check_edge(Call& call, std::size_t input, const Expr& length, const Expr& rate) {
-  require_one_number(call, input);
-  const std::optional<std::vector<double>> hertz = call.reals(input);
-  if (!hertz || hertz->size() != 1 || !length.number() || !rate.number()) return;
-  const double bin = (static_cast<double>(*length.number()) + 1) * hertz->front() / static_cast<double>(*rate.number());
-  // The margin allows for a runtime that computes in single precision.
-  if (bin >= 0 && bin * (1 - 1e-6) < static_cast<double>(*unique_bins(length).number())) return;
-  throw call
-      .fault(FaultKind::index, "{} has an edge at {:g} Hz, outside the spectrum of a signal sampled at {} Hz",
-             call.node(), hertz->front(), rate)
-      .help("keep both edges between 0 and half the sample rate");
-}
-
-void mel_weights(Call& call) {
+void shapes::mel_weights(Call& call) {
   call.set_type(0, call.require_element_type("output_datatype", ElementType::float32));
   const Expr bands = read_count(call, 0, 0, "number of mel bins");
   require_one_number(call, 1);
@@ -150,15 +152,6 @@ void mel_weights(Call& call) {
   check_edge(call, 3, length, rate);
   check_edge(call, 4, length, rate);
   call.set_shape(0, {unique_bins(length), bands});
-}
-
-}  // namespace
-
-void add_signal_operators(OperatorTable& table) {
-  table.add({"DFT"}, fourier);
-  table.add({"STFT"}, short_time_fourier, Method::alone);
-  table.add({"BlackmanWindow", "HammingWindow", "HannWindow"}, window);
-  table.add({"MelWeightMatrix"}, mel_weights);
 }
 
 }  // namespace onnxlint

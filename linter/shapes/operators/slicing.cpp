@@ -70,7 +70,25 @@ std::optional<std::vector<std::size_t>> sliced_axes(const Call& call, const List
   return call.require_axes(*numbers, rank);
 }
 
-void slice(Call& call) {
+void check_pad_mode(const Call& call) {
+  if (call.require_one_of("mode", {"constant", "reflect", "edge", "wrap"}) != "wrap" || call.version() >= 19) return;
+  call.report(call.fault(FaultKind::opset, "{} has `mode = \"wrap\"`, which needs opset 19", call.node())
+                  .help("export again at opset 19 or later")
+                  .tolerated());
+}
+
+// Of the pads for an axis that is named twice, ONNX Runtime's kernel takes the last.
+std::optional<std::vector<std::size_t>> padded_axes(const Call& call, std::size_t rank) {
+  const List axes = call.list({}, 3);
+  for (const std::int64_t axis : axes.numbers().value_or(std::vector<std::int64_t>())) {
+    call.require_axis(axis, rank, "an axis");
+  }
+  return tolerating_if(true, [&] { return sliced_axes(call, axes, rank, rank); });
+}
+
+}  // namespace
+
+void shapes::slice(Call& call) {
   for (std::size_t i = 1; i < call.input_count(); ++i) call.require_rank(i, 1);
   const List starts = call.list("starts", 1);
   const List ends = call.list("ends", 2);
@@ -110,23 +128,7 @@ void slice(Call& call) {
   if (values) call.set_values(0, pick(*values, view, dims));
 }
 
-void check_pad_mode(const Call& call) {
-  if (call.require_one_of("mode", {"constant", "reflect", "edge", "wrap"}) != "wrap" || call.version() >= 19) return;
-  call.report(call.fault(FaultKind::opset, "{} has `mode = \"wrap\"`, which needs opset 19", call.node())
-                  .help("export again at opset 19 or later")
-                  .tolerated());
-}
-
-// Of the pads for an axis that is named twice, ONNX Runtime's kernel takes the last.
-std::optional<std::vector<std::size_t>> padded_axes(const Call& call, std::size_t rank) {
-  const List axes = call.list({}, 3);
-  for (const std::int64_t axis : axes.numbers().value_or(std::vector<std::int64_t>())) {
-    call.require_axis(axis, rank, "an axis");
-  }
-  return tolerating_if(true, [&] { return sliced_axes(call, axes, rank, rank); });
-}
-
-void pad(Call& call) {
+void shapes::pad(Call& call) {
   check_pad_mode(call);
   call.require_rank(3, 1);
   if (!check_leniently(call, [&] { call.require_rank(1, 1); })) return;
@@ -150,13 +152,6 @@ void pad(Call& call) {
                      shape_text(*pads.values), call.node(), (*axes)[i], call.name(0), shape_text(*input));
   }
   call.set_shape(0, dims);
-}
-
-}  // namespace
-
-void add_slicing_operators(OperatorTable& table) {
-  table.add({"Slice", "DynamicSlice"}, slice, Method::alone);
-  table.add({"Pad"}, pad);
 }
 
 }  // namespace onnxlint

@@ -19,20 +19,6 @@ void set_row_length(Call& call, const Expr& length) {
   call.set_shape(0, dims);
 }
 
-void normalize(Call& call) {
-  call.require_one_of("case_change_action", {"NONE", "LOWER", "UPPER"});
-  if (call.in(0).rank() == 2U) call.require_dim(0, 0, 1, "it takes one row of words");
-  set_row_length(call, length_of(call, "stopwords") == 0 ? call.dim(0, -1) : Expr());
-}
-
-void split_strings(Call& call) {
-  call.copy_shape(1, 0);
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  dims.emplace_back();
-  call.set_shape(0, dims);
-}
-
 // Gives up on the rarer forms in which a bracket stands for itself.
 bool has_unpaired_parenthesis(std::string_view pattern) {
   for (const std::string_view rare : {"\\Q", "[:", "[]", "[^]"}) {
@@ -46,19 +32,6 @@ bool has_unpaired_parenthesis(std::string_view pattern) {
     if (!is_in_class && pattern[i] == ')') --depth;
   }
   return depth != 0;
-}
-
-void match(Call& call) {
-  if (has_unpaired_parenthesis(call.string("pattern"))) {
-    throw call
-        .fault(FaultKind::attribute, "the pattern {} of {} has an unpaired parenthesis", quote(call.string("pattern")),
-               call.node())
-        .help("pair it, or put a backslash before one that is meant literally");
-  }
-  if (!call.given("pattern")) {
-    throw call.fault(FaultKind::attribute, "{} has no `pattern`", call.node()).help("give it a regular expression");
-  }
-  call.copy_shape(0, 0);
 }
 
 template <class T>
@@ -96,7 +69,36 @@ std::int64_t count_grams(const Call& call, std::string_view pool) {
   return total;
 }
 
-void count_terms(Call& call) {
+}  // namespace
+
+void shapes::normalize_strings(Call& call) {
+  call.require_one_of("case_change_action", {"NONE", "LOWER", "UPPER"});
+  if (call.in(0).rank() == 2U) call.require_dim(0, 0, 1, "it takes one row of words");
+  set_row_length(call, length_of(call, "stopwords") == 0 ? call.dim(0, -1) : Expr());
+}
+
+void shapes::split_strings(Call& call) {
+  call.copy_shape(1, 0);
+  if (!call.shape(0)) return;
+  std::vector<Expr> dims = to_vector(*call.shape(0));
+  dims.emplace_back();
+  call.set_shape(0, dims);
+}
+
+void shapes::match(Call& call) {
+  if (has_unpaired_parenthesis(call.string("pattern"))) {
+    throw call
+        .fault(FaultKind::attribute, "the pattern {} of {} has an unpaired parenthesis", quote(call.string("pattern")),
+               call.node())
+        .help("pair it, or put a backslash before one that is meant literally");
+  }
+  if (!call.given("pattern")) {
+    throw call.fault(FaultKind::attribute, "{} has no `pattern`", call.node()).help("give it a regular expression");
+  }
+  call.copy_shape(0, 0);
+}
+
+void shapes::count_terms(Call& call) {
   call.require_one_of("mode", {"TF", "IDF", "TFIDF"});
   call.require_at_least("max_skip_count", 0);
   check_not_empty(call, "ngram_counts");
@@ -123,20 +125,10 @@ void count_terms(Call& call) {
   set_row_length(call, most + 1);
 }
 
-void decode_image(Call& call) {
+void shapes::decode_image(Call& call) {
   const bool is_grey = call.require_one_of("pixel_format", {"RGB", "BGR", "Grayscale"}) == "Grayscale";
   call.require_rank(0, 1);
   call.set_shape(0, {{}, {}, is_grey ? 1 : 3});
-}
-
-}  // namespace
-
-void add_text_operators(OperatorTable& table) {
-  table.add({"StringNormalizer"}, normalize);
-  table.add({"StringSplit"}, split_strings, Method::alone);
-  table.add({"RegexFullMatch"}, match, Method::alone);
-  table.add({"TfIdfVectorizer"}, count_terms, Method::alone);
-  table.add({"ImageDecoder"}, decode_image, Method::alone);
 }
 
 }  // namespace onnxlint

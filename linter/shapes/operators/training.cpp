@@ -6,9 +6,8 @@
 #include "linter/shapes/operators/attribute_checks.h"
 
 namespace onnxlint {
-namespace {
 
-void gradient(Call& call) {
+void shapes::gradient(Call& call) {
   const std::int64_t wanted = length_of(call, "xs");
   if (std::cmp_not_equal(call.input_count(), wanted + length_of(call, "zs")) ||
       std::cmp_greater(call.output_count(), wanted)) {
@@ -22,7 +21,7 @@ void gradient(Call& call) {
 }
 
 // After the rate and the step come the tensors, their gradients, and then each kind of state.
-void optimize(Call& call) {
+void shapes::optimize(Call& call) {
   if (call.is("Momentum")) call.require_one_of("mode", {"standard", "nesterov"});
   constexpr std::size_t first = 2;
   const std::size_t groups = call.is("Adam") ? 4 : 3;
@@ -48,14 +47,6 @@ void optimize(Call& call) {
                shape_text(*tensor), call.name(input), shape_text(*call.shape(input)))
         .help("list all the tensors first, then their gradients, then their states, each in the same order");
   }
-}
-
-}  // namespace
-
-void add_training_operators(OperatorTable& table) {
-  table.add({"ai.onnx.preview.training.Gradient"}, gradient, Method::alone);
-  table.add({"ai.onnx.preview.training.Adagrad", "ai.onnx.preview.training.Adam", "ai.onnx.preview.training.Momentum"},
-            optimize, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -21,31 +21,6 @@ void check_weights(Call& call, std::string_view name, std::int64_t rows, const E
         runtime == Runtime::refuses_fewer && has_spare ? Runtime::tolerates : runtime);
 }
 
-void classify_linearly(Call& call) {
-  check_post_transform(call);
-  const Table table = read_table(call);
-  const std::int64_t scores = length_of(call, "intercepts");
-  const std::int64_t classes = tolerating_if(true, [&] { return read_labels(call, "classlabels_ints"); });
-  // The standard calls them optional, but gives no other way to tell the number of scores.
-  if (scores == 0) return;
-  const bool is_binary = scores == 1 && classes <= 2;
-  if (!is_binary) check_length(call, "intercepts", classes, "one for each class label", Runtime::tolerates);
-  check_weights(call, "coefficients", scores, table.features, Runtime::refuses_fewer);
-  call.set_shape(0, {table.rows});
-  call.set_shape(1, {table.rows, is_binary ? classes : scores});
-}
-
-void regress_linearly(Call& call) {
-  check_post_transform(call);
-  const Table table = read_table(call);
-  const std::int64_t targets = call.require_at_least("targets", 1);
-  check_weights(call, "coefficients", targets, table.features, Runtime::refuses_fewer);
-  if (length_of(call, "intercepts") > 0) {
-    check_length(call, "intercepts", targets, "one for each target", Runtime::tolerates);
-  }
-  call.set_shape(0, {table.rows, targets});
-}
-
 Table check_machine(const Call& call) {
   check_post_transform(call);
   call.require_one_of("kernel_type", {"LINEAR", "POLY", "RBF", "SIGMOID"});
@@ -69,7 +44,34 @@ std::int64_t count_vectors(const Call& call) {
       .help("give the number of support vectors of each class");
 }
 
-void classify_by_vectors(Call& call) {
+}  // namespace
+
+void shapes::classify_linearly(Call& call) {
+  check_post_transform(call);
+  const Table table = read_table(call);
+  const std::int64_t scores = length_of(call, "intercepts");
+  const std::int64_t classes = tolerating_if(true, [&] { return read_labels(call, "classlabels_ints"); });
+  // The standard calls them optional, but gives no other way to tell the number of scores.
+  if (scores == 0) return;
+  const bool is_binary = scores == 1 && classes <= 2;
+  if (!is_binary) check_length(call, "intercepts", classes, "one for each class label", Runtime::tolerates);
+  check_weights(call, "coefficients", scores, table.features, Runtime::refuses_fewer);
+  call.set_shape(0, {table.rows});
+  call.set_shape(1, {table.rows, is_binary ? classes : scores});
+}
+
+void shapes::regress_linearly(Call& call) {
+  check_post_transform(call);
+  const Table table = read_table(call);
+  const std::int64_t targets = call.require_at_least("targets", 1);
+  check_weights(call, "coefficients", targets, table.features, Runtime::refuses_fewer);
+  if (length_of(call, "intercepts") > 0) {
+    check_length(call, "intercepts", targets, "one for each target", Runtime::tolerates);
+  }
+  call.set_shape(0, {table.rows, targets});
+}
+
+void shapes::classify_by_vectors(Call& call) {
   const std::int64_t classes = read_labels(call, "classlabels_ints");
   const Table table = check_machine(call);
   check_length(call, "prob_b", length_of(call, "prob_a"), "one for each of `prob_a`");
@@ -92,7 +94,7 @@ void classify_by_vectors(Call& call) {
   call.set_shape(1, {table.rows, vectors == 0 || has_probabilities ? classes : std::max<std::int64_t>(pairs, 2)});
 }
 
-void regress_by_vectors(Call& call) {
+void shapes::regress_by_vectors(Call& call) {
   const Table table = check_machine(call);
   if (const std::int64_t vectors = call.integer("n_supports"); vectors > 0) {
     check_weights(call, "support_vectors", vectors, table.features, Runtime::refuses);
@@ -101,15 +103,6 @@ void regress_by_vectors(Call& call) {
     check_weights(call, "coefficients", 1, table.features, Runtime::refuses);
   }
   call.set_shape(0, {table.rows, 1});
-}
-
-}  // namespace
-
-void add_linear_model_operators(OperatorTable& table) {
-  table.add({"ai.onnx.ml.LinearClassifier"}, classify_linearly);
-  table.add({"ai.onnx.ml.LinearRegressor"}, regress_linearly, Method::alone);
-  table.add({"ai.onnx.ml.SVMClassifier"}, classify_by_vectors, Method::alone);
-  table.add({"ai.onnx.ml.SVMRegressor"}, regress_by_vectors, Method::alone);
 }
 
 }  // namespace onnxlint

@@ -8,14 +8,6 @@
 namespace onnxlint {
 namespace {
 
-void binarize(Call& call) { call.copy_shape(0, 0); }
-
-void normalize(Call& call) {
-  call.require_one_of("norm", {"MAX", "L1", "L2"});
-  read_table(call);
-  call.copy_shape(0, 0);
-}
-
 // The attribute has one entry for all features, or one for each.
 void check_per_feature(Call& call, std::string_view name, Runtime runtime) {
   call.require_rank_at_least(0, 1);
@@ -29,13 +21,6 @@ void check_per_feature(Call& call, std::string_view name, Runtime runtime) {
         runtime);
 }
 
-void scale(Call& call) {
-  check_not_empty(call, "scale");
-  check_length(call, "offset", length_of(call, "scale"), "one for each of `scale`");
-  check_per_feature(call, "scale", Runtime::refuses);
-  call.copy_shape(0, 0);
-}
-
 // `suitable` is the attribute that goes with the type of the input.
 void check_suits(const Call& call, std::string_view chosen, std::string_view suitable, Runtime runtime) {
   if (!call.in(0).has_type() || chosen == suitable) return;
@@ -46,7 +31,37 @@ void check_suits(const Call& call, std::string_view chosen, std::string_view sui
         runtime);
 }
 
-void impute(Call& call) {
+void swap_strings_and_integers(Call& call) {
+  if (call.in(0).has_type()) {
+    call.set_type(0, call.in(0).element == ElementType::string ? ElementType::int64 : ElementType::string);
+  }
+  call.copy_shape(0, 0);
+}
+
+ElementType element_type_of(const Attribute& list) {
+  if (list.tensor()) return list.tensor()->type;
+  if (list.type == AttributeType::strings) return ElementType::string;
+  return list.type == AttributeType::reals ? ElementType::float32 : ElementType::int64;
+}
+
+}  // namespace
+
+void shapes::binarize(Call& call) { call.copy_shape(0, 0); }
+
+void shapes::normalize(Call& call) {
+  call.require_one_of("norm", {"MAX", "L1", "L2"});
+  read_table(call);
+  call.copy_shape(0, 0);
+}
+
+void shapes::scale(Call& call) {
+  check_not_empty(call, "scale");
+  check_length(call, "offset", length_of(call, "scale"), "one for each of `scale`");
+  check_per_feature(call, "scale", Runtime::refuses);
+  call.copy_shape(0, 0);
+}
+
+void shapes::impute(Call& call) {
   const std::string_view values = choose_attribute(call, {"imputed_value_floats", "imputed_value_int64s"});
   check_suits(call, values, is_float(call.in(0).element) ? "imputed_value_floats" : "imputed_value_int64s",
               call.always_runs() ? Runtime::refuses : Runtime::tolerates);
@@ -54,7 +69,7 @@ void impute(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void extract_features(Call& call) {
+void shapes::extract_features(Call& call) {
   call.require_rank_at_least(0, 1);
   const Expr features = call.dim(0, -1);
   for (const std::int64_t index : call.integers(1).value_or(std::vector<std::int64_t>())) {
@@ -71,14 +86,14 @@ void extract_features(Call& call) {
   call.set_shape(0, dims);
 }
 
-void join_features(Call& call) {
+void shapes::join_features(Call& call) {
   check_length(call, "inputdimensions", static_cast<std::int64_t>(call.input_count()), "one for each input");
   Expr total = 0;
   for (const std::int64_t width : call.items<std::int64_t>("inputdimensions")) total = total + width;
   call.set_shape(0, {call.in(0).rank() == 1U ? 1 : call.dim(0, 0), total});
 }
 
-void vectorize_map(Call& call) {
+void shapes::vectorize_map(Call& call) {
   const Facts& map = call.in(0);
   const std::string_view suitable = map.element == ElementType::string ? "string_vocabulary" : "int64_vocabulary";
   if (!call.given(suitable)) {
@@ -88,7 +103,7 @@ void vectorize_map(Call& call) {
   call.set_shape(0, {1, map.has_type() ? Expr(length_of(call, suitable)) : Expr()});
 }
 
-void cast_map(Call& call) {
+void shapes::cast_map(Call& call) {
   const std::string_view to = call.require_one_of("cast_to", {"TO_FLOAT", "TO_STRING", "TO_INT64"});
   call.set_type(0, ElementType::float32);
   if (to != "TO_FLOAT") call.set_type(0, to == "TO_STRING" ? ElementType::string : ElementType::int64);
@@ -96,7 +111,7 @@ void cast_map(Call& call) {
   call.set_shape(0, {1, is_sparse ? Expr(call.require_at_least("max_map", 1)) : Expr()});
 }
 
-void zip_map(Call& call) {
+void shapes::zip_map(Call& call) {
   const std::string_view labels = choose_attribute(call, {"classlabels_strings", "classlabels_int64s"});
   const Facts& score = call.arena().make(Facts{.kind = TypeKind::tensor, .element = ElementType::float32});
   const ElementType key = labels == "classlabels_strings" ? ElementType::string : ElementType::int64;
@@ -107,7 +122,7 @@ void zip_map(Call& call) {
   call.out(0).shape = call.arena().copy(std::array{table.rows});
 }
 
-void encode_one_hot(Call& call) {
+void shapes::encode_one_hot(Call& call) {
   const std::string_view categories = choose_attribute(call, {"cats_strings", "cats_int64s"});
   check_suits(call, categories, call.in(0).element == ElementType::string ? "cats_strings" : "cats_int64s",
               Runtime::tolerates);
@@ -117,25 +132,12 @@ void encode_one_hot(Call& call) {
   call.set_shape(0, dims);
 }
 
-void swap_strings_and_integers(Call& call) {
-  if (call.in(0).has_type()) {
-    call.set_type(0, call.in(0).element == ElementType::string ? ElementType::int64 : ElementType::string);
-  }
-  call.copy_shape(0, 0);
-}
-
-void map_categories(Call& call) {
+void shapes::map_categories(Call& call) {
   check_length(call, "cats_int64s", length_of(call, "cats_strings"), "one for each of `cats_strings`");
   swap_strings_and_integers(call);
 }
 
-ElementType element_type_of(const Attribute& list) {
-  if (list.tensor()) return list.tensor()->type;
-  if (list.type == AttributeType::strings) return ElementType::string;
-  return list.type == AttributeType::reals ? ElementType::float32 : ElementType::int64;
-}
-
-void encode_labels(Call& call) {
+void shapes::encode_labels(Call& call) {
   if (call.version() < 2) {
     swap_strings_and_integers(call);
     return;
@@ -157,23 +159,6 @@ void encode_labels(Call& call) {
   }
   check_length(call, values, length_of(call, keys), fmt::format("one for each of {}", quote(keys)));
   call.set_type(0, element_type_of(*call.given(values)));
-}
-
-}  // namespace
-
-void add_preprocessing_operators(OperatorTable& table) {
-  table.add({"ai.onnx.ml.Binarizer"}, binarize, Method::alone);
-  table.add({"ai.onnx.ml.Normalizer"}, normalize, Method::alone);
-  table.add({"ai.onnx.ml.Scaler"}, scale, Method::alone);
-  table.add({"ai.onnx.ml.Imputer"}, impute, Method::alone);
-  table.add({"ai.onnx.ml.ArrayFeatureExtractor"}, extract_features, Method::alone);
-  table.add({"ai.onnx.ml.FeatureVectorizer"}, join_features, Method::alone);
-  table.add({"ai.onnx.ml.DictVectorizer"}, vectorize_map, Method::alone);
-  table.add({"ai.onnx.ml.CastMap"}, cast_map, Method::alone);
-  table.add({"ai.onnx.ml.ZipMap"}, zip_map, Method::alone);
-  table.add({"ai.onnx.ml.OneHotEncoder"}, encode_one_hot);
-  table.add({"ai.onnx.ml.CategoryMapper"}, map_categories);
-  table.add({"ai.onnx.ml.LabelEncoder"}, encode_labels);
 }
 
 }  // namespace onnxlint

@@ -175,29 +175,6 @@ void check_listed_trees(const Call& call, const Table& table, const std::string&
   walk(call, link_nodes(call, index), table.features);
 }
 
-void classify(Call& call) {
-  const std::int64_t classes = read_labels(call, "classlabels_int64s");
-  const Table table = read_table(call);
-  // A binary classifier may score just one of its classes.
-  if (const std::string base = either_form(call, "base_values"); length_of(call, base) > (classes <= 2 ? 2 : 0)) {
-    check_length(call, base, classes, "one for each class label", Runtime::tolerates);
-  }
-  check_listed_trees(call, table, "class", classes);
-  call.set_shape(0, {table.rows});
-  call.set_shape(1, {table.rows, classes});
-}
-
-void regress(Call& call) {
-  const std::int64_t targets = call.require_at_least("n_targets", 1);
-  const Table table = read_table(call);
-  call.require_one_of("aggregate_function", {"SUM", "AVERAGE", "MIN", "MAX"});
-  if (const std::string base = either_form(call, "base_values"); length_of(call, base) > 0) {
-    check_length(call, base, targets, "one for each target", Runtime::tolerates);
-  }
-  check_listed_trees(call, table, "target", targets);
-  call.set_shape(0, {table.rows, targets});
-}
-
 void check_vector(const Call& call, std::string_view name, ElementType element) {
   const Tensor* tensor = call.given(name) ? call.given(name)->tensor() : nullptr;
   if (!tensor || !is_known(element) || (tensor->type == element && tensor->dims.size() == 1)) return;
@@ -242,7 +219,32 @@ void check_numbered_modes(const Call& call) {
       .tolerated(std::ranges::max(*modes) == last_mode + 1);  // ONNX Runtime's own number for a leaf.
 }
 
-void ensemble(Call& call) {
+}  // namespace
+
+void shapes::classify(Call& call) {
+  const std::int64_t classes = read_labels(call, "classlabels_int64s");
+  const Table table = read_table(call);
+  // A binary classifier may score just one of its classes.
+  if (const std::string base = either_form(call, "base_values"); length_of(call, base) > (classes <= 2 ? 2 : 0)) {
+    check_length(call, base, classes, "one for each class label", Runtime::tolerates);
+  }
+  check_listed_trees(call, table, "class", classes);
+  call.set_shape(0, {table.rows});
+  call.set_shape(1, {table.rows, classes});
+}
+
+void shapes::regress(Call& call) {
+  const std::int64_t targets = call.require_at_least("n_targets", 1);
+  const Table table = read_table(call);
+  call.require_one_of("aggregate_function", {"SUM", "AVERAGE", "MIN", "MAX"});
+  if (const std::string base = either_form(call, "base_values"); length_of(call, base) > 0) {
+    check_length(call, base, targets, "one for each target", Runtime::tolerates);
+  }
+  check_listed_trees(call, table, "target", targets);
+  call.set_shape(0, {table.rows, targets});
+}
+
+void shapes::ensemble(Call& call) {
   const Dims table = call.require_rank(0, 2);
   const std::int64_t targets = call.require_at_least("n_targets", 1);
   check_range(call, "aggregate_function", 0, 3);
@@ -265,14 +267,6 @@ void ensemble(Call& call) {
   check_numbered_modes(call);
   walk(call, link_branches(call, branches), table[1]);
   call.set_shape(0, {table[0], targets});
-}
-
-}  // namespace
-
-void add_tree_ensemble_operators(OperatorTable& table) {
-  table.add({"ai.onnx.ml.TreeEnsembleClassifier"}, classify);
-  table.add({"ai.onnx.ml.TreeEnsembleRegressor"}, regress);
-  table.add({"ai.onnx.ml.TreeEnsemble"}, ensemble);
 }
 
 }  // namespace onnxlint

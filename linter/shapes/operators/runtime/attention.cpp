@@ -77,23 +77,6 @@ void attend_to_self(Call& call, std::size_t mask, std::size_t past) {
   if (call.is("Attention")) check_attention_bias(call, 5, scores);
 }
 
-void self_attention(Call& call) {
-  attend_to_self(call, 3, 4);
-  if (!call.is("Attention") || !call.has(4)) return;
-  require_no_input(call, 5, "together with a past");
-  if (call.integer("past_present_share_buffer") == 0) return;
-  require_input(call, 6, "when `past_present_share_buffer` is set");
-  call.require_scalar(6);
-}
-
-void quantized_attention(Call& call) {
-  attend_to_self(call, 5, 8);
-  check_tensor_quantization(call, 3, 6);
-  check_scale_values(call, 4);
-  check_parameter(call, 4, "scale", call.dim(1, 1));
-  check_parameter(call, 7, "zero point", call.dim(1, 1));
-}
-
 // The sizes of the keys and values of `MultiHeadAttention`, in whichever layout they come.
 struct Memory {
   Expr length;
@@ -166,24 +149,45 @@ void attend_by_heads(Call& call, const HeadInputs& inputs) {
   call.set_shape(3, {batch, heads, queries, scores.keys});
 }
 
-void multi_head_attention(Call& call) { attend_by_heads(call, {.bias = 3, .mask = 4, .attention_bias = 5, .past = 6}); }
+}  // namespace
 
-void decoder_attention(Call& call) {
+void shapes::self_attention(Call& call) {
+  attend_to_self(call, 3, 4);
+  if (!call.is("Attention") || !call.has(4)) return;
+  require_no_input(call, 5, "together with a past");
+  if (call.integer("past_present_share_buffer") == 0) return;
+  require_input(call, 6, "when `past_present_share_buffer` is set");
+  call.require_scalar(6);
+}
+
+void shapes::quantized_attention(Call& call) {
+  attend_to_self(call, 5, 8);
+  check_tensor_quantization(call, 3, 6);
+  check_scale_values(call, 4);
+  check_parameter(call, 4, "scale", call.dim(1, 1));
+  check_parameter(call, 7, "zero point", call.dim(1, 1));
+}
+
+void shapes::multi_head_attention(Call& call) {
+  attend_by_heads(call, {.bias = 3, .mask = 4, .attention_bias = 5, .past = 6});
+}
+
+void shapes::decoder_attention(Call& call) {
   attend_by_heads(call, {.bias = 10, .mask = 3, .attention_bias = 4, .past = 5});
   require_shape_among(call, 0, {{{}, 1, {}}}, "[batch, one token, hidden]");
 }
 
-void packed_self_attention(Call& call) {
+void shapes::packed_self_attention(Call& call) {
   const Expr tokens = call.require_rank(0, 2)[0];
   call.set_shape(0, {tokens, check_projection(call, call.require_at_least("num_heads", 1)).value_hidden});
 }
 
-void packed_multi_head_attention(Call& call) {
+void shapes::packed_multi_head_attention(Call& call) {
   require_rank_among(call, 0, {2, 4});
   call.set_shape(0, {call.dim(0, 0), call.has(2) ? call.dim(2, 1) : call.dim(0, 1) * call.dim(0, 3)});
 }
 
-void remove_padding(Call& call) {
+void shapes::remove_padding(Call& call) {
   const Dims input = call.require_rank(0, 3);
   call.set_shape(0, {{}, input[2]});
   call.set_shape(1, {input[0], input[1]});
@@ -191,25 +195,11 @@ void remove_padding(Call& call) {
   call.set_shape(3, {1});
 }
 
-void restore_padding(Call& call) {
+void shapes::restore_padding(Call& call) {
   const Dims offsets = call.require_rank(1, 2);
   call.set_shape(0, {offsets[0], offsets[1], call.require_rank(0, 2)[1]});
 }
 
-void keep_input_shape(Call& call) { call.set_shape(0, to_vector(call.require_rank(0, 3))); }
-
-}  // namespace
-
-void add_runtime_attention_operators(OperatorTable& table) {
-  table.add({"com.microsoft.Attention", "com.microsoft.DecoderMaskedSelfAttention"}, self_attention);
-  table.add({"com.microsoft.QAttention"}, quantized_attention);
-  table.add({"com.microsoft.MultiHeadAttention"}, multi_head_attention);
-  table.add({"com.microsoft.DecoderMaskedMultiHeadAttention"}, decoder_attention);
-  table.add({"com.microsoft.PackedAttention"}, packed_self_attention);
-  table.add({"com.microsoft.PackedMultiHeadAttention"}, packed_multi_head_attention);
-  table.add({"com.microsoft.RemovePadding"}, remove_padding);
-  table.add({"com.microsoft.RestorePadding"}, restore_padding);
-  table.add({"com.microsoft.DecoderAttention", "com.microsoft.LongformerAttention"}, keep_input_shape);
-}
+void shapes::keep_input_shape(Call& call) { call.set_shape(0, to_vector(call.require_rank(0, 3))); }
 
 }  // namespace onnxlint

@@ -30,7 +30,23 @@ void require_packed(const Call& call, std::size_t input, const std::vector<std::
   }
 }
 
-void multiply_by_blocks(Call& call) {
+void check_gathered_scales(Call& call, std::vector<Expr> dims, std::size_t axis, std::int64_t per_byte) {
+  const bool is_real = is_float(call.in(0).element);
+  const bool is_one_block = is_real && call.integer("block_size") == 0;
+  dims[axis] = is_one_block ? 1 : ceil_div(dims[axis] * per_byte, require_block_size(call));
+  call.require_rank(2, dims.size());
+  for (std::size_t other = 0; is_real && other < dims.size(); ++other) {
+    if (other != axis && !differ(call.dim(2, static_cast<std::int64_t>(other)), 1)) dims[other] = {};
+  }
+  call.require_shape(2, dims, "[that of the data, with blocks along `quantize_axis`]");
+  if (is_real) require_no_input(call, 3, "when the data are floats");
+  dims[axis] = ceil_div(dims[axis], per_byte);
+  call.require_shape(3, dims, "[that of the scales, packed as the data are]");
+}
+
+}  // namespace
+
+void shapes::multiply_by_blocks(Call& call) {
   const std::int64_t bits = require_among(call, "bits", {2, 4, 8});
   const std::int64_t block_size = require_block_size(call);
   multiply(call, "K", "N");
@@ -63,7 +79,7 @@ void multiply_by_blocks(Call& call) {
 }
 
 // The blocks run through the whole weight. Its kernel takes tensors that are too long.
-void multiply_by_codes(Call& call) {
+void shapes::multiply_by_codes(Call& call) {
   require_among(call, "quant_type", {0, 1});
   const std::int64_t block_size = require_block_size(call);
   call.integer("transB", 1) == 0 ? multiply(call, "N", "K") : multiply(call, "K", "N");
@@ -76,7 +92,7 @@ void multiply_by_codes(Call& call) {
   require_enough(2, ceil_div(weights, block_size), "one for each block");
 }
 
-void multiply_by_three(Call& call) {
+void shapes::multiply_by_three(Call& call) {
   multiply(call, "K", "Nq");
   if (const auto dims = with_last_size(call, 0, call.require_at_least("Nkv", 0))) {
     for (const std::size_t output : {1, 2}) call.set_shape(output, *dims);
@@ -84,30 +100,16 @@ void multiply_by_three(Call& call) {
   call.copy_shape(3, 0);
 }
 
-void multiply_by_attributes(Call& call) {
+void shapes::multiply_by_attributes(Call& call) {
   multiply(call, "K", "N");
   call.copy_shape(1, 0);
 }
 
-void multiply_by_rows(Call& call) {
+void shapes::multiply_by_rows(Call& call) {
   if (const auto dims = with_last_size(call, 0, call.require_rank(1, 2)[0])) call.set_shape(0, *dims);
 }
 
-void check_gathered_scales(Call& call, std::vector<Expr> dims, std::size_t axis, std::int64_t per_byte) {
-  const bool is_real = is_float(call.in(0).element);
-  const bool is_one_block = is_real && call.integer("block_size") == 0;
-  dims[axis] = is_one_block ? 1 : ceil_div(dims[axis] * per_byte, require_block_size(call));
-  call.require_rank(2, dims.size());
-  for (std::size_t other = 0; is_real && other < dims.size(); ++other) {
-    if (other != axis && !differ(call.dim(2, static_cast<std::int64_t>(other)), 1)) dims[other] = {};
-  }
-  call.require_shape(2, dims, "[that of the data, with blocks along `quantize_axis`]");
-  if (is_real) require_no_input(call, 3, "when the data are floats");
-  dims[axis] = ceil_div(dims[axis], per_byte);
-  call.require_shape(3, dims, "[that of the scales, packed as the data are]");
-}
-
-void gather_by_blocks(Call& call) {
+void shapes::gather_by_blocks(Call& call) {
   const ElementType element = call.in(0).element;
   const bool is_packed = element == ElementType::uint8;
   if (is_integer(element) && !is_packed) require_among(call, "bits", {4}, 4);
@@ -130,7 +132,7 @@ void gather_by_blocks(Call& call) {
   call.set_shape(0, dims);
 }
 
-void gather_rows(Call& call) {
+void shapes::gather_rows(Call& call) {
   call.set_type(0, call.require_element_type("output_dtype", ElementType::bfloat16));
   call.require_rank(0, 2);
   const std::int64_t width = call.require_at_least("K", 1);
@@ -138,20 +140,6 @@ void gather_rows(Call& call) {
   std::vector<Expr> dims = to_vector(*call.shape(1));
   dims.emplace_back(width);
   call.set_shape(0, dims);
-}
-
-}  // namespace
-
-void add_runtime_blocks_operators(OperatorTable& table) {
-  table.add({"com.microsoft.MatMulNBits"}, multiply_by_blocks);
-  table.add({"com.microsoft.MatMulBnb4"}, multiply_by_codes);
-  table.add({"com.microsoft.MatMulNBitsQkv"}, multiply_by_three);
-  table.add({"com.microsoft.MatMulNBitsMlp", "com.microsoft.MatMulNBitsQLoRA", "com.microsoft.MatMulPacked"},
-            multiply_by_attributes);
-  table.add({"com.microsoft.MatMulBlockQuantizedFp4Weight", "com.microsoft.MatMulBlockQuantizedFp8Weight"},
-            multiply_by_rows);
-  table.add({"com.microsoft.GatherBlockQuantized"}, gather_by_blocks);
-  table.add({"com.microsoft.GatherPacked"}, gather_rows);
 }
 
 }  // namespace onnxlint

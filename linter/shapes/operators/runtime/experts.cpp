@@ -73,14 +73,16 @@ void check_layers(Call& call, const Expr& experts, const std::array<std::int64_t
   }
 }
 
-void mix(Call& call) {
+}  // namespace
+
+void shapes::mix(Call& call) {
   const Expr experts = check_routing(call);
   // The first release had both weights before the biases.
   if (call.in(3).rank() == 3U && call.in(4).rank() != 3U) return;
   if (call.has(4)) check_layers(call, experts, {8, 8, 8});
 }
 
-void mix_quantized(Call& call) {
+void shapes::mix_quantized(Call& call) {
   constexpr std::size_t router_weights = 14;
   const Expr experts = check_routing(call);
   require_same_shape(call, router_weights, 1);
@@ -94,9 +96,9 @@ void mix_quantized(Call& call) {
                {own("fc1_expert_weight_bits"), own("fc2_expert_weight_bits"), own("fc3_expert_weight_bits")});
 }
 
-void mix_packed(Call& call) { call.copy_shape(0, 0); }
+void shapes::mix_packed(Call& call) { call.copy_shape(0, 0); }
 
-void route(Call& call) {
+void shapes::route(Call& call) {
   call.require_rank_at_least(0, 2);
   const Expr experts = call.has(2) ? call.dim(2, 0) : call.dim(0, -1);
   require_count(call, 1, experts, "one for each expert");
@@ -109,15 +111,6 @@ void route(Call& call) {
   if (experts.number()) check_range(call, "top_k", 1, *experts.number());
   for (std::size_t output = 0; output < call.output_count(); ++output)
     call.set_shape(output, {rows_of(call, 0), experts});
-}
-
-}  // namespace
-
-void add_runtime_experts_operators(OperatorTable& table) {
-  table.add({"com.microsoft.MoE"}, mix);
-  table.add({"com.microsoft.QMoE"}, mix_quantized);
-  table.add({"com.microsoft.MoEPacked"}, mix_packed);
-  table.add({"com.microsoft.MoEGroupRouter"}, route);
 }
 
 }  // namespace onnxlint

@@ -130,7 +130,9 @@ void check_options(Call& call, const Heads& heads) {
   call.require_shape(query_lengths, {batch}, "[batch]");
 }
 
-void group_query_attention(Call& call) {
+}  // namespace
+
+void shapes::group_query_attention(Call& call) {
   const Heads heads = check_projections(call);
   const Expr width = check_cache_quantization(call, heads);
   check_cache(call, heads, width);
@@ -151,7 +153,7 @@ void group_query_attention(Call& call) {
   call.set_shape(3, {call.dim(query, 0), heads.count, call.dim(query, 1), call.scalar(total_length)});
 }
 
-void sparse_attention(Call& call) {
+void shapes::sparse_attention(Call& call) {
   constexpr std::size_t table = 9;
   const Heads heads = check_projections(call);
   check_cache(call, heads, heads.size);
@@ -164,21 +166,13 @@ void sparse_attention(Call& call) {
 }
 
 // The tokens of all samples are joined, and the caches are changed in place.
-void paged_attention(Call& call) {
+void shapes::paged_attention(Call& call) {
   call.copy_shape(1, past_key);
   call.copy_shape(2, past_value);
   const Expr tokens = call.require_rank(query, 2)[0];
   const bool is_plain = call.string("kv_cache_layout", "SEPARATE") == "SEPARATE" && !call.given("v_head_size");
   const std::optional<Heads> heads = is_plain ? std::optional(heads_of(call)) : std::nullopt;
   call.set_shape(0, {tokens, heads ? heads->count * heads->size : Expr()});
-}
-
-}  // namespace
-
-void add_runtime_grouped_attention_operators(OperatorTable& table) {
-  table.add({"com.microsoft.GroupQueryAttention"}, group_query_attention);
-  table.add({"com.microsoft.SparseAttention"}, sparse_attention);
-  table.add({"com.microsoft.PagedAttention"}, paged_attention);
 }
 
 }  // namespace onnxlint

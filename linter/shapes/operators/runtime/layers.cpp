@@ -12,40 +12,63 @@
 namespace onnxlint {
 namespace {
 
-void keep_shape(Call& call) { call.copy_shape(0, 0); }
-
-void keep_shape_twice(Call& call) {
-  call.copy_shape(0, 0);
-  call.copy_shape(1, 0);
-}
-
-void add_bias(Call& call) {
-  if (call.has(1)) call.require_rank_at_least(0, 1);
-  call.require_shape(1, {call.dim(0, -1)}, "[hidden]");
-  call.copy_shape(0, 0);
-}
-
 void halve_last_axis(Call& call) {
   require_multiple(call, call.dim(0, -1), 2, "last size, which holds the gate and the values,");
   if (const auto dims = with_last_size(call, 0, floor_div(call.dim(0, -1), 2))) call.set_shape(0, *dims);
 }
 
-void split_gate(Call& call) {
+// Each provider fuses other activations, but always one that is an operator.
+void check_fused_activation(const Call& call) {
+  const std::string_view name = call.string("activation");
+  if (!call.given("activation")) return;
+  if (!standard_domain_of(name) && !find_runtime_operator("com.microsoft", name)) {
+    call.require_one_of("activation", {"Relu", "Sigmoid", "Tanh", "LeakyRelu", "HardSigmoid", "Clip"});
+  }
+  if (name == "LeakyRelu") check_length(call, "activation_params", 1, "`alpha`");
+  if (name == "HardSigmoid") check_length(call, "activation_params", 2, "`alpha` and `beta`");
+  if (name == "Clip") check_length(call, "activation_params", 2, "the least and the greatest value");
+}
+
+Factor transposed(const Call& call, std::size_t input, std::string_view matrix_flag, std::string_view batch_flag) {
+  if (call.in(input).rank() < 2U) return {input, call.shape(input)};
+  const std::span<Expr> dims = call.arena().copy(*call.shape(input));
+  // The rows come before the batch axes.
+  if (call.integer(batch_flag) != 0) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
+  if (call.integer(matrix_flag) != 0) std::swap(dims[dims.size() - 2], dims.back());
+  return {input, dims};
+}
+
+}  // namespace
+
+void shapes::keep_shape(Call& call) { call.copy_shape(0, 0); }
+
+void shapes::keep_shape_twice(Call& call) {
+  call.copy_shape(0, 0);
+  call.copy_shape(1, 0);
+}
+
+void shapes::add_bias(Call& call) {
+  if (call.has(1)) call.require_rank_at_least(0, 1);
+  call.require_shape(1, {call.dim(0, -1)}, "[hidden]");
+  call.copy_shape(0, 0);
+}
+
+void shapes::split_gate(Call& call) {
   call.require_shape(1, {call.dim(0, -1)}, "[hidden]");
   halve_last_axis(call);
 }
 
-void gate_by_swish(Call& call) {
+void shapes::gate_by_swish(Call& call) {
   require_same_shape(call, 1, 0);
   call.has(1) ? keep_shape(call) : halve_last_axis(call);
 }
 
-void scale_and_swish(Call& call) {
+void shapes::scale_and_swish(Call& call) {
   call.require_shape(1, {}, "[no axes]");
   call.copy_shape(0, 0);
 }
 
-void add_gated(Call& call) {
+void shapes::add_gated(Call& call) {
   call.require_rank_at_least(0, 1);
   require_same_shape(call, 1, 0);
   call.require_shape(3, {call.dim(2, -1), 1}, "[the gate's last size, 1]");
@@ -53,7 +76,7 @@ void add_gated(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void normalize_and_gate(Call& call) {
+void shapes::normalize_and_gate(Call& call) {
   call.require_one_of("activation", {"silu", "swish", "sigmoid"});
   call.require_rank_at_least(0, 1);
   require_same_shape(call, 2, 0);
@@ -61,7 +84,7 @@ void normalize_and_gate(Call& call) {
   call.copy_shape(0, 0);
 }
 
-void skip_and_normalize(Call& call) {
+void shapes::skip_and_normalize(Call& call) {
   constexpr std::size_t sum = 3;
   require_rank_among(call, 0, {2, 3});
   require_rank_among(call, 1, {2, 3});
@@ -84,26 +107,14 @@ void skip_and_normalize(Call& call) {
   }
 }
 
-void normalize_groups(Call& call) {
+void shapes::group_norm(Call& call) {
   const Expr channels = call.require_rank(0, 4)[call.integer("channels_last") != 0 ? 3 : 1];
   require_multiple(call, channels, call.require_at_least("groups", 1), "number of channels");
   for (const std::size_t parameter : {1, 2}) call.require_shape(parameter, {channels}, "[channels]");
   keep_shape_twice(call);
 }
 
-// Each provider fuses other activations, but always one that is an operator.
-void check_fused_activation(const Call& call) {
-  const std::string_view name = call.string("activation");
-  if (!call.given("activation")) return;
-  if (!standard_domain_of(name) && !find_runtime_operator("com.microsoft", name)) {
-    call.require_one_of("activation", {"Relu", "Sigmoid", "Tanh", "LeakyRelu", "HardSigmoid", "Clip"});
-  }
-  if (name == "LeakyRelu") check_length(call, "activation_params", 1, "`alpha`");
-  if (name == "HardSigmoid") check_length(call, "activation_params", 2, "`alpha` and `beta`");
-  if (name == "Clip") check_length(call, "activation_params", 2, "the least and the greatest value");
-}
-
-void convolve(Call& call) {
+void shapes::convolve_fused(Call& call) {
   check_fused_activation(call);
   require_window_lists(call);
   infer_convolution(call, {.weight = 1, .bias = 2});
@@ -111,7 +122,7 @@ void convolve(Call& call) {
 }
 
 // The weight is [M,kernel...,C/group].
-void convolve_channels_last(Call& call) {
+void shapes::convolve_channels_last(Call& call) {
   call.require_rank_at_least(0, 3);
   if (!call.shape(0)) return;
   const Image image{*call.shape(0), Channels::last};
@@ -123,7 +134,7 @@ void convolve_channels_last(Call& call) {
   }));
 }
 
-void gemm(Call& call) {
+void shapes::gemm_fused(Call& call) {
   const std::string_view name = call.string("activation");
   if (!call.given("activation")) {
     throw call.fault(FaultKind::attribute, "{} names no `activation`", call.node()).help("name one, or use `Gemm`");
@@ -143,23 +154,14 @@ void gemm(Call& call) {
   infer_gemm(call, 0, 1, 2);
 }
 
-void gemm_float8(Call& call) {
+void shapes::gemm_float8(Call& call) {
   call.set_type(0, call.require_element_type("dtype", ElementType::float32));
   infer_gemm(call, 0, 1, 2);
 }
 
-void matmul(Call& call) { infer_matmul(call, 0, 1); }
+void shapes::matmul_fused(Call& call) { infer_matmul(call, 0, 1); }
 
-Factor transposed(const Call& call, std::size_t input, std::string_view matrix_flag, std::string_view batch_flag) {
-  if (call.in(input).rank() < 2U) return {input, call.shape(input)};
-  const std::span<Expr> dims = call.arena().copy(*call.shape(input));
-  // The rows come before the batch axes.
-  if (call.integer(batch_flag) != 0) std::rotate(dims.begin(), dims.begin() + 1, dims.end() - 1);
-  if (call.integer(matrix_flag) != 0) std::swap(dims[dims.size() - 2], dims.back());
-  return {input, dims};
-}
-
-void matmul_transposed(Call& call) {
+void shapes::matmul_transposed(Call& call) {
   if (call.integer("transBatchA") != 0 || call.integer("transBatchB") != 0) {
     for (const std::size_t input : {0, 1}) call.require_rank_at_least(input, 3);
     if (call.shape(0)) call.require_rank(1, call.shape(0)->size());
@@ -167,33 +169,6 @@ void matmul_transposed(Call& call) {
   const Factor a = transposed(call, 0, "transA", "transBatchA");
   const Factor b = transposed(call, 1, "transB", "transBatchB");
   if (const auto dims = matmul_shape(call, a, b)) call.set_shape(0, *dims);
-}
-
-}  // namespace
-
-void add_runtime_layers_operators(OperatorTable& table) {
-  table.add({"com.microsoft.BiasSoftmax", "com.microsoft.BitmaskBiasDropout", "com.microsoft.BitmaskDropout",
-             "com.microsoft.BranchwiseRMSNorm", "com.microsoft.Gelu", "com.microsoft.HyperConnectionPostMix",
-             "com.microsoft.QuickGelu"},
-            keep_shape);
-  table.add({"MemcpyFromHost", "MemcpyToHost", "com.microsoft.SampleOp"}, keep_shape);
-  table.add({"com.microsoft.BiasDropout", "com.microsoft.EngramGate"}, keep_shape_twice);
-  table.add({"com.microsoft.BiasAdd", "com.microsoft.BiasGelu", "com.microsoft.FastGelu"}, add_bias);
-  table.add({"com.microsoft.BiasSplitGelu"}, split_gate);
-  table.add({"com.microsoft.SwiGLU"}, gate_by_swish);
-  table.add({"com.microsoft.ScaledSiLU"}, scale_and_swish);
-  table.add({"com.microsoft.GatedAdd"}, add_gated);
-  table.add({"com.microsoft.GatedRMSNorm"}, normalize_and_gate);
-  table.add({"com.microsoft.SkipLayerNormalization", "com.microsoft.SkipSimplifiedLayerNormalization"},
-            skip_and_normalize);
-  table.add({"com.microsoft.GroupNorm", "com.microsoft.SkipGroupNorm"}, normalize_groups);
-  table.add({"com.microsoft.FusedConv"}, convolve);
-  table.add({"com.microsoft.NhwcConv"}, convolve_channels_last);
-  table.add({"com.microsoft.FusedGemm"}, gemm);
-  table.add({"com.microsoft.GemmFloat8"}, gemm_float8);
-  table.add({"com.microsoft.GemmFastGelu", "com.microsoft.MatMulInteger16"}, matmul);
-  table.add({"com.microsoft.FusedMatMul", "com.microsoft.FusedMatMulActivation", "com.microsoft.TransposeMatMul"},
-            matmul_transposed);
 }
 
 }  // namespace onnxlint

@@ -41,14 +41,16 @@ Expr check_rotation(Call& call) {
   return length;
 }
 
-void rotate(Call& call) {
+}  // namespace
+
+void shapes::rotate_by_position(Call& call) {
   const Expr length = check_rotation(call);
   require_shape_among(call, 1, {{call.dim(0, 0), length}, {1}, {}}, "[batch, sequence], or one first position");
   const bool is_offset = call.in(1).rank() < 2U;
   require_values_within(call, 1, 0, call.dim(2, 0) - (is_offset ? length : 1), "position");
 }
 
-void rotate_by_streams(Call& call) {
+void shapes::rotate_by_streams(Call& call) {
   const Expr length = check_rotation(call);
   if (call.in(0).rank() == 3U) call.require_at_least("num_heads", 1);
   require_among(call, "mrope_layout", {0, 1});
@@ -65,12 +67,12 @@ void rotate_by_streams(Call& call) {
       .help("divide the {} rotated pairs among time, height and width", pairs);
 }
 
-void rotate_both(Call& call) {
+void shapes::rotate_both(Call& call) {
   call.copy_shape(0, 1);
   call.copy_shape(1, 1);
 }
 
-void embed_and_normalize(Call& call) {
+void shapes::embed_and_normalize(Call& call) {
   const Dims ids = call.require_rank(0, 2);
   const Expr hidden = call.require_rank(2, 2)[1];
   for (const std::size_t table : {3, 4}) call.require_shape(table, {{}, hidden}, "[entries, hidden]");
@@ -93,23 +95,14 @@ void embed_and_normalize(Call& call) {
   for (std::size_t scale = 8; is_quantized && scale < 13; ++scale) check_tensor_quantization(call, scale, scale + 5);
 }
 
-void relative_position_bias(Call& call) { call.set_shape(0, {1, call.dim(0, 1), call.scalar(1), call.scalar(2)}); }
-
-// The bias that it is given may be one for all samples.
-void gate_position_bias(Call& call) {
-  const Dims bias = call.require_rank(2, 4);
-  call.set_shape(0, {call.dim(call.has(6) ? 6 : 0, 0), bias[1], bias[2], bias[3]});
+void shapes::relative_position_bias(Call& call) {
+  call.set_shape(0, {1, call.dim(0, 1), call.scalar(1), call.scalar(2)});
 }
 
-}  // namespace
-
-void add_runtime_positions_operators(OperatorTable& table) {
-  table.add({"com.microsoft.RotaryEmbedding"}, rotate);
-  table.add({"com.microsoft.MRotaryEmbedding"}, rotate_by_streams);
-  table.add({"com.microsoft.GemmaRotaryEmbedding"}, rotate_both);
-  table.add({"com.microsoft.EmbedLayerNormalization", "com.microsoft.QEmbedLayerNormalization"}, embed_and_normalize);
-  table.add({"com.microsoft.RelativePositionBias"}, relative_position_bias);
-  table.add({"com.microsoft.GatedRelativePositionBias"}, gate_position_bias);
+// The bias that it is given may be one for all samples.
+void shapes::gate_position_bias(Call& call) {
+  const Dims bias = call.require_rank(2, 4);
+  call.set_shape(0, {call.dim(call.has(6) ? 6 : 0, 0), bias[1], bias[2], bias[3]});
 }
 
 }  // namespace onnxlint

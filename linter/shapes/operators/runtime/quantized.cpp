@@ -27,64 +27,7 @@ void check_scales_at_load(Call& call, std::initializer_list<std::size_t> scales)
   }
 }
 
-void activate(Call& call) {
-  check_scales(call, {1, 3});
-  call.copy_shape(0, 0);
-}
-
-// Its kernel reads only the first of a zero point, and the lower bits of the axis.
-void softmax(Call& call) {
-  for (const std::size_t scale : {1, 3}) {
-    check_scale_values(call, scale);
-    check_parameter(call, scale, "scale");
-    check_leniently(call, [&] { check_parameter(call, scale + 1, "zero point"); });
-  }
-  call.copy_shape(0, 0);
-  if (const Shape dims = call.shape(0)) call.require_axis(static_cast<int>(call.integer("axis")), dims->size());
-}
-
 Channels channels_of(const Call& call) { return call.integer("channels_last") != 0 ? Channels::last : Channels::first; }
-
-void pool(Call& call) {
-  check_scales_at_load(call, {1, 3});
-  require_window_lists(call);
-  infer_pool(call, channels_of(call));
-}
-
-void pool_globally(Call& call) {
-  check_scales(call, {1, 3});
-  infer_global_pool(call, channels_of(call));
-}
-
-void pool_channels_last(Call& call) {
-  require_window_lists(call);
-  infer_pool(call, Channels::last);
-}
-
-void quantized_gemm(Call& call) {
-  constexpr std::size_t zero_point = 8;
-  call.set_type(0, call.has(zero_point) ? call.in(zero_point).element : ElementType::float32);
-  call.require_rank(0, 2);
-  infer_gemm(call, 0, 3, 6);
-  check_scales(call, {1, 7});
-  check_scale_values(call, 4);
-  check_parameter(call, 4, "scale", call.out(0).shape->back());
-  check_parameter(call, 5, "zero point", call.out(0).shape->back());
-  require_same_shape(call, 5, 4);
-}
-
-// A scale of another shape is applied to the product afterwards.
-void multiply_to_float(Call& call) {
-  const bool is_dynamic = call.is("DynamicQuantizeMatMul");
-  infer_matmul(call, 0, 1);
-  if (!is_dynamic) check_parameter(call, 4, "zero point");
-  check_matrix_parameter(call, is_dynamic ? 3 : 5, "zero point", 1);
-  if (call.in(1).rank() >= 2U) require_count(call, is_dynamic ? 4 : 6, call.dim(1, -1), "one for each column");
-  const Shape result = call.out(0).shape;
-  for (std::size_t scale = 2; result && scale <= (is_dynamic ? 2 : 3); ++scale) {
-    if (!call.in(scale).count().is(1)) call.require_broadcast_to(scale, *result, "the shape of the product");
-  }
-}
 
 void broadcast_inputs(Call& call, std::initializer_list<std::size_t> inputs) {
   std::vector<Expr> dims;
@@ -102,17 +45,6 @@ void broadcast_inputs(Call& call, std::initializer_list<std::size_t> inputs) {
   call.set_shape(0, dims);
 }
 
-void combine(Call& call) {
-  check_scales_at_load(call, {1, 4, 6});
-  broadcast_inputs(call, {0, 3});
-}
-
-void choose(Call& call) {
-  // Its kernel reads the first of each.
-  check_leniently(call, [&] { check_scales(call, {2, 5, 7}); });
-  broadcast_inputs(call, {0, 1, 4});
-}
-
 void require_type(const Call& call, std::size_t input, ElementType element, std::string_view what) {
   if (!is_known(element) || !call.in(input).has_type() || call.in(input).element == element) return;
   throw call
@@ -121,8 +53,78 @@ void require_type(const Call& call, std::size_t input, ElementType element, std:
       .help("give each tensor a `float` scale, and the type of the result's zero point");
 }
 
+}  // namespace
+
+void shapes::activate(Call& call) {
+  check_scales(call, {1, 3});
+  call.copy_shape(0, 0);
+}
+
+// Its kernel reads only the first of a zero point, and the lower bits of the axis.
+void shapes::softmax_quantized(Call& call) {
+  for (const std::size_t scale : {1, 3}) {
+    check_scale_values(call, scale);
+    check_parameter(call, scale, "scale");
+    check_leniently(call, [&] { check_parameter(call, scale + 1, "zero point"); });
+  }
+  call.copy_shape(0, 0);
+  if (const Shape dims = call.shape(0)) call.require_axis(static_cast<int>(call.integer("axis")), dims->size());
+}
+
+void shapes::pool_quantized(Call& call) {
+  check_scales_at_load(call, {1, 3});
+  require_window_lists(call);
+  infer_pool(call, channels_of(call));
+}
+
+void shapes::pool_globally(Call& call) {
+  check_scales(call, {1, 3});
+  infer_global_pool(call, channels_of(call));
+}
+
+void shapes::pool_channels_last(Call& call) {
+  require_window_lists(call);
+  infer_pool(call, Channels::last);
+}
+
+void shapes::quantized_gemm(Call& call) {
+  constexpr std::size_t zero_point = 8;
+  call.set_type(0, call.has(zero_point) ? call.in(zero_point).element : ElementType::float32);
+  call.require_rank(0, 2);
+  infer_gemm(call, 0, 3, 6);
+  check_scales(call, {1, 7});
+  check_scale_values(call, 4);
+  check_parameter(call, 4, "scale", call.out(0).shape->back());
+  check_parameter(call, 5, "zero point", call.out(0).shape->back());
+  require_same_shape(call, 5, 4);
+}
+
+// A scale of another shape is applied to the product afterwards.
+void shapes::multiply_to_float(Call& call) {
+  const bool is_dynamic = call.is("DynamicQuantizeMatMul");
+  infer_matmul(call, 0, 1);
+  if (!is_dynamic) check_parameter(call, 4, "zero point");
+  check_matrix_parameter(call, is_dynamic ? 3 : 5, "zero point", 1);
+  if (call.in(1).rank() >= 2U) require_count(call, is_dynamic ? 4 : 6, call.dim(1, -1), "one for each column");
+  const Shape result = call.out(0).shape;
+  for (std::size_t scale = 2; result && scale <= (is_dynamic ? 2 : 3); ++scale) {
+    if (!call.in(scale).count().is(1)) call.require_broadcast_to(scale, *result, "the shape of the product");
+  }
+}
+
+void shapes::combine(Call& call) {
+  check_scales_at_load(call, {1, 4, 6});
+  broadcast_inputs(call, {0, 3});
+}
+
+void shapes::choose(Call& call) {
+  // Its kernel reads the first of each.
+  check_leniently(call, [&] { check_scales(call, {2, 5, 7}); });
+  broadcast_inputs(call, {0, 1, 4});
+}
+
 // After the output's scale and zero point, each tensor is followed by its own.
-void concat(Call& call) {
+void shapes::concat_quantized(Call& call) {
   constexpr std::size_t first = 2;
   if (call.input_count() % 3 != first || std::ranges::count(call.node().inputs, nullptr) != 0) {
     throw call.fault(FaultKind::arity, "{} has inputs that do not come in threes", call.node())
@@ -149,7 +151,7 @@ void concat(Call& call) {
 }
 
 // Unlike those of `LSTM`, its weights have the gates on their last axis.
-void recur(Call& call) {
+void shapes::recur_quantized(Call& call) {
   const Dims input = call.require_rank(0, 3);
   const std::string_view direction = call.require_one_of("direction", {"forward", "reverse", "bidirectional"});
   const Expr directions = direction == "bidirectional" ? 2 : 1;
@@ -169,22 +171,6 @@ void recur(Call& call) {
   call.set_shape(0, {input[0], directions, input[1], hidden});
   call.set_shape(1, state);
   call.set_shape(2, state);
-}
-
-}  // namespace
-
-void add_runtime_quantized_operators(OperatorTable& table) {
-  table.add({"com.microsoft.QLinearLeakyRelu", "com.microsoft.QLinearSigmoid"}, activate);
-  table.add({"com.microsoft.QLinearSoftmax"}, softmax);
-  table.add({"com.microsoft.QLinearAveragePool"}, pool);
-  table.add({"com.microsoft.QLinearGlobalAveragePool"}, pool_globally);
-  table.add({"com.microsoft.NhwcMaxPool"}, pool_channels_last);
-  table.add({"com.microsoft.QGemm"}, quantized_gemm);
-  table.add({"com.microsoft.DynamicQuantizeMatMul", "com.microsoft.MatMulIntegerToFloat"}, multiply_to_float);
-  table.add({"com.microsoft.QLinearAdd", "com.microsoft.QLinearMul"}, combine);
-  table.add({"com.microsoft.QLinearWhere"}, choose);
-  table.add({"com.microsoft.QLinearConcat"}, concat);
-  table.add({"com.microsoft.DynamicQuantizeLSTM"}, recur);
 }
 
 }  // namespace onnxlint

@@ -14,7 +14,27 @@ void carry_state(Call& call, std::size_t input, std::vector<Expr> dims, std::str
   call.set_shape(1, dims);
 }
 
-void attend_linearly(Call& call) {
+void require_input_only_if(const Call& call, std::size_t input, bool is_used, std::string_view attribute) {
+  const std::string when = fmt::format("with this {}", quote(attribute));
+  is_used ? require_input(call, input, when) : require_no_input(call, input, when);
+}
+
+void check_delta_options(const Call& call) {
+  const std::string_view rule = call.require_one_of("update_rule", {"gated_delta", "linear", "gated", "delta"});
+  require_input_only_if(call, 4, rule.starts_with("gated"), "update_rule");
+  require_input_only_if(call, 5, rule.ends_with("delta"), "update_rule");
+  const bool computes_gate =
+      call.require_one_of("gate_activation", {"none", "softplus", "qwen", "sigmoid", "kda"}) != "none";
+  for (const std::size_t input : {7, 8}) require_input_only_if(call, input, computes_gate, "gate_activation");
+  call.require_one_of("beta_activation", {"none", "sigmoid"});
+  call.require_at_least("chunk_size", 1);
+  check_range(call, "state_update_capacity", 0, 8);
+  require_input_only_if(call, 9, call.integer("state_update_capacity") > 0, "state_update_capacity");
+}
+
+}  // namespace
+
+void shapes::linear_attention(Call& call) {
   const std::string_view rule = call.require_one_of("update_rule", {"gated_delta", "linear", "gated", "delta"});
   const Expr heads = call.require_at_least("q_num_heads", 1);
   const Expr shared = call.require_at_least("kv_num_heads", 1);
@@ -41,7 +61,7 @@ void attend_linearly(Call& call) {
   carry_state(call, 3, {query[0], shared, key_size, value_size}, "[batch, key heads, key size, value size]");
 }
 
-void gate_linear_attention(Call& call) {
+void shapes::gate_linear_attention(Call& call) {
   call.require_rank_at_least(0, 1);
   for (const std::size_t input : {1, 2}) require_count(call, input, call.dim(0, -1), "one for each head");
   if (call.node().output(1)) {
@@ -52,7 +72,7 @@ void gate_linear_attention(Call& call) {
   call.copy_shape(1, 0);
 }
 
-void convolve_causally(Call& call) {
+void shapes::convolve_with_state(Call& call) {
   call.require_one_of("activation", {"none", "silu", "swish"});
   const bool is_last = require_among(call, "channels_last", {0, 1}) == 1;
   const std::int64_t dilation = call.require_at_least("dilation", 1, 1);
@@ -79,26 +99,8 @@ void convolve_causally(Call& call) {
               is_last ? "[batch, (kernel-1)*dilation, channels]" : "[batch, channels, (kernel-1)*dilation]");
 }
 
-void require_input_only_if(const Call& call, std::size_t input, bool is_used, std::string_view attribute) {
-  const std::string when = fmt::format("with this {}", quote(attribute));
-  is_used ? require_input(call, input, when) : require_no_input(call, input, when);
-}
-
-void check_delta_options(const Call& call) {
-  const std::string_view rule = call.require_one_of("update_rule", {"gated_delta", "linear", "gated", "delta"});
-  require_input_only_if(call, 4, rule.starts_with("gated"), "update_rule");
-  require_input_only_if(call, 5, rule.ends_with("delta"), "update_rule");
-  const bool computes_gate =
-      call.require_one_of("gate_activation", {"none", "softplus", "qwen", "sigmoid", "kda"}) != "none";
-  for (const std::size_t input : {7, 8}) require_input_only_if(call, input, computes_gate, "gate_activation");
-  call.require_one_of("beta_activation", {"none", "sigmoid"});
-  call.require_at_least("chunk_size", 1);
-  check_range(call, "state_update_capacity", 0, 8);
-  require_input_only_if(call, 9, call.integer("state_update_capacity") > 0, "state_update_capacity");
-}
-
 // The heads are axes of their own, unless one tensor packs queries, keys and values, and the state tells them apart.
-void apply_delta_rule(Call& call) {
+void shapes::apply_delta_rule(Call& call) {
   constexpr std::size_t state = 6;
   check_delta_options(call);
   require_both_or_neither(call, 1, 2);
@@ -139,7 +141,7 @@ void apply_delta_rule(Call& call) {
   call.set_shape(1, {batch, heads, size, key_size});
 }
 
-void hash_ngrams(Call& call) {
+void shapes::hash_ngrams(Call& call) {
   const Dims ids = call.require_rank(0, 2);
   const Expr history = Expr(call.require_at_least("max_ngram_size", 2)) - 1;
   const Expr heads = history * call.require_at_least("n_head_per_ngram", 1);
@@ -152,31 +154,18 @@ void hash_ngrams(Call& call) {
   call.set_shape(1, {ids[0], history});
 }
 
-void convolve_ragged(Call& call) {
+void shapes::convolve_ragged(Call& call) {
   call.require_one_of("activation", {"none", "silu", "swish"});
   call.copy_shape(0, 0);
   call.copy_shape(1, 4);
 }
 
-void search_beams(Call& call) {
+void shapes::search_beams(Call& call) {
   const Expr batch = call.dim(0, 0);
   call.set_shape(0, {batch, call.scalar(4), call.scalar(1)});
   call.set_shape(1, {batch, call.scalar(4)});
 }
 
-void search_greedily(Call& call) { call.set_shape(0, {call.dim(0, 0), call.scalar(1)}); }
-
-}  // namespace
-
-void add_runtime_state_operators(OperatorTable& table) {
-  table.add({"com.microsoft.LinearAttention"}, attend_linearly);
-  table.add({"com.microsoft.LinearAttentionGate"}, gate_linear_attention);
-  table.add({"com.microsoft.CausalConvWithState"}, convolve_causally);
-  table.add({"com.microsoft.GatedDeltaNet"}, apply_delta_rule);
-  table.add({"com.microsoft.NGramHashMapping"}, hash_ngrams);
-  table.add({"com.microsoft.VarlenCausalConvWithState"}, convolve_ragged);
-  table.add({"com.microsoft.BeamSearch", "com.microsoft.WhisperBeamSearch"}, search_beams);
-  table.add({"com.microsoft.GreedySearch", "com.microsoft.Sampling"}, search_greedily);
-}
+void shapes::search_greedily(Call& call) { call.set_shape(0, {call.dim(0, 0), call.scalar(1)}); }
 
 }  // namespace onnxlint

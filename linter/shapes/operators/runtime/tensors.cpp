@@ -3,28 +3,27 @@
 #include "linter/shapes/operators/runtime/checks.h"
 
 namespace onnxlint {
-namespace {
 
 // The standard later took the operator over as it was.
-void follow_standard(Call& call) {
-  if (call.is("GridSample")) call.set_type(0, call.in(0).element);
-  find_operator_rule({.type = call.node().op->type})->infer(call);
+void shapes::sample_grid_and_type(Call& call) {
+  call.set_type(0, call.in(0).element);
+  sample_grid(call);
 }
 
-void invert(Call& call) {
+void shapes::invert(Call& call) {
   call.require_rank_at_least(0, 2);
   call.require_dim(0, -1, call.dim(0, -2), "the number of rows");
   call.copy_shape(0, 0);
 }
 
-void distances(Call& call) {
+void shapes::distances(Call& call) {
   call.require_one_of("metric", {"sqeuclidean", "euclidean"});
   const Dims a = call.require_rank(0, 2);
   call.require_shape(1, {{}, a[1]}, "[points, the coordinates of the first input]");
   call.set_shape(0, {a[0], call.dim(1, 0)});
 }
 
-void expand_dims(Call& call) {
+void shapes::expand_dims(Call& call) {
   require_count(call, 1, 1, "the axis");
   const std::optional<std::int64_t> axis = call.scalar(1).number();
   if (!axis || !call.shape(0)) return;
@@ -33,7 +32,7 @@ void expand_dims(Call& call) {
   call.set_shape(0, dims);
 }
 
-void unfold(Call& call) {
+void shapes::unfold(Call& call) {
   const Expr size = call.require_at_least("size", 1);
   const Expr step = call.require_at_least("step", 1);
   if (!call.shape(0)) return;
@@ -48,7 +47,7 @@ void unfold(Call& call) {
   call.set_shape(0, dims);
 }
 
-void crop_and_resize(Call& call) {
+void shapes::crop_and_resize(Call& call) {
   require_word(call, "mode", {"bilinear", "nearest"});
   const Dims images = call.require_rank(0, 4);
   call.require_shape(1, {{}, 4}, "[regions, 4]");
@@ -60,34 +59,20 @@ void crop_and_resize(Call& call) {
   call.set_shape(0, {call.dim(1, 0), images[1], sizes[0], sizes[1]});
 }
 
-void hash(Call& call) {
+void shapes::hash(Call& call) {
   call.set_type(0, call.integer("positive", 1) == 1 ? ElementType::uint32 : ElementType::int32);
   call.copy_shape(0, 0);
 }
 
-void list_unique(Call& call) {
+void shapes::list_unique(Call& call) {
   call.set_shape(1, to_vector(call.require_rank(0, 1)));
   for (const std::size_t output : {0, 2}) call.set_shape(output, unknown_dims(1));
 }
 
-void block_repeats(Call& call) {
+void shapes::block_repeats(Call& call) {
   call.require_at_least("ngram_size", 1);
   call.require_shape(1, {call.require_rank(0, 2)[0], {}}, "[batch, vocabulary]");
   call.copy_shape(0, 1);
-}
-
-}  // namespace
-
-void add_runtime_tensors_operators(OperatorTable& table) {
-  table.add({"com.microsoft.GatherND", "com.microsoft.GridSample", "com.microsoft.Trilu"}, follow_standard);
-  table.add({"com.microsoft.Inverse"}, invert);
-  table.add({"com.microsoft.CDist"}, distances);
-  table.add({"com.microsoft.ExpandDims"}, expand_dims);
-  table.add({"com.microsoft.UnfoldTensor"}, unfold);
-  table.add({"com.microsoft.CropAndResize"}, crop_and_resize);
-  table.add({"com.microsoft.MurmurHash3"}, hash);
-  table.add({"com.microsoft.Unique"}, list_unique);
-  table.add({"com.microsoft.NGramRepeatBlock"}, block_repeats);
 }
 
 }  // namespace onnxlint

@@ -1,0 +1,67 @@
+#include "linter/ops/traits.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <string>
+
+#include "linter/model/wording.h"
+
+namespace onnxlint {
+namespace {
+
+struct TraitRow {
+  std::string_view name;
+  Trait traits;
+
+  [[nodiscard]] bool has(Trait any) const {
+    return (static_cast<std::uint64_t>(traits) & static_cast<std::uint64_t>(any)) != 0;
+  }
+};
+
+constexpr auto trait_rows = [] {
+  using enum Trait;
+  return std::to_array<TraitRow>({
+#define OPERATOR(name, traits, ...) {name, traits},
+#include "linter/ops/operators.inc"
+  });
+}();
+static_assert(std::ranges::adjacent_find(trait_rows, std::ranges::greater_equal(), &TraitRow::name) == trait_rows.end(),
+              "operators.inc must be sorted, and name no operator twice");
+
+std::size_t find_row(const Operator& op) {
+  // A dot in the type would pass for a part of the domain.
+  if (op.type.find('.') != std::string_view::npos) return trait_rows.size();
+  const std::string name = qualified_name(Operator{.domain = op.domain, .type = op.type});
+  const std::size_t row = std::ranges::lower_bound(trait_rows, name, {}, &TraitRow::name) - trait_rows.begin();
+  return row < trait_rows.size() && trait_rows[row].name == name ? row : trait_rows.size();
+}
+
+}  // namespace
+
+std::optional<std::size_t> operator_row(const Operator& op) {
+  if (!op.row) op.row = static_cast<std::uint16_t>(find_row(op));
+  if (*op.row == trait_rows.size()) return std::nullopt;
+  return *op.row;
+}
+
+std::vector<std::string_view> operators_in_table() {
+  std::vector<std::string_view> names(trait_rows.size());
+  std::ranges::transform(trait_rows, names.begin(), &TraitRow::name);
+  return names;
+}
+
+std::vector<std::string_view> operators_with(Trait traits) {
+  std::vector<std::string_view> names;
+  for (const TraitRow& row : trait_rows) {
+    if (row.has(traits)) names.push_back(row.name);
+  }
+  return names;
+}
+
+bool has_trait(const Operator& op, Trait traits) {
+  const std::optional<std::size_t> row = operator_row(op);
+  return row && trait_rows[*row].has(traits);
+}
+
+}  // namespace onnxlint
