@@ -10,6 +10,7 @@
 #include "linter/origin/exporter.h"
 #include "linter/origin/torch_metadata.h"
 #include "linter/shapes/inference.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
 #include "linter/structure/liveness.h"
 
@@ -19,20 +20,11 @@ namespace {
 // An RGB image of 1024 by 1024. Larger tensors are judged by the graph alone.
 constexpr std::size_t most_elements_sampled = 1 << 22;
 
-bool is_layer(const Node& node) {
-  return node.is("Conv") || node.is("ConvTranspose") || node.is("Gemm") || node.is("MatMul") || node.is("LSTM") ||
-         node.is("GRU") || node.is("RNN") || node.is("GroupedMatMul") || node.is("CausalConvWithState");
-}
+bool is_layer(const Node& node) { return has_trait(node, Trait::layer); }
 
-// The initializer behind a layer's weight, seen through what exporters and quantisers put between them.
-const Value* stored_weight(const Value* value) {
-  for (int steps = 0; value && value->producer && steps < 4; ++steps) {
-    const Node& node = *value->producer;
-    const bool unpacks = node.is("DequantizeLinear") || node.is("DequantizePacked") || node.is("Unpack");
-    if (!unpacks && !node.is("Transpose") && !node.is("Cast") && !node.is("Identity")) break;
-    value = node.input(0);
-  }
-  return value && value->initializer ? value : nullptr;
+// What exporters and quantisers put between a weight and its layer.
+bool prepares_weight(const Node& node) {
+  return has_trait(node, Trait::dequantizes | Trait::unpacks | Trait::casts | Trait::copies) || node.is("Transpose");
 }
 
 // `/lidar/Conv` or `lidar.weight` gives `lidar`.
@@ -132,13 +124,18 @@ class Finder {
     }
   }
 
+  [[nodiscard]] const Value* stored_weight(const Value* operand) const {
+    const Value* stored = prepared_.of(operand);
+    return stored && stored->initializer ? stored : nullptr;
+  }
+
   // Position ids.
   [[nodiscard]] bool counts_up(const Tensor& tensor) const {
     const auto ids = read_integers(analyses_.model(), tensor);
     return ids && std::ranges::adjacent_find(*ids, [](std::int64_t a, std::int64_t b) { return a >= b; }) == ids->end();
   }
 
-  static bool is_embedding(const Value* table) {
+  [[nodiscard]] bool is_embedding(const Value* table) const {
     const Value* stored = stored_weight(table);
     return stored && stored->initializer->dims.size() == 2 && stored->name.ends_with("weight");
   }
@@ -147,7 +144,7 @@ class Finder {
   bool mixes_with_weights(const Node& node, std::size_t own_input) const {
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       const Value* stored = i == own_input ? nullptr : stored_weight(node.inputs[i]);
-      const bool is_norm = node.op->type.ends_with("Normalization");
+      const bool is_norm = has_trait(node, Trait::normalizes);
       if (stored && !is_norm && is_float(stored->initializer->type) && stored->initializer->dims.size() > 1 &&
           kinds_.get(stored->name) != torch::TensorKind::constant) {
         return true;
@@ -156,7 +153,7 @@ class Finder {
     return own_input > 0 && (node.is("Gather") || node.is("Reshape") || node.is("Expand") || is_layer(node));
   }
 
-  static void set_layer(BakedBranch& branch, const Node& layer, const Value* weight) {
+  void set_layer(BakedBranch& branch, const Node& layer, const Value* weight) const {
     branch.layer = &layer;
     branch.module = module_of(stored_weight(weight)->name, '.');
     if (branch.module.empty() && layer.name.starts_with('/')) branch.module = module_of(layer.name, '/');
@@ -197,7 +194,7 @@ class Finder {
     const Node& join = *branch.join;
     const Shape joined = analyses_.get<Inference>().of(join.output(0)).shape;
     if (branch.attends || !joined || joined->size() < 2 || differ(joined->front(), tensor.dims.front())) return false;
-    const bool convolves = branch.layer->is("Conv") || branch.layer->is("ConvTranspose");
+    const bool convolves = has_trait(*branch.layer, Trait::convolves);
     if (!join.is("Concat")) return convolves && meets_its_like(join);
     const std::int64_t rank = std::ssize(*joined);
     const Attribute* given = join.attribute("axis");
@@ -207,7 +204,7 @@ class Finder {
 
   // A table is broadcast over the batch; a second input has a batch of its own.
   bool meets_its_like(const Node& join) {
-    if (!join.is("Add") && !join.is("Sub") && !join.is("Mul") && !join.is("Sum") && !join.is("Max")) return false;
+    if (!has_trait(join, Trait::arithmetic | Trait::clamps)) return false;
     const auto& inference = analyses_.get<Inference>();
     const Shape left = inference.of(join.input(0)).shape;
     const Shape right = inference.of(join.input(1)).shape;
@@ -216,6 +213,7 @@ class Finder {
 
   Analyses& analyses_;
   NameMap<torch::TensorKind> kinds_;
+  ChainStarts prepared_{prepares_weight};
   std::unordered_set<const Value*> passed_;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "linter/load/tensor_data.h"
+#include "linter/ops/traits.h"
 #include "linter/shapes/inference.h"
 #include "linter/weights/moments.h"
 
@@ -13,7 +14,6 @@ namespace {
 
 // Per-channel parameters, which are read even if the weights are skipped.
 constexpr std::size_t most_elements_read_directly = 4096;
-constexpr int most_steps = 16;
 
 template <class T>
 TensorStats stats_of_numbers(std::span<const T> numbers, ElementType type) {
@@ -22,7 +22,7 @@ TensorStats stats_of_numbers(std::span<const T> numbers, ElementType type) {
 }
 
 bool is_widening_cast(const Node& node, const Inference& inference) {
-  if (!node.is("Cast") && !node.is("CastLike")) return false;
+  if (!has_trait(node, Trait::casts)) return false;
   const ElementType from = inference.of(node.input(0)).element;
   const ElementType to = inference.of(node.output(0)).element;
   return from == to || to == ElementType::float64 || (to == ElementType::float32 && from != ElementType::float64) ||
@@ -50,24 +50,18 @@ bool is_stored_constant(const Value& value) {
   return value.producer->is("Constant") || value.producer->is("ConstantOfShape");
 }
 
-bool rearranges(const Node& node) {
-  constexpr auto types = std::to_array<std::string_view>(
-      {"Identity", "Reshape", "Unsqueeze", "Squeeze", "Flatten", "Transpose", "Expand", "Tile"});
-  return node.op->domain.empty() && std::ranges::find(types, node.op->type) != types.end();
-}
-
 TensorStats stats_of(std::span<const float> numbers) { return stats_of_numbers(numbers, ElementType::float32); }
 
+Constants::Constants(Analyses& analyses)
+    : analyses_(analyses), same_elements_([&analyses](const Node& node) {
+        return has_trait(node, Trait::rearranges) || is_widening_cast(node, analyses.get<Inference>());
+      }) {}
+
 const Value* Constants::origin(const Value* value) const {
-  const auto& inference = analyses_.get<Inference>();
-  for (int steps = 0; value && !value->is_redefined && steps < most_steps; ++steps) {
-    if (is_stored_constant(*value)) return value;
-    const Node* producer = value->producer;
-    if (!producer) return inference.of(*value).constant ? value : nullptr;
-    if (!rearranges(*producer) && !is_widening_cast(*producer, inference)) break;
-    value = producer->input(0);
-  }
-  return nullptr;
+  const Value* start = same_elements_.of(value);
+  if (!start || start->is_redefined) return nullptr;
+  if (is_stored_constant(*start)) return start;
+  return !start->producer && analyses_.get<Inference>().of(*start).constant ? start : nullptr;
 }
 
 const TensorStats* Constants::stats(const Value* origin, bool may_read_weights) const {

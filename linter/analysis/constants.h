@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "linter/structure/analyses.h"
+#include "linter/structure/chains.h"
 #include "linter/weights/weights.h"
 
 namespace onnxlint {
@@ -11,13 +12,10 @@ namespace onnxlint {
 /// Whether the file spells out the value's elements: an initializer, a `Constant`, or the fill of a `ConstantOfShape`.
 bool is_stored_constant(const Value& value);
 
-/// Whether the node's output holds the elements of its first input, all of them and no others, in some arrangement.
-bool rearranges(const Node& node);
-
 /// What the constants of a model hold, for rules that judge a node by its operands.
 class Constants {
  public:
-  explicit Constants(Analyses& analyses) : analyses_(analyses) {}
+  explicit Constants(Analyses& analyses);
 
   /// The stored constant whose elements `value` holds, seen through rearrangements and widening casts. Null if none.
   [[nodiscard]] const Value* origin(const Value* value) const;
@@ -31,6 +29,7 @@ class Constants {
   [[nodiscard]] std::optional<TensorStats> measure(const Tensor& tensor, bool may_read_weights) const;
 
   Analyses& analyses_;
+  ChainStarts same_elements_;
   mutable std::unordered_map<const Value*, std::optional<TensorStats>> known_;
 };
 

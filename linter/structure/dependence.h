@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "linter/ops/traits.h"
 #include "linter/structure/analyses.h"
 
 namespace onnxlint {
@@ -26,15 +27,9 @@ class Dependence {
   static constexpr std::uint8_t input_shape = 2;
   static constexpr std::uint8_t other = 4;  // Chance, an unknown operator, or a default that a caller may override.
 
-  void trace(const Graph& graph, std::uint8_t of_inputs, Analyses& analyses);
+  class Flow;
 
   std::vector<std::uint8_t> sources_;
 };
-
-/// Whether the node draws random numbers by its nature. Dropout does so only when training.
-bool is_random(const Node& node);
-
-/// Whether the node reads nothing but the shape or type of its input at `index`.
-bool ignores_elements(const Node& node, std::size_t index);
 
 }  // namespace onnxlint

@@ -1,34 +1,42 @@
 #include "linter/analysis/execution.h"
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
+#include "linter/structure/chains.h"
 
 namespace onnxlint::rules::degenerate_softmax {
 namespace {
 
-bool only_passes_on(const Node& node) { return node.is("Identity") || node.is("Cast") || node.is("Dropout"); }
+bool only_passes_on(const Node& node) { return has_trait(node, Trait::copies | Trait::casts) || node.is("Dropout"); }
 
-// Attention over a single key gives it all the weight, as it should.
-bool weighs_values(const Value* value) {
-  const auto multiplies = [](const Use& use) { return use.node->is("MatMul") || use.node->is("Einsum"); };
-  const auto keeps_weights = [](const Use& use) {
+struct UnchangedValues : ChainStarts {
+  explicit UnchangedValues(Analyses& /*analyses*/) : ChainStarts(only_passes_on) {}
+};
+
+bool is_returned_by_function(const Value* value) { return value && value->is_output && value->graph->function; }
+
+// Attention over a single key gives it all the weight, as it should. A function's caller may be the one that weighs.
+struct Weighings : ChainEnds {
+  explicit Weighings(Analyses& analyses) : ChainEnds(analyses, step_at) {}
+
+  static Step step_at(const Use& use, Analyses& /*analyses*/) {
     const Node& node = *use.node;
-    return only_passes_on(node) || node.is("Where") || node.is("Reshape") || node.is("Mul") ||
-           node.op->type.ends_with("uantizeLinear");
-  };
-  for (int steps = 0; value && steps < 8; ++steps) {
-    if (std::ranges::any_of(value->uses, multiplies) || (value->is_output && value->graph->function)) return true;
-    const auto next = std::ranges::find_if(value->uses, keeps_weights);
-    value = next == value->uses.end() ? nullptr : next->node->output(0);
+    if (has_trait(node, Trait::matrix_product) || node.is("Einsum")) return Step::found;
+    const bool keeps_weights = only_passes_on(node) || has_trait(node, Trait::quantizes | Trait::dequantizes) ||
+                               node.is("DynamicQuantizeLinear") || node.is("Where") || node.is("Reshape") ||
+                               node.is("Mul");
+    if (!keeps_weights) return Step::stop;
+    return is_returned_by_function(node.output(0)) ? Step::found : Step::pass;
   }
-  return false;
+};
+
+bool weighs_values(const Value* weights, Context& context) {
+  return is_returned_by_function(weights) || context.get<Weighings>().of(weights);
 }
 
-const Node* earlier_softmax(const Node& node) {
-  const Value* value = node.input(0);
-  for (int steps = 0; steps < 4 && value && value->producer && only_passes_on(*value->producer); ++steps) {
-    value = value->producer->input(0);
-  }
+const Node* earlier_softmax(const Node& node, Context& context) {
+  const Value* value = context.get<UnchangedValues>().of(node.input(0));
   return value && value->producer && value->producer->is("Softmax") ? value->producer : nullptr;
 }
 
@@ -40,7 +48,7 @@ void check(const Node& node, Context& context) {
 
   if (std::ranges::all_of(axes->sizes, [](const Expr& size) { return size.is(1); })) {
     const Dims shape = *inference.of(node.input(0)).shape;
-    if (shape.size() >= 3 && weighs_values(node.output(0))) return;
+    if (shape.size() >= 3 && weighs_values(node.output(0), context)) return;
     Report report = context.report(node, "{} works on an axis of size 1, so its result is always {}", node,
                                    node.is("LogSoftmax") ? 0 : 1);
     report.note("{} has shape {}, and the axis is {}", *node.input(0), shape_text(shape), axes->first);
@@ -50,7 +58,7 @@ void check(const Node& node, Context& context) {
                 context.get<Exporter>().choose({.pytorch = "dim", .otherwise = "axis"}));
     return;
   }
-  const Node* earlier = node.is("Hardmax") ? nullptr : earlier_softmax(node);
+  const Node* earlier = node.is("Hardmax") ? nullptr : earlier_softmax(node, context);
   const std::optional<SoftmaxAxes> earlier_axes =
       earlier ? softmax_axes(*earlier, definitions, inference) : std::nullopt;
   if (!earlier_axes || earlier_axes->first != axes->first || earlier_axes->sizes.size() != axes->sizes.size()) return;
@@ -78,7 +86,7 @@ g (float[N,10,1,1] x) => (float[N,10,1,1] y) {
   y = Softmax(x)
 })",
         },
-    .operators = {"Softmax", "LogSoftmax", "Hardmax"},
+    .operators = operators_with(Trait::softmax),
     .check_node = check,
 };
 

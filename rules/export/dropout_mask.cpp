@@ -1,66 +1,66 @@
 #include "rules/export/dropout_mask.h"
 
-#include "linter/analysis/constants.h"
 #include "linter/analysis/execution.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
 
 namespace onnxlint::rules {
 namespace {
 
-constexpr std::size_t most_values_followed = 32;
-
-bool compares(const Node& node) {
-  return node.is("Less") || node.is("LessOrEqual") || node.is("Greater") || node.is("GreaterOrEqual");
-}
-
-bool keeps_draws(const Node& node) {
-  return rearranges(node) || node.is("Cast") || node.is("CastLike") || node.is("Mul") || node.is("Div") ||
-         node.is("Add") || node.is("Not");
-}
-
-class MaskTrace {
+// For each value: what it would lead to if it held uniform draws, and if it held a mask of them.
+class MaskUses {
  public:
-  explicit MaskTrace(Context& context)
-      : dependence_(context.get<Dependence>()),
-        inference_(context.get<Inference>()),
-        execution_(context.get<Execution>()) {}
+  explicit MaskUses(Analyses& analyses)
+      : dependence_(analyses.get<Dependence>()),
+        inference_(analyses.get<Inference>()),
+        as_draws_(analyses.model().value_count),
+        as_mask_(as_draws_.size()) {
+    const auto& execution = analyses.get<Execution>();
+    for (const Value* value : readers_first(analyses)) {
+      for (const Use& use : value->uses) {
+        if (!execution.affects_results(*use.node) || ignores_elements(*use.node, use.input)) continue;
+        as_draws_[value->id].add(follow(use, false));
+        as_mask_[value->id].add(follow(use, true));
+      }
+    }
+  }
 
-  const Node* from(const Node& random) {
+  [[nodiscard]] const Node* dropout_of(const Node& random) const {
     const bool is_mask = random.is("Bernoulli");
     if (is_mask && is_data(random.input(0))) return nullptr;  // A sample of what the model predicts.
-    draws_ = {{random.output(0), is_mask}};
-    for (std::size_t next = 0; next < std::min(draws_.size(), most_values_followed); ++next) {
-      const Draws draws = draws_[next];
-      if (!draws.value) continue;
-      for (const Use& use : draws.value->uses) follow(use, draws.is_mask);
-    }
-    return chooses_ ? nullptr : dropout_;
+    const Outcome outcome = outcome_of(random, is_mask);
+    // `mask * a + (1 - mask) * b` picks one of two, as a policy that explores does.
+    return outcome.zeroes_twice && outcome.inverts ? nullptr : outcome.dropout;
   }
 
  private:
-  struct Draws {
-    const Value* value;
-    bool is_mask;  ///< Each element is one of two numbers.
+  struct Outcome {
+    const Node* dropout = nullptr;  // The first node that zeroes data with it.
+    bool zeroes_twice = false;
+    bool inverts = false;
+
+    void add(const Outcome& more) {
+      zeroes_twice = zeroes_twice || more.zeroes_twice || (dropout && more.dropout);
+      inverts = inverts || more.inverts;
+      if (!dropout || (more.dropout && more.dropout->id < dropout->id)) dropout = more.dropout;
+    }
   };
 
-  void follow(const Use& use, bool is_mask) {
+  [[nodiscard]] Outcome outcome_of(const Node& node, bool is_mask) const {
+    return node.output(0) ? (is_mask ? as_mask_ : as_draws_)[node.output(0)->id] : Outcome();
+  }
+
+  // In a mask, each element is one of two numbers.
+  [[nodiscard]] Outcome follow(const Use& use, bool is_mask) const {
     const Node& node = *use.node;
-    if (!execution_.affects_results(node) || ignores_elements(node, use.input)) return;
-    if (is_mask && zeroes_data(use)) {
-      // `mask * a + (1 - mask) * b` picks one of two, as a policy that explores does.
-      chooses_ = chooses_ || (dropout_ != nullptr && is_inverted_);
-      if (!dropout_) dropout_ = &node;
-      return;
-    }
-    if (is_data(node.output(0))) return;
-    if (compares(node)) {
-      if (is_a_share(node.input(use.input == 0 ? 1 : 0))) draws_.push_back({node.output(0), true});
-    } else if (node.is("Floor")) {
-      draws_.push_back({node.output(0), true});
-    } else if (keeps_draws(node) || node.is("Sub")) {
-      is_inverted_ = is_inverted_ || (is_mask && (node.is("Sub") || node.is("Not")));
-      draws_.push_back({node.output(0), is_mask});
-    }
+    if (is_mask && zeroes_data(use)) return {.dropout = &node};
+    if (is_data(node.output(0))) return {};
+    const bool compares = has_trait(node, Trait::orders) && is_a_share(node.input(use.input == 0 ? 1 : 0));
+    if (compares || node.is("Floor")) return outcome_of(node, true);
+    if (!has_trait(node, Trait::rearranges | Trait::casts | Trait::arithmetic) && !node.is("Not")) return {};
+    Outcome outcome = outcome_of(node, is_mask);
+    outcome.inverts = outcome.inverts || (is_mask && (node.is("Sub") || node.is("Not")));
+    return outcome;
   }
 
   [[nodiscard]] bool zeroes_data(const Use& use) const {
@@ -81,18 +81,15 @@ class MaskTrace {
 
   const Dependence& dependence_;
   const Inference& inference_;
-  const Execution& execution_;
-  std::vector<Draws> draws_;
-  const Node* dropout_ = nullptr;
-  bool is_inverted_ = false;
-  bool chooses_ = false;
+  std::vector<Outcome> as_draws_;  // By value id.
+  std::vector<Outcome> as_mask_;
 };
 
 }  // namespace
 
 const Node* dropout_drawn_by(const Node& random, Context& context) {
   if (!random.is("RandomUniform") && !random.is("RandomUniformLike") && !random.is("Bernoulli")) return nullptr;
-  return MaskTrace(context).from(random);
+  return context.get<MaskUses>().dropout_of(random);
 }
 
 }  // namespace onnxlint::rules

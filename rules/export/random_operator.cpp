@@ -1,5 +1,6 @@
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/ml_agents.h"
 #include "rules/export/dropout_mask.h"
 
@@ -37,7 +38,7 @@ g (float[N,3] x) => (float[N,3] y) {
   y = Add(x, noise)
 })",
         },
-    .operators = {"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Bernoulli", "Multinomial"},
+    .operators = operators_with(Trait::random),
     .check_node = check,
 };
 

@@ -5,6 +5,7 @@
 #include "linter/engine/context.h"
 #include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
 #include "rules/export/dropout_mask.h"
@@ -73,14 +74,14 @@ void check_spelled_out_dropout(const Node& random, Context& context) {
       .help("{}", context.get<Exporter>().choose(switch_dropout_off));
 }
 
-bool is_mean_of(const Value* statistic, const Value* input) {
-  for (int steps = 0; statistic && statistic->producer && steps < 4; ++steps) {
-    const Node& node = *statistic->producer;
-    if (node.is("ReduceMean")) return node.input(0) == input;
-    if (!node.is("Squeeze") && !node.is("Reshape") && !node.is("Cast") && !node.is("Identity")) break;
-    statistic = node.input(0);
-  }
-  return false;
+struct SameNumbers : ChainStarts {
+  explicit SameNumbers(Analyses& /*analyses*/)
+      : ChainStarts([](const Node& node) { return has_trait(node, Trait::rearranges | Trait::casts); }) {}
+};
+
+bool is_mean_of(const Value* statistic, const Value* input, Context& context) {
+  const Value* mean = context.get<SameNumbers>().of(statistic);
+  return mean && mean->producer && mean->producer->is("ReduceMean") && mean->producer->input(0) == input;
 }
 
 void offer_stored_statistics(Report& report, const Node& node) {
@@ -121,7 +122,7 @@ void check_batch_normalization(const Node& node, Context& context) {
   const auto& definitions = context.get<Definitions>();
   const bool is_training = definitions.version(node) >= 14 ? definitions.integer(node, "training_mode").value_or(0) != 0
                                                            : node.outputs.size() > 1 && node.output(1);
-  const bool computes_statistics = is_mean_of(node.input(3), node.input(0));
+  const bool computes_statistics = is_mean_of(node.input(3), node.input(0), context);
   if ((!is_training && !computes_statistics) || has_samples_as_channels(node, context)) return;
   Report report = context.report(node, "{} normalises with the statistics of each batch, not with learned ones", node);
   report.note("the result for one sample then depends on the others in its batch");
@@ -129,6 +130,7 @@ void check_batch_normalization(const Node& node, Context& context) {
   report.help("{}", context.get<Exporter>().choose(is_training ? use_learned_statistics : learn_statistics));
 }
 
+// The operators of ONNX Runtime's training build have no schemas here, and so no rows: only their names tell.
 bool is_for_training(const Operator& op) {
   if (op.domain.starts_with("ai.onnx.") && op.domain.ends_with(".training")) return true;
   return op.domain == "com.microsoft" &&

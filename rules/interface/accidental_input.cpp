@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
 
 namespace onnxlint::rules::accidental_input {
@@ -18,10 +19,9 @@ bool is_named_by_tracer(std::string_view name) {
 
 bool is_weight(const Value& value) {
   const auto is_weight_slot = [](const Use& use) {
-    const std::string_view type = use.node->op->type;
-    if (type == "Gather" || type == "Transpose" || type == "Add") return true;  // Embeddings and `nn.Linear`.
-    return use.input > 0 &&
-           (type.starts_with("Conv") || type == "Gemm" || type == "MatMul" || type.ends_with("Normalization"));
+    const Node& node = *use.node;
+    if (node.is("Gather") || node.is("Transpose") || node.is("Add")) return true;  // Embeddings and `nn.Linear`.
+    return use.input > 0 && has_trait(node, Trait::layer | Trait::normalizes);
   };
   const std::string_view name = value.name;
   const bool is_parameter = name.ends_with(".weight") || name.ends_with(".bias") || name.ends_with(".running_mean") ||

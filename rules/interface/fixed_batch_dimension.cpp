@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/liveness.h"
@@ -10,13 +11,11 @@
 namespace onnxlint::rules::fixed_batch_dimension {
 namespace {
 
-bool is_recurrent(const Node& node) { return node.is("LSTM") || node.is("GRU") || node.is("RNN"); }
-
 // Recurrent layers put time, or the layer, before the batch. Stacked ones take their state through a Slice or Split.
 bool feeds_recurrent_layer(const Value& value, const Definitions& definitions, bool may_be_sliced = true) {
   return std::ranges::any_of(value.uses, [&](const Use& use) {
     const Node& node = *use.node;
-    if (is_recurrent(node)) return definitions.integer(node, "layout").value_or(0) == 0;
+    if (has_trait(node, Trait::recurrent)) return definitions.integer(node, "layout").value_or(0) == 0;
     const bool is_slice = may_be_sliced && use.input == 0 && (node.is("Slice") || node.is("Split")) && node.output(0);
     return is_slice && feeds_recurrent_layer(*node.output(0), definitions, false);
   });

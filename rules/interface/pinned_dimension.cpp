@@ -5,6 +5,7 @@
 #include "linter/analysis/baked_inputs.h"
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/dependence.h"
@@ -90,7 +91,7 @@ void note_fixed_side(Report& report, const Pin& pin, Context& context) {
     return facts.shape && std::ranges::any_of(*facts.shape, [&](const Expr& size) { return size.is(pin.size); }) &&
            !carries(facts, symbols_in(pin.dynamic).front());
   };
-  const bool is_recurrent = node.is("LSTM") || node.is("GRU") || node.is("RNN");
+  const bool is_recurrent = has_trait(node, Trait::recurrent);
   const Value* fixed = is_recurrent ? node.input(initial_state) : nullptr;
   if (std::ranges::count_if(node.inputs, has_size) == 1) fixed = *std::ranges::find_if(node.inputs, has_size);
   if (!has_size(fixed)) return;

@@ -1,27 +1,29 @@
 #include "linter/engine/context.h"
 #include "linter/origin/exporter.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
 #include "linter/structure/liveness.h"
 
 namespace onnxlint::rules::shape_only_input {
 namespace {
 
-// Enough for the Shape, Gather, Unsqueeze, Concat, Cast and Concat that lead to a Resize.
-constexpr int longest_shape_chain = 8;
-constexpr int most_values_searched = 256;
+// The resize whose target size is computed from a value.
+struct SizedResizes : ChainEnds {
+  explicit SizedResizes(Analyses& analyses) : ChainEnds(analyses, step_at) {}
 
-bool sizes_a_resize(const Value& value, int steps_left, int& budget) {
-  --budget;
-  return steps_left > 0 && budget > 0 && std::ranges::any_of(value.uses, [&](const Use& use) {
-           if (use.node->is("Resize") || use.node->is("Upsample")) return use.input > 0;
-           return use.node->output(0) && sizes_a_resize(*use.node->output(0), steps_left - 1, budget);
-         });
-}
+  static Step step_at(const Use& use, Analyses& analyses) {
+    if (has_trait(*use.node, Trait::resizes)) return use.input > 0 ? Step::found : Step::stop;
+    const Value* result = use.node->output(0);
+    const bool is_activation =
+        result && analyses.get<Inference>().of(result).rank() > 1U && analyses.get<Dependence>().on_input_data(*result);
+    return is_activation ? Step::stop : Step::pass;
+  }
+};
 
-bool is_size_reference(const ValueInfo& input) {
+bool is_size_reference(const ValueInfo& input, Context& context) {
   const bool is_dynamic = !input.type || !input.type->shape || !std::ranges::all_of(*input.type->shape, &Dim::is_fixed);
-  int budget = most_values_searched;
-  return is_dynamic && sizes_a_resize(*input.value, longest_shape_chain, budget);
+  return is_dynamic && context.get<SizedResizes>().of(input.value);
 }
 
 void check(const Model& model, Context& context) {
@@ -32,7 +34,7 @@ void check(const Model& model, Context& context) {
     const auto ignores_it = [&](const Use& use) {
       return !liveness.is_live(*use.node) || ignores_elements(*use.node, use.input);
     };
-    if (!std::ranges::all_of(value.uses, ignores_it) || is_size_reference(input)) continue;
+    if (!std::ranges::all_of(value.uses, ignores_it) || is_size_reference(input, context)) continue;
     context.report(value, "only the shape of input {} is read, never its elements", value)
         .help("if its values should matter, look in {} for a `ones_like` or `zeros_like` that replaces them",
               context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model's code"}));

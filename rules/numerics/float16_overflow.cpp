@@ -3,6 +3,7 @@
 
 #include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/liveness.h"
 #include "rules/numerics/operands.h"
@@ -15,21 +16,19 @@ constexpr double least_overflow = 65520;
 constexpr double greatest_underflow = 0x1p-25;
 // A smaller positive factor may be there to scale tiny values up.
 constexpr double least_certain_factor = 1e9;
-constexpr int most_steps = 6;
 constexpr std::string_view keep_precision = "use an epsilon of 1e-5 or more, or keep this step in float32";
 
-// The division or logarithm that is not finite if `value` is 0.
-const Node* fails_on_zero(const Value* value, int steps = most_steps) {
-  constexpr std::size_t most_uses = 4;
-  if (!value || steps == 0 || value->uses.size() > most_uses) return nullptr;
-  for (const Use& use : value->uses) {
+// The division or logarithm that is not finite if a value is 0.
+struct ZeroVictims : ChainEnds {
+  explicit ZeroVictims(Analyses& analyses) : ChainEnds(analyses, step_at) {}
+
+  static Step step_at(const Use& use, Analyses& /*analyses*/) {
     const Node& node = *use.node;
-    if (node.is("Reciprocal") || node.is("Log") || (node.is("Div") && use.input == 1)) return &node;
-    if (use.input != 0 || !(rearranges(node) || is_any(node, {"Sqrt", "Cast"}))) continue;
-    if (const Node* found = fails_on_zero(node.output(0), steps - 1)) return found;
+    if (node.is("Reciprocal") || node.is("Log") || (node.is("Div") && use.input == 1)) return Step::found;
+    const bool keeps_zero = has_trait(node, Trait::rearranges | Trait::casts) || node.is("Sqrt");
+    return use.input == 0 && keeps_zero ? Step::pass : Step::stop;
   }
-  return nullptr;
-}
+};
 
 class Checker {
  public:
@@ -38,12 +37,12 @@ class Checker {
   void check(const Node& node) {
     if (inference_.of(node.output(0)).element != ElementType::float16 || !node.op->domain.empty()) return;
     if (!context_.get<Liveness>().is_live(node)) return;
-    if (is_any(node, {"Cast", "CastLike"})) {
+    if (has_trait(node, Trait::casts)) {
       check_cast(node);
-    } else if (is_any(node, {"Add", "Max", "Clip"})) {
+    } else if (node.is("Add") || node.is("Max") || node.is("Clip")) {
       if (!node.is("Clip")) check_guard(node, node.input(0));
       check_guard(node, node.input(1));
-    } else if (node.op->type.ends_with("Normalization")) {
+    } else if (has_trait(node, Trait::normalizes)) {
       check_epsilon_attribute(node);
     }
   }
@@ -54,23 +53,24 @@ class Checker {
     bool is_factor = false;
   };
 
-  // Goes back from the cast through the operators that leave a huge operand huge.
+  // Goes back from the cast through the operators that leave a huge operand huge. A constant is reported once,
+  // so what an earlier cast has passed needs no second look.
   void check_cast(const Node& cast) {
-    constexpr std::size_t most_sources = 24;
-    const auto is_clamp = [](const Use& use) { return is_any(*use.node, {"Clip", "Max", "Min"}); };
+    const auto is_clamp = [](const Use& use) { return has_trait(*use.node, Trait::clamps); };
     const Value& result = *cast.output(0);
     if (!result.is_output && std::ranges::all_of(result.uses, is_clamp)) return;
 
     std::vector<Source> sources{{cast.input(0)}};
-    for (std::size_t i = 0; i < sources.size() && i < most_sources; ++i) {
+    for (std::size_t i = 0; i < sources.size(); ++i) {
       const Source source = sources[i];
       if (!source.value || inference_.of(*source.value).element == ElementType::float16) continue;
+      if (!(source.is_factor ? passed_factors_ : passed_terms_).insert(source.value).second) continue;
       const Node* node = source.value->producer;
       if (const ConstantOperand constant = constant_operand(source.value, context_)) {
         check_size(cast, constant, source.is_factor);
       } else if (!node) {
         continue;
-      } else if (rearranges(*node) || is_any(*node, {"Slice", "Trilu", "Neg"})) {
+      } else if (has_trait(*node, Trait::rearranges) || node->is("Slice") || node->is("Trilu") || node->is("Neg")) {
         sources.push_back({node->input(0), source.is_factor});
       } else if (node->is("Where")) {
         for (const std::size_t input : {1, 2}) sources.push_back({node->input(input), source.is_factor});
@@ -106,9 +106,9 @@ class Checker {
 
   void check_guard(const Node& guard, const Value* operand) {
     const Node* cast = operand ? operand->producer : nullptr;
-    const bool is_cast = cast && is_any(*cast, {"Cast", "CastLike"});
+    const bool is_cast = cast && has_trait(*cast, Trait::casts);
     const Value* origin = context_.get<Constants>().origin(is_cast ? cast->input(0) : operand);
-    const Node* victim = origin ? fails_on_zero(guard.output(0)) : nullptr;
+    const Node* victim = origin ? context_.get<ZeroVictims>().of(guard.output(0)) : nullptr;
     const ConstantOperand epsilon = victim ? constant_operand(origin, context_) : ConstantOperand();
     if (!epsilon || epsilon.stats->count != 1 || epsilon.stats->finite != 1) return;
     const double size = epsilon.stats->min;
@@ -136,6 +136,8 @@ class Checker {
 
   Context& context_;
   const Inference& inference_;
+  std::unordered_set<const Value*> passed_terms_;
+  std::unordered_set<const Value*> passed_factors_;
   std::unordered_set<const Value*> reported_;
   bool has_lost_epsilon_ = false;
 };

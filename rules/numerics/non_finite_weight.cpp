@@ -12,11 +12,12 @@ namespace {
 // A run that diverged spoils every tensor, and that is one cause.
 constexpr std::size_t most_separate_findings = 5;
 
-struct Spoiled {
+struct Suspect {
   StoredTensor stored;
   TensorStats stats;
   ElementType type = ElementType::float32;
-  Fate fate;
+  std::size_t first_seed = 0;  // An attribute that is no value has none.
+  std::size_t end_of_seeds = 0;
 };
 
 // Learned values with a few bad ones among them. No mask or fill looks so.
@@ -26,7 +27,7 @@ bool looks_damaged(const TensorStats& stats) {
 }
 
 // `count` of its values are of one kind that is not finite.
-Spread spread_of(const Spoiled& suspect, std::uint64_t count) {
+Spread spread_of(const Suspect& suspect, std::uint64_t count) {
   const TensorStats& stats = suspect.stats;
   if (suspect.stored.sparse) return Spread::mask;  // The rest of it is 0.
   if (count == stats.count) return Spread::whole;
@@ -35,60 +36,66 @@ Spread spread_of(const Spoiled& suspect, std::uint64_t count) {
 }
 
 // The attributes that hold a classical model's parameters. Thresholds and markers of missing values are not among them.
-bool holds_parameters(const Node& node, const Attribute& attribute) {
+bool holds_parameters(const Attribute& attribute) {
   constexpr auto names = std::to_array<std::string_view>(
       {"coefficients", "intercepts", "support_vectors", "rho", "prob_a", "prob_b", "class_weights", "target_weights",
        "leaf_weights", "base_values", "scale", "offset", "alpha", "beta", "gamma", "epsilon"});
-  const bool is_standard = node.op->domain.empty() || node.op->domain == "ai.onnx.ml";
   const std::string_view name = attribute.name.substr(0, attribute.name.find("_as_tensor"));
-  return is_standard && std::ranges::find(names, name) != names.end();
+  return std::ranges::find(names, name) != names.end();
 }
 
-void judge(Spoiled suspect, std::vector<Spoiled>& spoiled, Context& context) {
-  const TensorStats& stats = suspect.stats;
-  const Node* holder = suspect.stored.holder;
-  const Value* value = suspect.stored.value;
-  if (!value && holder && holder->output(0) && is_stored_constant(*holder->output(0))) value = holder->output(0);
-  if (!value) {
-    // A class that never occurred has a log prior of -inf.
-    const bool is_prior = stats.nans + stats.positive_infinities == 0 && suspect.stored.attribute->name == "intercepts";
-    const bool is_standard = holder && (holder->op->domain.empty() || holder->op->domain == "ai.onnx.ml");
-    if (is_standard ? holds_parameters(*holder, *suspect.stored.attribute) && !is_prior
-                    : looks_damaged(stats) || stats.nans > 1) {
-      spoiled.push_back(std::move(suspect));
-    }
-    return;
-  }
-  bool is_suspicious = false;
-  for (const auto& [kind, count] : {std::pair(NonFinite::nan, stats.nans),
-                                    {NonFinite::positive, stats.positive_infinities},
-                                    {NonFinite::negative, stats.negative_infinities}}) {
-    if (count == 0 || !suspect.fate.harm.empty()) continue;
-    suspect.fate = follow_non_finite(*value, kind, spread_of(suspect, count), context);
-    // One NaN may be a marker that the unknown operator understands.
-    const bool feeds_nans = kind == NonFinite::nan && count > 1 && suspect.fate.is_lost;
-    is_suspicious = is_suspicious || feeds_nans || (!suspect.fate.is_deliberate && looks_damaged(stats));
-  }
-  if (!suspect.fate.harm.empty() || is_suspicious) spoiled.push_back(std::move(suspect));
-}
-
-std::vector<Spoiled> find_spoiled(const Model& model, Context& context) {
-  std::vector<Spoiled> spoiled;
+std::vector<Suspect> find_suspects(const Model& model, Context& context) {
+  std::vector<Suspect> suspects;
   for (const StoredTensor& stored : context.get<StoredTensors>().all()) {
     const Tensor* tensor = stored.dense ? stored.dense : stored.sparse->values;
     const TensorStats* stats = tensor ? context.get<Weights>().of(*tensor) : nullptr;
-    if (stats && stats->nans + stats->infinities() > 0) judge({stored, *stats, tensor->type}, spoiled, context);
+    if (stats && stats->nans + stats->infinities() > 0) suspects.push_back({stored, *stats, tensor->type});
   }
   for (const Graph* graph : model.graphs) {
     for (const Node& node : graph->nodes) {
       for (const Attribute& attribute : node.attributes) {
         const std::span<const float> numbers = attribute.list<float>();
         if (std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); })) continue;
-        judge({{.graph = graph, .holder = &node, .attribute = &attribute}, stats_of(numbers)}, spoiled, context);
+        suspects.push_back({{.graph = graph, .holder = &node, .attribute = &attribute}, stats_of(numbers)});
       }
     }
   }
-  return spoiled;
+  return suspects;
+}
+
+void add_seeds(Suspect& suspect, std::vector<Seed>& seeds) {
+  const Value* made = suspect.stored.holder ? suspect.stored.holder->output(0) : nullptr;
+  const Value* constant = suspect.stored.value;
+  if (!constant && made && is_stored_constant(*made)) constant = made;
+  suspect.first_seed = seeds.size();
+  for (const auto& [kind, count] : {std::pair(NonFinite::nan, suspect.stats.nans),
+                                    {NonFinite::positive, suspect.stats.positive_infinities},
+                                    {NonFinite::negative, suspect.stats.negative_infinities}}) {
+    if (constant && count > 0) seeds.push_back({constant, {kind, spread_of(suspect, count)}});
+  }
+  suspect.end_of_seeds = seeds.size();
+}
+
+bool is_spoiled_attribute(const Suspect& suspect) {
+  const TensorStats& stats = suspect.stats;
+  const Node* holder = suspect.stored.holder;
+  if (!holder || (!holder->op->domain.empty() && holder->op->domain != "ai.onnx.ml")) {
+    return looks_damaged(stats) || stats.nans > 1;
+  }
+  // A class that never occurred has a log prior of -inf.
+  const bool is_prior = stats.nans + stats.positive_infinities == 0 && suspect.stored.attribute->name == "intercepts";
+  return holds_parameters(*suspect.stored.attribute) && !is_prior;
+}
+
+bool is_spoiled(const Suspect& suspect, const NonFiniteUses& uses) {
+  if (suspect.first_seed == suspect.end_of_seeds) return is_spoiled_attribute(suspect);
+  // One NaN may be a marker that the unknown operator understands. The NaNs are the first seed.
+  if (suspect.stats.nans > 1 && uses.fate_of(suspect.first_seed).is_lost) return true;
+  for (std::size_t seed = suspect.first_seed; seed < suspect.end_of_seeds; ++seed) {
+    const Fate fate = uses.fate_of(seed);
+    if (fate.harms || (!fate.is_deliberate && looks_damaged(suspect.stats))) return true;
+  }
+  return false;
 }
 
 std::string contents(const TensorStats& stats) {
@@ -100,19 +107,22 @@ std::string contents(const TensorStats& stats) {
   return fmt::format("has {} among its {} values", listed(parts), stats.count);
 }
 
-Report report(const Spoiled& spoiled, Context& context) {
+Report report(const Suspect& spoiled, const NonFiniteUses& uses, Context& context) {
   const TensorStats& stats = spoiled.stats;
   Report report = context.report(spoiled.stored.site(), "{} {}", spoiled.stored, contents(stats));
   report.gist("{} {}", spoiled.stored, contents(stats));
   if (stats.finite > 1) report.note("the others lie between {:g} and {:g}", stats.min, stats.max);
-  const Fate& fate = spoiled.fate;
-  if (fate.output) {
-    report.note("it reaches output {} through {}", *fate.output, *fate.harm.back()).trail(fate.harm);
-  } else if (!fate.harm.empty()) {
-    const Node& victim = *fate.harm.back();
+  Harm harm;
+  for (std::size_t seed = spoiled.first_seed; seed < spoiled.end_of_seeds && harm.trail.empty(); ++seed) {
+    harm = uses.harm_of(seed);
+  }
+  if (harm.output) {
+    report.note("it reaches output {} through {}", *harm.output, *harm.trail.back()).trail(harm.trail);
+  } else if (!harm.trail.empty()) {
+    const Node& victim = *harm.trail.back();
     const bool multiplies = stats.nans == 0 && victim.is("Mul");
     report.note("it reaches {}{}", victim, multiplies ? ", where 0 times infinity is NaN" : ", and spoils its result")
-        .trail(fate.harm);
+        .trail(harm.trail);
   }
   if (stats.nans == 0 && spoiled.type == ElementType::float16) {
     report.help("float16 ends at 65504: clamp the value before converting, or keep this part in float32");
@@ -127,14 +137,18 @@ Report report(const Spoiled& spoiled, Context& context) {
 }
 
 void check(const Model& model, Context& context) {
-  const std::vector<Spoiled> spoiled = find_spoiled(model, context);
+  std::vector<Suspect> spoiled = find_suspects(model, context);
+  std::vector<Seed> seeds;
+  for (Suspect& suspect : spoiled) add_seeds(suspect, seeds);
+  const NonFiniteUses uses(seeds, context);
+  std::erase_if(spoiled, [&](const Suspect& suspect) { return !is_spoiled(suspect, uses); });
   if (spoiled.size() <= most_separate_findings) {
-    for (const Spoiled& each : spoiled) report(each, context);
+    for (const Suspect& each : spoiled) report(each, uses, context);
     return;
   }
-  Report all = report(spoiled.front(), context);
+  Report all = report(spoiled.front(), uses, context);
   std::vector<std::string> others;
-  for (const Spoiled& each : std::span(spoiled).subspan(1)) {
+  for (const Suspect& each : std::span(spoiled).subspan(1)) {
     others.push_back(in_words(each.stored));
     all.gist("{} {}", each.stored, contents(each.stats));
   }

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <initializer_list>
-#include <string_view>
-
 #include "linter/analysis/constants.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 
 namespace onnxlint::rules {
-
-/// Whether the node is one of these operators of the default domain.
-inline bool is_any(const Node& node, std::initializer_list<std::string_view> types) {
-  return node.op->domain.empty() && std::ranges::find(types, node.op->type) != types.end();
-}
 
 /// The stored constant behind an operand. False if there is none, or it cannot be read.
 struct ConstantOperand {

@@ -16,7 +16,7 @@ void check_integers(const Node& node, Context& context) {
 
 // `Where(d == 0, 0, x / d)` and `nan_to_num` throw the bad quotients away.
 bool is_guarded(const Value* quotient) {
-  const auto discards = [](const Use& use) { return is_any(*use.node, {"Where", "IsNaN", "IsInf", "Equal"}); };
+  const auto discards = [](const Use& use) { return use.node->is("Where") || has_trait(*use.node, Trait::tests); };
   return !quotient || (!quotient->is_output && std::ranges::all_of(quotient->uses, discards));
 }
 

@@ -1,6 +1,7 @@
 #include "linter/analysis/execution.h"
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
 
 namespace onnxlint::rules::opset_sensitive_operator {
@@ -70,7 +71,7 @@ void check_roi_align(const Node& node, Context& context) {
 
 void check(const Node& node, Context& context) {
   if (!context.get<Definitions>().of(node).schema || !context.get<Execution>().affects_results(node)) return;
-  if (node.is("Resize") || node.is("Upsample")) {
+  if (has_trait(node, Trait::resizes)) {
     check_resize(node, context);
   } else if (node.is("RoiAlign")) {
     check_roi_align(node, context);

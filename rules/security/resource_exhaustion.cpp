@@ -1,10 +1,12 @@
 #include <cmath>
 
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/platform/byte_source.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/call_chains.h"
 #include "linter/structure/call_graph.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/data_files.h"
 #include "linter/structure/definitions.h"
 
@@ -72,15 +74,6 @@ void check_tensors(const Model& model, Context& context) {
   }
 }
 
-const Value* without_copies(const Value* value) {
-  constexpr int most_steps = 16;
-  for (int steps = 0; value && value->producer && steps < most_steps; ++steps) {
-    if (!value->producer->is("Identity") && !value->producer->is("Cast")) break;
-    value = value->producer->input(0);
-  }
-  return value;
-}
-
 class Loops {
  public:
   explicit Loops(Context& context) : context_(context), inference_(context.get<Inference>()) {}
@@ -105,9 +98,9 @@ class Loops {
   [[nodiscard]] std::optional<double> certain_rounds(const Node& loop) const {
     const Graph* body = loop.attribute("body") ? loop.attribute("body")->graph() : nullptr;
     if (!body || body->inputs.size() < 2 || body->outputs.empty() || number(loop.input(1)) == 0) return std::nullopt;
-    const Value* goes_on = without_copies(body->outputs[0].value);
+    const Value* goes_on = originals_.of(body->outputs[0].value);
     const bool never_stops = number(body->outputs[0].value) == 1 || goes_on == body->inputs[1].value ||
-                             (goes_on && goes_on == without_copies(loop.input(1)));
+                             (goes_on && goes_on == originals_.of(loop.input(1)));
     if (!never_stops) return std::nullopt;
     if (!loop.input(0)) return HUGE_VAL;
     const std::optional<std::int64_t> count = number(loop.input(0));
@@ -126,6 +119,7 @@ class Loops {
 
   Context& context_;
   const Inference& inference_;
+  ChainStarts originals_{[](const Node& node) { return has_trait(node, Trait::copies | Trait::casts); }};
 };
 
 void check_calls(const Model& model, Context& context) {

@@ -1,6 +1,7 @@
 #include "linter/analysis/execution.h"
 #include "linter/analysis/pool_geometry.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 
 namespace onnxlint::rules::ambiguous_pooling {
 namespace {
@@ -92,7 +93,7 @@ g (float[N,3,8,8] x) => (float[N,3,4,4] y) {
   y = MaxPool<kernel_shape = [3, 3], strides = [2, 2], ceil_mode = 1>(x)
 })",
         },
-    .operators = {"MaxPool", "AveragePool", "LpPool"},
+    .operators = operators_with(Trait::pools),
     .check_node = check,
 };
 

@@ -3,6 +3,7 @@
 
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
 #include "linter/structure/dependence.h"
 #include "linter/structure/schedule.h"
@@ -22,7 +23,7 @@ std::int64_t bytes_of(const Value* value, const Inference& inference) {
 bool is_foldable(const Node& node, Context& context) {
   const Value* const output = node.first_output();
   // Runtimes look for these nodes to choose integer kernels.
-  if (!output || is_constant_node(&node) || node.is("DequantizeLinear") || node.is("QuantizeLinear")) return false;
+  if (!output || is_constant_node(&node) || has_trait(node, Trait::quantizes | Trait::dequantizes)) return false;
   if (!context.get<Dependence>().is_constant(*output) || !context.get<Execution>().affects_results(node)) return false;
   const auto& inference = context.get<Inference>();
   std::int64_t largest_input = small_result;

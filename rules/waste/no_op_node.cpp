@@ -2,6 +2,7 @@
 
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/structure/definitions.h"
 
 namespace onnxlint::rules::no_op_node {
@@ -77,7 +78,7 @@ Reason why_idle(const Node& node, Context& context) {
   if (node.is("Transpose")) return idle_transpose(node, inference);
   if (node.is("Concat")) return when(node.inputs.size() == 1, "it has only one input");
   if (node.is("Split")) return when(node.outputs.size() == 1, "it has only one output");
-  if (node.is("Cast") || node.is("CastLike")) {
+  if (has_trait(node, Trait::casts)) {
     return when(input.has_type() && input.element == output.element,
                 fmt::format("its input is {} already", input.element));
   }

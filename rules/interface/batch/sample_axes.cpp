@@ -1,40 +1,11 @@
 #include "rules/interface/batch/sample_axes.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "linter/model/wording.h"
+#include "linter/ops/traits.h"
 
 namespace onnxlint {
 namespace {
-
-// Element by element, or else unable to work across an axis without changing its size.
-constexpr std::string_view on_any_input =
-    " Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Concat Div Equal Gemm Greater GreaterOrEqual Less LessOrEqual "
-    "MatMul Max Mean Min Mod Mul Or Pow PRelu Sub Sum Where Xor ";
-// Likewise, but their other inputs are settings that hold for all samples.
-constexpr std::string_view on_any_axis =
-    " Abs Acos Acosh ArgMax ArgMin Asin Asinh Atan Atanh BitwiseNot Cast CastLike Ceil Celu Clip Cos Cosh "
-    "DequantizeLinear Dropout Elu Erf Exp Expand Flatten Floor Gelu HardSigmoid HardSwish Identity IsInf IsNaN "
-    "LeakyRelu Log MatMulInteger Mish Neg Not OneHot QLinearMatMul QuantizeLinear Reciprocal ReduceL1 ReduceL2 "
-    "ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Relu Reshape "
-    "Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Split Sqrt Squeeze Swish Tan Tanh ThresholdedRelu Tile "
-    "Transpose Unsqueeze ";
-constexpr std::string_view on_first_axis =
-    " AveragePool BatchNormalization Conv ConvInteger ConvTranspose DepthToSpace GlobalAveragePool GlobalLpPool"
-    " GlobalMaxPool GroupNormalization InstanceNormalization LpPool LRN MaxPool QLinearConv Resize SpaceToDepth "
-    "Upsample ";
-constexpr std::string_view along_one_axis = " Gather Hardmax LogSoftmax LpNormalization Softmax TopK ";
-// ONNX Runtime's own, which its optimizer leaves in a model. Their data is the first input.
-constexpr std::string_view fused_on_any_axis =
-    " com.microsoft.BiasGelu com.microsoft.FastGelu com.microsoft.Gelu com.microsoft.MatMulNBits "
-    "com.microsoft.QuickGelu ";
-constexpr std::string_view fused_on_first_axis = " com.microsoft.FusedConv com.microsoft.FusedGemm ";
-
-bool is_among(const Node& node, std::string_view operators) {
-  return operators.find(fmt::format(" {} ", qualified_name(*node.op))) != std::string_view::npos;
-}
 
 // Pads that add up to nothing keep the size, and still shift the samples.
 bool pads_other_axes(const Node& node, std::size_t axis, const Inference& inference) {
@@ -61,16 +32,19 @@ bool reaches_across_batch(const Node& node, const Definitions& definitions) {
 bool keeps_samples_apart(const Node& node, std::size_t input, std::size_t axis, const Definitions& definitions,
                          const Inference& inference) {
   if (node.op->function) return false;
-  if (is_among(node, on_any_input) || (node.is("Gather") && input == 1)) return true;
+  // Element by element, or else unable to work across an axis without changing its size.
+  if (has_trait(node, Trait::broadcasts) || node.is("Concat") || node.is("Gemm") || node.is("MatMul")) return true;
+  if (node.is("Gather") && input == 1) return true;
   if (node.is("GridSample")) return axis == 0;
-  if (node.is("LSTM") || node.is("GRU") || node.is("RNN")) {
+  if (has_trait(node, Trait::recurrent)) {
     const bool is_data_or_state = input == 0 || input == 5 || input == 6;
     return is_data_or_state && axis == (definitions.integer(node, "layout") == 1 ? 0U : 1U);
   }
   if (input != 0) return false;
-  if (is_among(node, on_any_axis) || is_among(node, fused_on_any_axis)) return true;
-  if (is_among(node, fused_on_first_axis)) return axis == 0;
-  if (is_among(node, on_first_axis)) return axis == 0 && !reaches_across_batch(node, definitions);
+  // Likewise, but their other inputs are settings that hold for all samples.
+  constexpr Trait on_any_axis = Trait::elementwise | Trait::rearranges | Trait::reduces | Trait::matrix_product;
+  if (has_trait(node, on_any_axis) || node.is("OneHot") || node.is("Split")) return true;
+  if (has_trait(node, Trait::per_sample)) return axis == 0 && !reaches_across_batch(node, definitions);
   if (node.is("Pad")) return pads_other_axes(node, axis, inference);
   if (node.is("Slice")) {
     const auto steps = node.input(4) ? inference.integers(node.input(4)) : std::vector<std::int64_t>();
@@ -81,9 +55,9 @@ bool keeps_samples_apart(const Node& node, std::size_t input, std::size_t axis, 
   const std::optional<std::size_t> rank = inference.of(node.input(0)).rank();
   if (!given || !rank) return false;
   const auto own = static_cast<std::size_t>(*given < 0 ? *given + static_cast<std::int64_t>(*rank) : *given);
-  const bool flattens = definitions.version(node) < 13 && is_among(node, " Hardmax LogSoftmax Softmax ");
-  if (flattens || node.is("LayerNormalization") || node.is("RMSNormalization")) return axis < own;
-  return is_among(node, along_one_axis) && axis != own;
+  const bool flattens = definitions.version(node) < 13 && has_trait(node, Trait::softmax);
+  if (flattens || has_trait(node, Trait::from_axis)) return axis < own;
+  return has_trait(node, Trait::along_axis) && axis != own;
 }
 
 }  // namespace onnxlint

@@ -51,7 +51,7 @@ std::map<std::string, Meeting> meetings_at(const Node& node, const Inference& in
         (meetings.try_emplace(in_words(symbol), Meeting{symbol}).first->second.*inputs).push_back(input);
       });
     };
-    if (node.is("CastLike") && input == 1) continue;
+    if (has_trait(node, Trait::casts) && input == 1) continue;
     add(inference.of(node.inputs[input]).shape, &Meeting::in_shape);
     add(inference.of(node.inputs[input]).values, &Meeting::in_elements);
   }

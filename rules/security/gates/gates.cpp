@@ -4,17 +4,13 @@
 #include <unordered_set>
 
 #include "linter/analysis/constants.h"
-#include "linter/shapes/budgets.h"
-#include "linter/structure/definitions.h"
-#include "linter/structure/dependence.h"
-#include "linter/structure/schedule.h"
+#include "linter/ops/traits.h"
+#include "linter/structure/dataflow.h"
 #include "linter/structure/shortfalls.h"
 #include "rules/security/gates/probing.h"
 
 namespace onnxlint::rules::gates {
 namespace {
-
-using Operands = std::vector<const Signal*>;
 
 bool is_learned(const Signal* signal) { return signal && signal->source == Source::learned; }
 
@@ -54,28 +50,21 @@ Signal merge_learned(std::span<const Signal* const> operands) {
   return *merged;
 }
 
-class Tracer {
+class Tracer final : public Dataflow<Signal> {
  public:
-  explicit Tracer(Context& context)
-      : context_(context),
-        model_(context.model()),
-        definitions_(context.get<Definitions>()),
-        probing_(context),
-        nodes_left_(budget::expansion + (4 * std::size_t{model_.node_count})) {
-    for (const Operator* op : model_.operators) roles_.push_back(role_of(*op));
-  }
+  Tracer(Context& context, std::vector<Role> roles)
+      : Dataflow(context, {}), context_(context), probing_(context), roles_(std::move(roles)) {}
 
   std::vector<Gate> find() {
-    const auto may_learn = [](Role role) { return role >= Role::layer && role <= Role::lookup; };
-    if (std::ranges::none_of(roles_, may_learn)) return {};
-    signals_.resize(model_.value_count);
-    for (const ValueInfo& input : model_.graph->inputs) signals_[input.value->id] = probing_.of_input(*input.value);
-    trace(*model_.graph);
-
+    const Graph& graph = *context_.model().graph;
+    walk(graph);
+    if (has_skipped_calls()) {
+      context_.get<Shortfalls>().add("gates", "the hidden triggers in calls that nest too deep or expand too far");
+    }
     std::vector<Gate> gates;
     std::unordered_set<const Node*> tests;
-    for (const ValueInfo& output : model_.graph->outputs) {
-      const Signal& signal = signals_[output.value->id];
+    for (const ValueInfo& output : graph.outputs) {
+      const Signal& signal = of(output.value);
       if (!is_learned(&signal) || !signal.override) continue;
       // An input that no layer reads is there to steer, as a mask or a setting is.
       const bool is_password = signal.strength == Strength::strong && signal.probe.is_aggregated;
@@ -101,75 +90,48 @@ class Tracer {
     return path;
   }
 
-  [[nodiscard]] const Signal* signal_of(const Value* value) const { return value ? &signals_[value->id] : nullptr; }
-
-  void trace(const Graph& graph) {
-    for (const Value* value : graph.values) {
-      if (value->producer) break;
-      if (value->is_initializer()) signals_[value->id] = {.constant = value};
-    }
-    ++depth_;
-    nodes_left_ -= std::min(nodes_left_, graph.nodes.size() + graph.inputs.size() + graph.initializers.size() + 1);
-    for (const Node* node : context_.get<Schedule>().order(graph)) {
-      const Function* callee = definitions_.callee(*node);
-      const auto holds_graphs = [](const Attribute& attribute) { return !attribute.graphs().empty(); };
-      const bool may_follow = nodes_left_ > 0 && depth_ < budget::nesting;
-      if (callee && !may_follow) {
-        context_.get<Shortfalls>().add("gates", "the hidden triggers in calls that nest too deep or expand too far");
-      }
-      if (callee && may_follow) {
-        call(*node, *callee->body);
-      } else if (std::ranges::any_of(node->attributes, holds_graphs)) {
-        trace_subgraphs(*node);
-      } else {
-        operands_.clear();
-        for (const Value* input : node->inputs) operands_.push_back(signal_of(input));
-        for (const Value* output : node->outputs) compute(*node, operands_, output);
-      }
-    }
-    --depth_;
+  Signal source(const Value& value) override {
+    return value.is_initializer() ? Signal{.constant = &value} : probing_.of_input(value);
   }
 
-  void call(const Node& node, const Graph& body) {
-    for (std::size_t i = 0; i < body.inputs.size(); ++i) {
-      signals_[body.inputs[i].value->id] = node.input(i) ? signals_[node.input(i)->id] : Signal();
-    }
-    trace(body);
-    for (std::size_t i = 0; i < body.outputs.size(); ++i) {
-      if (node.output(i)) signals_[node.output(i)->id] = signals_[body.outputs[i].value->id];
-    }
-  }
+  // Without a test that chooses between them, the one that has come further. `leave` knows the test.
+  Signal join(const Signal& a, const Signal& b) override { return b.source > a.source ? b : a; }
 
   // A second round lets a verdict that one round reaches act in the next.
-  void trace_body(const Node& node, const Graph& body) {
-    const bool is_loop = node.is("Loop");
-    for (std::size_t i = 0; i < body.inputs.size(); ++i) {
-      const bool is_passed = node.input(i) && !(is_loop && i < 2);
-      signals_[body.inputs[i].value->id] = is_passed ? signals_[node.input(i)->id] : Signal{.source = Source::raw};
-    }
-    trace(body);
-    if (!is_loop || nodes_left_ == 0) return;
-    for (std::size_t i = 2; i < body.inputs.size() && i <= body.outputs.size(); ++i) {
-      signals_[body.inputs[i].value->id] = signals_[body.outputs[i - 1].value->id];
-    }
-    trace(body);
+  bool widen(Signal& carried, const Signal& next, std::size_t round) override {
+    if (round == 1) carried = next;
+    return round == 1;
   }
 
-  void trace_subgraphs(const Node& node) {
-    node.for_each_subgraph([&](const Graph& body) { trace_body(node, body); });
-    const bool is_loop = node.is("Loop");
-    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
-      // What decides, and what it decides between.
-      Operands operands{signal_of(node.input(0))};
-      if (is_loop) operands.insert(operands.end(), {signal_of(node.input(1)), signal_of(node.input(i + 2))});
-      node.for_each_subgraph([&](const Graph& body) {
-        const std::size_t result = is_loop ? i + 1 : i;
-        if (result >= body.outputs.size()) return;
-        operands.push_back(signal_of(body.outputs[result].value));
-        if (is_loop) operands.push_back(signal_of(body.outputs[0].value));
-      });
-      compute(node, operands, node.outputs[i]);
+  // A guess at what a parameter gets finds more gates than none.
+  Signal pass(const Passage& passage) override {
+    if (passage.kind != Passage::Kind::opaque) return Dataflow::pass(passage);
+    return passage.from ? of(passage.from) : Signal{.source = Source::raw};
+  }
+
+  void transfer(const Node& node) override {
+    take_operands(node.inputs);
+    for (const Value* output : node.outputs) compute(node, operands_, output);
+  }
+
+  void leave(const Crossing& crossing) override {
+    if (crossing.is_call) {
+      Dataflow::leave(crossing);
+      return;
     }
+    for (const Passage& passage : crossing.passages) {
+      // What decides, and what it decides between.
+      take_operands(crossing.deciders);
+      for (const Value* result : {passage.from, passage.or_from}) {
+        if (result) operands_.push_back(&of(result));
+      }
+      compute(crossing.node, operands_, passage.to);
+    }
+  }
+
+  void take_operands(std::span<const Value* const> values) {
+    operands_.clear();
+    for (const Value* value : values) operands_.push_back(value ? &of(value) : nullptr);
   }
 
   void compute(const Node& node, std::span<const Signal* const> operands, const Value* output) {
@@ -181,7 +143,7 @@ class Tracer {
       steps_.push_back({&node, result.trail});
       result.trail = static_cast<std::uint32_t>(steps_.size() - 1);
     }
-    signals_[output->id] = result;
+    set(output, result);
   }
 
   Signal evaluate(const Operation& operation) {
@@ -216,7 +178,7 @@ class Tracer {
 
   [[nodiscard]] bool is_layer(const Operation& operation) const {
     const auto is_matrix = [&](const Value* value) {
-      return value && signals_[value->id].source == Source::constant &&
+      return value && of(value).source == Source::constant &&
              context_.get<Inference>().of(value).rank().value_or(2) >= 2;
     };
     switch (operation.role) {
@@ -304,21 +266,22 @@ class Tracer {
   }
 
   Context& context_;
-  const Model& model_;
-  const Definitions& definitions_;
   Probing probing_;
   std::vector<Role> roles_;                         // By operator id.
-  std::vector<Signal> signals_;                     // By value id.
   std::vector<Step> steps_ = std::vector<Step>(1);  // The first stands for none.
   std::unordered_set<const Value*> data_inputs_;
   std::unordered_set<const Node*> masks_;  // The tests that act position by position.
-  Operands operands_;
-  std::size_t nodes_left_;
-  std::size_t depth_ = 0;
+  std::vector<const Signal*> operands_;
 };
 
 }  // namespace
 
-std::vector<Gate> find_gates(Context& context) { return Tracer(context).find(); }
+std::vector<Gate> find_gates(Context& context) {
+  std::vector<Role> roles;
+  for (const Operator* op : context.model().operators) roles.push_back(role_of(*op));
+  const auto may_learn = [](Role role) { return role >= Role::layer && role <= Role::lookup; };
+  if (std::ranges::none_of(roles, may_learn)) return {};
+  return Tracer(context, std::move(roles)).find();
+}
 
 }  // namespace onnxlint::rules::gates
