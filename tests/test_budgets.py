@@ -79,7 +79,6 @@ def far_travelling_infinity():
         (huge_rank, None),
         (computed_high_rank, "more than 64 axes"),
         (long_computed_list, "more than 128 numbers"),
-        (far_travelling_infinity, "after 1024 uses"),
         (long_vector, None),
     ],
 )
@@ -90,6 +89,12 @@ def test_an_exhausted_budget_is_said_and_is_no_fault(project, text, unchecked):
     assert result.code == 0, result.findings
     remarks = result.files[0].get("not_checked", [])
     assert any(unchecked in remark for remark in remarks) if unchecked else not remarks, remarks
+
+
+def test_an_infinity_is_followed_however_far_it_travels(project):
+    project.write("model.onnxtxt", HEADER + far_travelling_infinity())
+    result = project.check("model.onnxtxt")
+    assert (result.rules, result.files[0].get("skipped")) == (["non-finite-weight"], None)
 
 
 def test_calls_that_nest_too_deep_are_not_checked(project):

@@ -1,7 +1,9 @@
 #include "linter/structure/chains.h"
 
 #include <algorithm>
+#include <unordered_set>
 
+#include "linter/structure/expansion_budget.h"
 #include "linter/structure/schedule.h"
 
 namespace onnxlint {
@@ -39,14 +41,34 @@ std::vector<const Value*> readers_first(Analyses& analyses) {
   return values;
 }
 
-ChainEnds::ChainEnds(Analyses& analyses, Step (*step_at)(const Use&, Analyses&)) : ends_(analyses.model().value_count) {
+ChainEnds::ChainEnds(Analyses& analyses, ChainStep (*step_at)(const Use&, Analyses&))
+    : ends_(analyses.model().value_count) {
   for (const Value* value : readers_first(analyses)) {
     for (const Use& use : value->uses) {
-      const Step step = step_at(use, analyses);
-      if (step != Step::stop) ends_[value->id] = step == Step::found ? use.node : of(use.node->output(0));
+      const ChainStep step = step_at(use, analyses);
+      if (step != ChainStep::stop) ends_[value->id] = step == ChainStep::found ? use.node : of(use.node->output(0));
       if (ends_[value->id]) break;
     }
   }
+}
+
+Ancestry::Ancestry(Analyses& analyses) : steps_left_(budget::steps_for(analyses.model().node_count)) {}
+
+const Node* Ancestry::search(const Node& start,
+                             const std::function<ChainStep(const Use&, const Value&)>& step_at) const {
+  std::vector<const Node*> found{&start};
+  std::unordered_set<const Node*> seen{&start};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const Node& node = *found[next];
+    for (std::uint32_t i = 0; i < node.inputs.size() + node.captures.size() && steps_left_ > 0; ++i, --steps_left_) {
+      const Value* read = i < node.inputs.size() ? node.inputs[i] : node.captures[i - node.inputs.size()];
+      const ChainStep step = read ? step_at({&node, i}, *read) : ChainStep::stop;
+      if (step == ChainStep::found) return &node;
+      if (step == ChainStep::pass && read->producer && seen.insert(read->producer).second)
+        found.push_back(read->producer);
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace onnxlint

@@ -28,22 +28,33 @@ class ChainStarts {
 /// Every value of the model, each after the outputs of the nodes that read it, except on a cycle.
 std::vector<const Value*> readers_first(Analyses& analyses);
 
-/// Goes forward from a value to the first node that is sought, depth first.
+enum class ChainStep : std::uint8_t { stop, pass, found };
+
+/// Goes forward from a value, through the first output of each node that it passes, to the first node that is sought.
 class ChainEnds {
  public:
-  enum class Step : std::uint8_t {
-    stop,
-    pass,  ///< On to the node's first output.
-    found,
-  };
-
-  ChainEnds(Analyses& analyses, Step (*step_at)(const Use&, Analyses&));
+  ChainEnds(Analyses& analyses, ChainStep (*step_at)(const Use&, Analyses&));
 
   /// Null if there is none.
   [[nodiscard]] const Node* of(const Value* value) const { return value ? ends_[value->id] : nullptr; }
 
  private:
   std::vector<const Node*> ends_;
+};
+
+/// Goes back from a node through what it reads, breadth first, for a question that differs each time and so cannot be
+/// remembered. All searches share one budget, which is linear in the size of the model.
+class Ancestry {
+ public:
+  explicit Ancestry(Analyses& analyses);
+
+  /// The first node whose read is sought. Null if there is none, or the budget runs out. A read counts as an input in
+  /// `Use`, and the captures follow the inputs.
+  [[nodiscard]] const Node* search(const Node& start,
+                                   const std::function<ChainStep(const Use&, const Value&)>& step_at) const;
+
+ private:
+  mutable std::size_t steps_left_;
 };
 
 }  // namespace onnxlint

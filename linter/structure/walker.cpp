@@ -8,6 +8,9 @@
 namespace onnxlint {
 namespace {
 
+// A very wide node costs as much as several.
+constexpr std::size_t values_in_a_step = 16;
+
 const Value* value_at(std::span<const ValueInfo> entries, std::size_t index) {
   return index < entries.size() ? entries[index].value : nullptr;
 }
@@ -53,7 +56,7 @@ Walker::Walker(const Model& model, const Definitions& definitions, const Schedul
     : definitions_(definitions),
       schedule_(schedule),
       visits_(model.graphs.size()),
-      steps_left_(budget::expansion + (4 * std::size_t{model.node_count})) {}
+      steps_left_(budget::steps_for(model.node_count)) {}
 
 void Walker::walk(const Graph& root) {
   for (const ValueInfo& input : root.inputs) start(*input.value);
@@ -69,6 +72,7 @@ void Walker::visit(const Graph& graph) {
   visits_[graph.id] = Visit::under_way;
   ++depth_;
   for (const Node* node : schedule_.order(graph)) {
+    steps_left_ -= std::min(steps_left_, (node->inputs.size() + node->outputs.size()) / values_in_a_step);
     const Function* callee = definitions_.callee(*node);
     const bool has_subgraphs = !node->attributes.empty() && visit_subgraphs(*node);
     const bool is_call = callee && visit_call(*node, *callee->body);

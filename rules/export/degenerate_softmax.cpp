@@ -20,14 +20,14 @@ bool is_returned_by_function(const Value* value) { return value && value->is_out
 struct Weighings : ChainEnds {
   explicit Weighings(Analyses& analyses) : ChainEnds(analyses, step_at) {}
 
-  static Step step_at(const Use& use, Analyses& /*analyses*/) {
+  static ChainStep step_at(const Use& use, Analyses& /*analyses*/) {
     const Node& node = *use.node;
-    if (has_trait(node, Trait::matrix_product) || node.is("Einsum")) return Step::found;
+    if (has_trait(node, Trait::matrix_product) || node.is("Einsum")) return ChainStep::found;
     const bool keeps_weights = only_passes_on(node) || has_trait(node, Trait::quantizes | Trait::dequantizes) ||
                                node.is("DynamicQuantizeLinear") || node.is("Where") || node.is("Reshape") ||
                                node.is("Mul");
-    if (!keeps_weights) return Step::stop;
-    return is_returned_by_function(node.output(0)) ? Step::found : Step::pass;
+    if (!keeps_weights) return ChainStep::stop;
+    return is_returned_by_function(node.output(0)) ? ChainStep::found : ChainStep::pass;
   }
 };
 

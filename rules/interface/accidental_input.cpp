@@ -4,6 +4,7 @@
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::accidental_input {
 namespace {
@@ -31,10 +32,9 @@ bool is_weight(const Value& value) {
 }
 
 void report_weights(const std::vector<const Value*>& weights, Context& context) {
-  std::vector<std::string> names;
-  names.reserve(weights.size());
-  for (const Value* weight : weights) names.push_back(in_words(*weight));
-  context.report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"), listed(names))
+  context
+      .report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"),
+              listed_as(weights, pointee_in_words))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
       .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
                                                   .otherwise = "export again with the weights, as initializers"}));

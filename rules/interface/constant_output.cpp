@@ -2,6 +2,7 @@
 #include "linter/origin/exporter.h"
 #include "linter/origin/ml_agents.h"
 #include "linter/structure/dependence.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::constant_output {
 namespace {
@@ -31,12 +32,9 @@ void check(const Model& model, Context& context) {
     }
     return;
   }
-  std::vector<std::string> names;
-  names.reserve(constant.size());
-  for (const ValueInfo* output : constant) names.push_back(in_words(*output));
   Report report =
       context.report({graph, *constant.front()}, "no output depends on an input: {} {} the same on every run",
-                     listed(names), names.size() == 1 ? "is" : "are");
+                     listed_as(constant, pointee_in_words), constant.size() == 1 ? "is" : "are");
   if (std::ranges::none_of(graph.inputs, [](const ValueInfo& input) { return input.value->is_required_input(); })) {
     report.note("the model has no inputs");
   }

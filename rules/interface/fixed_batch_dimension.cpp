@@ -7,6 +7,7 @@
 #include "linter/structure/definitions.h"
 #include "linter/structure/liveness.h"
 #include "rules/interface/batch/dynamic_batch.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::fixed_batch_dimension {
 namespace {
@@ -27,6 +28,8 @@ bool is_named_batch(const Dim& dim) {
   return dim.name == "N" || dim.name == "B" || !std::ranges::search(dim.name, word, same_letter).empty();
 }
 
+std::string input_in_words(const BatchAxis& at) { return in_words(*at.first); }
+
 void offer_dynamic_batch(Report& report, std::vector<BatchAxis> axes, Context& context) {
   if (context.contract().inputs && std::ranges::any_of(*context.contract().inputs, [](const ExpectedValue& input) {
         return input.type.has_value();
@@ -36,12 +39,9 @@ void offer_dynamic_batch(Report& report, std::vector<BatchAxis> axes, Context& c
   std::erase_if(axes, [&, batch = size_of(axes.front())](const BatchAxis& at) { return size_of(at) != batch; });
   const std::optional<Edits> proven = free_batch(axes, context);
   if (!proven) return;
-  std::vector<std::string> names;
-  names.reserve(axes.size());
-  for (const auto& [input, axis] : axes) names.push_back(in_words(*input));
-  report.unsafe_fix(
-      fmt::format("let {} take any batch size; the inputs and outputs then declare `batch`", listed(names)),
-      [&](Edits& edits) { edits.add(*proven); });
+  report.unsafe_fix(fmt::format("let {} take any batch size; the inputs and outputs then declare `batch`",
+                                listed_as(axes, input_in_words)),
+                    [&](Edits& edits) { edits.add(*proven); });
 }
 
 void check(const Model& model, Context& context) {
@@ -62,9 +62,7 @@ void check(const Model& model, Context& context) {
   const auto [first, axis] = fixed.front();
   Report report =
       context.report(*first->value, "the batch size of input {} is fixed at {}", *first, (*first->type->shape)[axis]);
-  std::vector<std::string> others;
-  for (const auto& [input, ignored] : std::span(fixed).subspan(1)) others.push_back(in_words(*input));
-  if (!others.empty()) report.note("that of {} is fixed too", listed(others));
+  if (fixed.size() > 1) report.note("that of {} is fixed too", listed_as(std::span(fixed).subspan(1), input_in_words));
   if (axis == 1) report.note("it feeds a recurrent layer, whose batch is axis 1");
   const std::string for_pytorch =
       fmt::format("export with `dynamic_axes={{\"{}\": {{{}: \"batch\"}}}}`, or with `dynamic_shapes` under dynamo",

@@ -12,12 +12,12 @@ namespace {
 struct SizedResizes : ChainEnds {
   explicit SizedResizes(Analyses& analyses) : ChainEnds(analyses, step_at) {}
 
-  static Step step_at(const Use& use, Analyses& analyses) {
-    if (has_trait(*use.node, Trait::resizes)) return use.input > 0 ? Step::found : Step::stop;
+  static ChainStep step_at(const Use& use, Analyses& analyses) {
+    if (has_trait(*use.node, Trait::resizes)) return use.input > 0 ? ChainStep::found : ChainStep::stop;
     const Value* result = use.node->output(0);
     const bool is_activation =
         result && analyses.get<Inference>().of(result).rank() > 1U && analyses.get<Dependence>().on_input_data(*result);
-    return is_activation ? Step::stop : Step::pass;
+    return is_activation ? ChainStep::stop : ChainStep::pass;
   }
 };
 

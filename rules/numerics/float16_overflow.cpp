@@ -22,11 +22,11 @@ constexpr std::string_view keep_precision = "use an epsilon of 1e-5 or more, or 
 struct ZeroVictims : ChainEnds {
   explicit ZeroVictims(Analyses& analyses) : ChainEnds(analyses, step_at) {}
 
-  static Step step_at(const Use& use, Analyses& /*analyses*/) {
+  static ChainStep step_at(const Use& use, Analyses& /*analyses*/) {
     const Node& node = *use.node;
-    if (node.is("Reciprocal") || node.is("Log") || (node.is("Div") && use.input == 1)) return Step::found;
+    if (node.is("Reciprocal") || node.is("Log") || (node.is("Div") && use.input == 1)) return ChainStep::found;
     const bool keeps_zero = has_trait(node, Trait::rearranges | Trait::casts) || node.is("Sqrt");
-    return use.input == 0 && keeps_zero ? Step::pass : Step::stop;
+    return use.input == 0 && keeps_zero ? ChainStep::pass : ChainStep::stop;
   }
 };
 

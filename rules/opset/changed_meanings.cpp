@@ -20,9 +20,7 @@ bool softmax_may_differ(const Node& node, const Inference& inference) {
 
 // The opset in which its meaning last changed; 0 if it has not.
 std::int64_t change_of(const Node& node, const Inference& inference) {
-  if (has_trait(node, Trait::softmax)) {
-    return softmax_may_differ(node, inference) ? 13 : 0;
-  }
+  if (has_trait(node, Trait::softmax)) return softmax_may_differ(node, inference) ? 13 : 0;
   if (node.is("RoiAlign")) return node.attribute("coordinate_transformation_mode") ? 0 : 16;
   return node.is("DFT") && !node.attribute("axis") && !node.input(2) ? 20 : 0;
 }

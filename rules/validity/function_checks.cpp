@@ -6,6 +6,7 @@
 #include "linter/structure/call_chains.h"
 #include "linter/structure/call_graph.h"
 #include "linter/structure/definitions.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules {
 namespace {
@@ -17,11 +18,10 @@ constexpr std::size_t deepest_call = 100;
 void report_recursion(const CallChains::Recursion& recursion, Context& context) {
   const Node& call = *recursion.call;
   const Function& function = *call.graph->function;
-  std::vector<std::string> through;
-  through.reserve(recursion.through.size());
-  for (const Function* other : recursion.through) through.push_back(quote(qualified_name(*other)));
+  const std::string way =
+      listed_as(recursion.through, [](const Function* each) { return quote(qualified_name(*each)); });
   Report report =
-      context.report(call, "{} calls itself{}", function, through.empty() ? "" : ", through " + listed(through));
+      context.report(call, "{} calls itself{}", function, recursion.through.empty() ? "" : ", through " + way);
   if (call.graph->owner) report.note("the call is in a subgraph, but runtimes expand it whether that runs or not");
   report.subject(qualified_name(function)).help("write the repetition as a `Loop`, or unroll it");
 }

@@ -4,6 +4,7 @@
 #include "linter/engine/context.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/scopes.h"
+#include "rules/listing.h"
 #include "rules/validity/loaded_shapes.h"
 #include "rules/validity/newer_model.h"
 
@@ -101,9 +102,7 @@ bool has_negative_size(const Type* type) {
 void report_negative_sizes(const std::vector<Entry>& entries, Context& context) {
   const Entry& first = entries.front();
   Report report = context.report(first.site(), "{} is declared as {}, with a negative size", first, *first.info.type);
-  std::vector<std::string> others;
-  for (const Entry& entry : std::span(entries).subspan(1)) others.push_back(quote(entry.info.name));
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
+  note_others(report, entries, [](const Entry& entry) { return quote(entry.info.name); });
   report.note("ONNX Runtime reads that as any size, but ONNX's shape inference computes with the number")
       .help("give a dimension that varies a name (`dim_param`) instead of a `dim_value`")
       .lower_to(Severity::warning);

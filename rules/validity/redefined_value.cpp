@@ -1,6 +1,7 @@
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 #include "linter/origin/exporter.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/scopes.h"
 
 namespace onnxlint::rules::redefined_value {
@@ -56,40 +57,29 @@ bool reads_only_constants_and_inputs(const Node& node) {
   return only;
 }
 
-// Looks only a short way back, to stay linear.
-bool is_seen_to_depend(const Node& node, const Node& on) {
-  constexpr std::size_t most_steps = 256;
-  std::vector<const Node*> found{&node};
-  std::size_t steps = 0;
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    const Node& reader = *found[next];
-    for (const std::span<const Value* const> reads : {reader.inputs, reader.captures}) {
-      for (const Value* read : reads) {
-        if (++steps > most_steps) return false;
-        if (read && read->producer == &on) return true;
-        if (read && read->producer) found.push_back(read->producer);
-      }
-    }
-  }
-  return false;
+bool is_seen_to_depend(const Node& node, const Node& on, Context& context) {
+  const auto step_at = [&](const Use& /*use*/, const Value& read) {
+    return read.producer == &on ? ChainStep::found : ChainStep::pass;
+  };
+  return context.get<Ancestry>().search(node, step_at) != nullptr;
 }
 
 // ONNX Runtime checks a subgraph against the names that come before its node: in a subgraph those earlier in the file,
 // but elsewhere those earlier in an order of its own, which starts with the constants and what needs nothing else.
-bool is_refused(const Value& inner, const Value& outer) {
+bool is_refused(const Value& inner, const Value& outer, Context& context) {
   if (outer.graph->owner && is_visible_at(outer, *inner.producer)) return true;
   if (outer.graph->function && is_constant_node(inner.producer)) return false;
   if (!outer.producer) return outer.is_defined();
   const Node* holder = enclosing_node(*outer.graph, inner.producer);
   if (!holder || holder == outer.producer) return false;
-  if (is_constant_node(outer.producer) || is_seen_to_depend(*holder, *outer.producer)) return true;
+  if (is_constant_node(outer.producer) || is_seen_to_depend(*holder, *outer.producer, context)) return true;
   return outer.graph->role == GraphRole::main && outer.producer->id < holder->id &&
          reads_only_constants_and_inputs(*outer.producer);
 }
 
 void check_against_outer(const Value& value, Context& context) {
   for (const Value* outer = value.shadows; outer; outer = outer->shadows) {
-    const bool refused = is_refused(value, *outer);
+    const bool refused = is_refused(value, *outer, context);
     if (!refused && !is_visible_at(*outer, *value.producer)) continue;
     Report report = context.report(value, "{} writes {}, which in {} is already {}", *value.producer, value,
                                    *outer->graph, origin_of(*outer));

@@ -4,7 +4,9 @@
 #include "linter/engine/context.h"
 #include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
+#include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
+#include "rules/listing.h"
 #include "rules/validity/loaded_shapes.h"
 
 namespace onnxlint::rules::stale_shape {
@@ -60,26 +62,20 @@ std::optional<std::size_t> lost_axis(const Contradiction& stale, const Names& di
   return std::nullopt;
 }
 
-// The last node on the way to `output` whose input has the dimension. Null if it is far away.
-const Node* node_that_drops(const Value& output, std::string_view dimension, const Inference& inference) {
-  constexpr std::size_t most_visited = 1000;
+// The last node on the way to `output` whose input has the dimension.
+const Node* node_that_drops(const Value& output, std::string_view dimension, Context& context) {
+  if (!output.producer) return nullptr;
+  const auto& inference = context.get<Inference>();
   const auto has_it = [&](const Facts& facts) {
     return std::ranges::any_of(facts.shape.value_or(Dims()),
                                [&](const Expr& size) { return follows(size, dimension); });
   };
   const bool is_merged = has_it(inference.of(output));
-  std::vector<const Value*> values{&output};
-  std::unordered_set<const Value*> seen;
-  for (std::size_t next = 0; next < std::min(values.size(), most_visited); ++next) {
-    const Node* node = values[next]->producer;
-    for (std::size_t i = 0; node && i < node->inputs.size(); ++i) {
-      const Value* input = node->inputs[i];
-      if (!input || ignores_elements(*node, i) || !seen.insert(input).second) continue;
-      if (is_merged ? axis_of(inference.of(input), dimension).has_value() : has_it(inference.of(input))) return node;
-      values.push_back(input);
-    }
-  }
-  return nullptr;
+  return context.get<Ancestry>().search(*output.producer, [&](const Use& use, const Value& read) {
+    if (use.input >= use.node->inputs.size() || ignores_elements(*use.node, use.input)) return ChainStep::stop;
+    const bool is_there = is_merged ? axis_of(inference.of(read), dimension).has_value() : has_it(inference.of(read));
+    return is_there ? ChainStep::found : ChainStep::pass;
+  });
 }
 
 void explain_lost_axis(Report& found, const Contradiction& stale, std::size_t axis, Context& context) {
@@ -89,7 +85,7 @@ void explain_lost_axis(Report& found, const Contradiction& stale, std::size_t ax
                *other, axis);
     return;
   }
-  const Node* culprit = node_that_drops(*stale.declaration->value, name, context.get<Inference>());
+  const Node* culprit = node_that_drops(*stale.declaration->value, name, context);
   if (culprit) found.note("{} is lost at {}", quote(name), *culprit);
   found.help("axis {} no longer follows {}: look for a literal size{}{}; if that is meant, correct the declaration",
              axis, quote(name), culprit ? " in that node" : "",
@@ -130,9 +126,8 @@ void report_output(const Contradiction& stale, const Names& dimensions, Context&
 
 void report_inner(std::span<const Contradiction* const> entries, Context& context) {
   Report found = report(*entries.front(), "", context);
-  std::vector<std::string> others;
-  for (const Contradiction* other : entries.subspan(1)) others.push_back(in_words(*other->declaration));
-  if (!others.empty()) found.note("also stale: {}", listed(others));
+  const auto name_of = [](const Contradiction* other) { return in_words(*other->declaration); };
+  if (entries.size() > 1) found.note("also stale: {}", listed_as(entries.subspan(1), name_of));
   found.subject("value_info");
   if (entries.front()->graph->owner) {
     found.help("correct the shapes that {} declares, or leave them out", *entries.front()->graph);

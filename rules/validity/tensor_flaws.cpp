@@ -6,6 +6,7 @@
 #include "linter/load/packed_elements.h"
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules {
 namespace {
@@ -17,9 +18,7 @@ constexpr const char* rebuild =
 constexpr const char* save_again = "save the model again with `onnx.save_model(..., save_as_external_data=True)`";
 
 std::string fields_of(const Tensor& tensor) {
-  std::vector<std::string> names;
-  for (const Payload& payload : tensor.payloads) names.push_back(quote(in_words(payload.field)));
-  return listed(names);
+  return listed_as(tensor.payloads, [](const Payload& payload) { return quote(in_words(payload.field)); });
 }
 
 const Payload* payload_in(const Tensor& tensor, DataField field) {

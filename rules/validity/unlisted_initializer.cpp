@@ -1,4 +1,5 @@
 #include "linter/engine/context.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::unlisted_initializer {
 namespace {
@@ -22,9 +23,7 @@ void check(const Graph& graph, Context& context) {
   const Value& first = *unlisted.front();
   Report report = context.report(first, "initializer {} is not among the inputs of {}, as IR version {} requires",
                                  first, graph, ir_version);
-  std::vector<std::string> others;
-  for (const Value* value : std::span(unlisted).subspan(1)) others.push_back(in_words(*value));
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
+  note_others(report, unlisted, pointee_in_words);
   report.help("set `ir_version` to 4 or later, where an initializer need not be an input")
       .lower_to(is_refused ? Severity::error : Severity::warning);
 }

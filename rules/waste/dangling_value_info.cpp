@@ -1,5 +1,6 @@
 #include "linter/edit/edits.h"
 #include "linter/engine/context.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::dangling_value_info {
 namespace {
@@ -19,11 +20,9 @@ void check(const Model& model, Context& context) {
   if (dangling.empty()) return;
   std::ranges::stable_sort(dangling, {}, &Site::name);
   const Site& first = dangling.front();
-  std::vector<std::string> others;
-  for (const Site& site : std::span(dangling).subspan(1)) others.push_back(quote(site.name));
   Report report =
       context.report(first, "`value_info` describes {}, which is no value of {}", quote(first.name), *first.graph);
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
+  note_others(report, dangling, [](const Site& site) { return quote(site.name); });
   report.help("clear `graph.value_info`; `onnx.shape_inference.infer_shapes` fills it anew");
   report.fix(fmt::format("remove {} from `value_info`", count_of(dangling.size(), "entry", "entries")),
              [&](Edits& edits) {

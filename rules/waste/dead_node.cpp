@@ -5,6 +5,7 @@
 #include "linter/engine/context.h"
 #include "linter/structure/liveness.h"
 #include "linter/structure/scopes.h"
+#include "rules/listing.h"
 #include "rules/waste/stored_size.h"
 
 namespace onnxlint::rules::dead_node {
@@ -64,6 +65,8 @@ bool is_end(const Node& node) {
   return std::ranges::all_of(node.outputs, [](const Value* output) { return !output || output->uses.empty(); });
 }
 
+std::string quoted_label(const Node* node) { return quote(node->label()); }
+
 // `what` names the nodes.
 void offer_removal(Report& report, std::span<const Node* const> nodes, const std::string& what, Context& context) {
   if (!may_remove_values(context.model())) return;
@@ -95,10 +98,7 @@ void report(Branch branch, Context& context) {
   }
   std::erase(branch.nodes, &end);
   std::ranges::sort(branch.nodes, {}, &Node::id);
-  std::vector<std::string> others;
-  others.reserve(branch.nodes.size());
-  for (const Node* node : branch.nodes) others.push_back(quote(node->label()));
-  if (!others.empty()) report.note("it also holds {}", listed(others));
+  if (!branch.nodes.empty()) report.note("it also holds {}", listed_as(branch.nodes, quoted_label));
   if (branch.bytes > 0) report.note("its weights and constants waste {}", byte_size(branch.bytes));
   report.help("remove it, as `onnx.utils.extract_model` does; if its result is wanted, add {} to the outputs",
               *end.first_output());
@@ -107,11 +107,9 @@ void report(Branch branch, Context& context) {
 void report_leftovers(std::vector<const Node*> constants, Context& context) {
   std::ranges::stable_sort(constants, {}, &Node::label);
   const Node& first = *constants.front();
-  std::vector<std::string> others;
-  for (const Node* node : std::span(constants).subspan(1)) others.push_back(quote(node->label()));
   Report report = context.report(first, "{} reaches no output", first);
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
-  report.help("remove {}; scalars and shapes are no layer's weights", others.empty() ? "it" : "them")
+  note_others(report, constants, quoted_label);
+  report.help("remove {}; scalars and shapes are no layer's weights", constants.size() == 1 ? "it" : "them")
       .lower_to(Severity::note);
   // Those that can go without loss go first.
   const auto may_be_learned = [&](const Node* node) {

@@ -7,6 +7,7 @@
 #include "linter/origin/exporter.h"
 #include "linter/structure/data_files.h"
 #include "linter/weights/weights.h"
+#include "rules/listing.h"
 #include "rules/waste/merge_weights.h"
 #include "rules/waste/transposition.h"
 
@@ -99,10 +100,9 @@ void report(const Twins& twins, Context& context) {
   Report report = context.report(copies.front()->site(), "{} {} {}, which wastes {}", *copies.front(),
                                  are_all_transposed ? "is the transpose of" : "has the same elements as",
                                  *twins.tensors.front(), byte_size(copies.size() * twins.tensor().stored_size()));
-  std::vector<std::string> others;
-  for (const StoredTensor* copy : std::span(copies).subspan(1)) others.push_back(in_words(*copy));
-  if (!others.empty()) {
-    report.note("that includes {}: {}", count_of(others.size(), "more copy", "more copies"), listed(others));
+  if (const std::span others = std::span(copies).subspan(1); !others.empty()) {
+    report.note("that includes {}: {}", count_of(others.size(), "more copy", "more copies"),
+                listed_as(others, pointee_in_words));
   }
   if (twins.stats->finite == twins.stats->count && twins.stats->min == twins.stats->max) {
     report.note("every element is {:g}", twins.stats->min);

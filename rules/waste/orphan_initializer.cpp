@@ -2,6 +2,7 @@
 #include "linter/edit/removal.h"
 #include "linter/engine/context.h"
 #include "linter/structure/liveness.h"
+#include "rules/listing.h"
 #include "rules/waste/stored_size.h"
 
 namespace onnxlint::rules::orphan_initializer {
@@ -51,17 +52,13 @@ void report_leftovers(std::vector<const Value*> values, Context& context) {
   std::ranges::stable_sort(values, {}, &Value::name);
   const Value& first = *values.front();
   std::uint64_t bytes = 0;
-  std::vector<std::string> others;
-  for (const Value* value : values) {
-    bytes += stored_size(*value);
-    if (value != &first) others.push_back(in_words(*value));
-  }
-  Report report = others.empty()
+  for (const Value* value : values) bytes += stored_size(*value);
+  Report report = values.size() == 1
                       ? context.report(first, "initializer {} is never read, and wastes {}", first, byte_size(bytes))
                       : context.report(first, "{}, such as {}, are never read, and waste {}",
                                        count_of(values.size(), "initializer"), first, byte_size(bytes));
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
-  report.help("remove {}; counters, scalars and shapes are no layer's weights", others.empty() ? "it" : "them")
+  note_others(report, values, pointee_in_words);
+  report.help("remove {}; counters, scalars and shapes are no layer's weights", values.size() == 1 ? "it" : "them")
       .lower_to(Severity::note);
   offer_removal(report, std::move(values), context.model());
 }

@@ -4,6 +4,7 @@
 #include "linter/edit/edits.h"
 #include "linter/engine/context.h"
 #include "linter/structure/call_graph.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::unused_function {
 namespace {
@@ -26,14 +27,12 @@ void check(const Model& model, Context& context) {
   std::ranges::sort(unused, {},
                     [](const Function* each) { return std::tie(each->domain, each->name, each->overload); });
   const Function& first = *unused.front();
-  std::vector<std::string> others;
-  for (const Function* function : std::span(unused).subspan(1)) others.push_back(quote(qualified_name(*function)));
   Report report = context.report(first, "{} is never called", first);
-  if (!others.empty()) report.note("the same goes for {}", listed(others));
+  note_others(report, unused, [](const Function* function) { return quote(qualified_name(*function)); });
   report.subject(qualified_name(first))
-      .help("remove {} from `model.functions`, to save {}", others.empty() ? "it" : "them", byte_size(bytes));
+      .help("remove {} from `model.functions`, to save {}", unused.size() == 1 ? "it" : "them", byte_size(bytes));
   const std::string title =
-      others.empty() ? fmt::format("remove {}", first) : fmt::format("remove {} functions", unused.size());
+      unused.size() == 1 ? fmt::format("remove {}", first) : fmt::format("remove {} functions", unused.size());
   const auto remove = [&](Edits& edits) {
     for (const Function* function : unused) edits.remove(function->place);
   };

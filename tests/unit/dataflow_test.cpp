@@ -236,10 +236,25 @@ TEST_CASE("chains are followed to either end, and each link only once") {
   CHECK_FALSE(starts.of(graph.outputs[2].value));
 
   const ChainEnds ends(walked.analyses, [](const Use& use, Analyses& /*analyses*/) {
-    return use.node->is("Log") ? ChainEnds::Step::found : ChainEnds::Step::pass;
+    return use.node->is("Log") ? ChainStep::found : ChainStep::pass;
   });
   CHECK(ends.of(graph.inputs[0].value) == graph.outputs[1].value->producer);
   CHECK_FALSE(ends.of(graph.outputs[2].value));
+}
+
+TEST_CASE("a search of a node's ancestry goes any distance, until all searches have used up the budget") {
+  Walked walked("g (v0) => (v5000) { " + identities(5000) + " }");
+  const Graph& graph = *walked.model->graph;
+  const Ancestry ancestry(walked.analyses);
+  const auto finds_input = [&] {
+    return ancestry.search(*graph.outputs[0].value->producer, [](const Use& /*use*/, const Value& read) {
+      return read.input ? ChainStep::found : ChainStep::pass;
+    });
+  };
+  CHECK(finds_input() == graph.inputs[0].value->uses[0].node);
+  std::size_t searches = 1;
+  while (finds_input()) ++searches;
+  CHECK(searches == budget::steps_for(5000) / 5000);
 }
 
 }  // namespace onnxlint::dataflow_test

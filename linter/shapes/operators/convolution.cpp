@@ -10,12 +10,10 @@ namespace {
 std::optional<std::size_t> spatial_axes(Call& call, std::size_t weight) {
   // ONNX Runtime's kernel convolves two matrices over no axes.
   const bool may_be_matrices = call.in(0).rank().value_or(2) == 2 && call.in(weight).rank().value_or(2) == 2;
-  try {
+  tolerating_if(may_be_matrices, [&] {
     call.require_rank_at_least(0, 3);
     call.require_rank_at_least(weight, 3);
-  } catch (Fault& fault) {
-    throw std::move(fault).tolerated(may_be_matrices);
-  }
+  });
   const Shape image = call.shape(0);
   const Shape filters = call.shape(weight);
   if (image && filters && image->size() != filters->size()) {

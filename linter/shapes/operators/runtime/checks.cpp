@@ -70,14 +70,13 @@ void require_same_shape(Call& call, std::size_t input, std::size_t other) {
   call.require_shape(input, to_vector(*call.shape(other)), fmt::format("[that of {}]", parameter(call, other)));
 }
 
-bool may_have(const Call& call, std::size_t input, const std::vector<Expr>& dims) {
-  const auto may_equal = [](const Expr& a, const Expr& b) { return !differ(a, b, Sizes::may_be_zero); };
-  return !call.shape(input) || std::ranges::equal(*call.shape(input), dims, may_equal);
-}
-
 void require_shape_among(const Call& call, std::size_t input, const std::vector<std::vector<Expr>>& shapes,
                          std::string_view why) {
-  if (std::ranges::any_of(shapes, [&](const std::vector<Expr>& dims) { return may_have(call, input, dims); })) return;
+  const auto may_equal = [](const Expr& a, const Expr& b) { return !differ(a, b, Sizes::may_be_zero); };
+  const auto fits = [&](const std::vector<Expr>& dims) {
+    return std::ranges::equal(*call.shape(input), dims, may_equal);
+  };
+  if (!call.shape(input) || std::ranges::any_of(shapes, fits)) return;
   std::vector<std::string> texts;
   for (const std::vector<Expr>& dims : shapes) {
     if (std::ranges::count(texts, shape_text(dims)) == 0) texts.push_back(shape_text(dims));

@@ -21,9 +21,7 @@ void require_both_or_neither(const Call& call, std::size_t a, std::size_t b);
 void require_rank_among(const Call& call, std::size_t input, std::initializer_list<std::size_t> ranks);
 void require_same_shape(Call& call, std::size_t input, std::size_t other);
 
-/// Whether the input may have the shape. Unlike `Call::require_shape`, this pins no dimension.
-bool may_have(const Call& call, std::size_t input, const std::vector<Expr>& dims);
-/// `why` names the axes of each: "[batch] or [batch, keys]".
+/// `why` names the axes of each: "[batch] or [batch, keys]". Unlike `Call::require_shape`, this pins no dimension.
 void require_shape_among(const Call& call, std::size_t input, const std::vector<std::vector<Expr>>& shapes,
                          std::string_view why);
 /// Of an input whose shape does not matter. `why` explains the number: "one for each column".

@@ -96,8 +96,6 @@ void shapes::mix_quantized(Call& call) {
                {own("fc1_expert_weight_bits"), own("fc2_expert_weight_bits"), own("fc3_expert_weight_bits")});
 }
 
-void shapes::mix_packed(Call& call) { call.copy_shape(0, 0); }
-
 void shapes::route(Call& call) {
   call.require_rank_at_least(0, 2);
   const Expr experts = call.has(2) ? call.dim(2, 0) : call.dim(0, -1);

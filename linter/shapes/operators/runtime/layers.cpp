@@ -159,8 +159,6 @@ void shapes::gemm_float8(Call& call) {
   infer_gemm(call, 0, 1, 2);
 }
 
-void shapes::matmul_fused(Call& call) { infer_matmul(call, 0, 1); }
-
 void shapes::matmul_transposed(Call& call) {
   if (call.integer("transBatchA") != 0 || call.integer("transBatchB") != 0) {
     for (const std::size_t input : {0, 1}) call.require_rank_at_least(input, 3);

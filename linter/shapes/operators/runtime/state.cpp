@@ -68,8 +68,7 @@ void shapes::gate_linear_attention(Call& call) {
     require_input(call, 3, "for its output `beta`");
     require_same_shape(call, 3, 0);
   }
-  call.copy_shape(0, 0);
-  call.copy_shape(1, 0);
+  keep_shape_twice(call);
 }
 
 void shapes::convolve_with_state(Call& call) {

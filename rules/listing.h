@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "linter/engine/context.h"
+
+namespace onnxlint::rules {
+
+/// As `listed`, with the words that `word` gives for each item.
+template <class Items, class Word>
+std::string listed_as(const Items& items, const Word& word) {
+  std::vector<std::string> words(items.size());
+  std::ranges::transform(items, words.begin(), word);
+  return listed(words);
+}
+
+/// For a finding that names the first of the items, and stands for them all.
+template <class Items, class Word>
+void note_others(Report& report, const Items& items, const Word& word) {
+  if (items.size() > 1) report.note("the same goes for {}", listed_as(std::span(items).subspan(1), word));
+}
+
+inline constexpr auto pointee_in_words = [](const auto* item) { return in_words(*item); };
+
+}  // namespace onnxlint::rules
