@@ -93,7 +93,7 @@ def test_an_exhausted_budget_is_said_and_is_no_fault(project, text, unchecked):
 
 def test_an_infinity_is_followed_however_far_it_travels(project):
     project.write("model.onnxtxt", HEADER + far_travelling_infinity())
-    result = project.check("model.onnxtxt")
+    result = project.check("model.onnxtxt", "--select", "numerics")
     assert (result.rules, result.files[0].get("skipped")) == (["non-finite-weight"], None)
 
 

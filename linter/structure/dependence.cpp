@@ -19,7 +19,7 @@ class Dependence::Flow final : public Dataflow<std::uint8_t> {
     return take_states();
   }
 
- private:
+ protected:
   std::uint8_t source(const Value& value) override {
     if (value.is_redefined || !value.is_initializer()) return input_data;
     return value.input && model_.ir_version >= 4 ? other : 0;
@@ -56,6 +56,7 @@ class Dependence::Flow final : public Dataflow<std::uint8_t> {
     for (const Passage& passage : crossing.passages) define(passage.to, sources);
   }
 
+ private:
   [[nodiscard]] std::uint8_t read_by(const Node& node) const {
     const Definition& definition = definitions_.of(node);
     // A plugin's schema does not say whether its operator is random.

@@ -8,13 +8,10 @@
 
 namespace onnxlint::rules {
 
-struct Arrival {
+struct NonFiniteUses::Arrival {
   Taint taint;
   std::size_t step = 0;  // That brought it here.
 };
-
-// No two have the same taint.
-using Arrivals = std::vector<Arrival>;
 
 namespace {
 
@@ -48,7 +45,7 @@ class NonFiniteUses::Flow final : public Dataflow<Arrivals> {
     }
   }
 
- private:
+ protected:
   Arrivals source(const Value& value) override {
     const auto found = seeds_.find(&value);
     return found == seeds_.end() ? Arrivals() : arriving_at(value, found->second);
@@ -94,6 +91,7 @@ class NonFiniteUses::Flow final : public Dataflow<Arrivals> {
     for (const Passage& passage : crossing.passages) set(passage.to, arriving_at(*passage.to, pass(passage)));
   }
 
+ private:
   [[nodiscard]] bool is_constant(const Node& node) const {
     return !node.attributes.empty() && seeds_.contains(node.output(0));
   }

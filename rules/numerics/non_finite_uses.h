@@ -43,6 +43,8 @@ class NonFiniteUses {
 
  private:
   class Flow;
+  struct Arrival;
+  using Arrivals = std::vector<Arrival>;  // No two have the same taint.
 
   struct Step {
     const Node* node = nullptr;  ///< Null for a seed, and where ways only meet.

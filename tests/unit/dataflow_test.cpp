@@ -31,7 +31,7 @@ class Intervals final : public Dataflow<Interval> {
   std::size_t deepest_call = 0;
   std::string log;
 
- private:
+ protected:
   Interval source(const Value& value) override { return value.is_initializer() ? Interval{10, 10} : Interval{0, 1}; }
 
   Interval join(const Interval& a, const Interval& b) override {
@@ -142,7 +142,7 @@ TEST_CASE("a branch that the domain declines has no say") {
 TEST_CASE("a loop is repeated until widening settles what it carries") {
   Walked walked(counting_loop);
   CHECK(walked.run() == "[0, inf][10, 10][10, 11]");
-  CHECK(walked.flow.transfers == 4 * 3);
+  CHECK(walked.flow.transfers == 12);  // Four rounds of three nodes.
   CHECK(walked.flow.log == "n? go? more? all=each@0 ");
 }
 

@@ -77,19 +77,7 @@ class Tracer final : public Dataflow<Signal> {
     return gates;
   }
 
- private:
-  struct Step {
-    const Node* node = nullptr;
-    std::uint32_t previous = 0;
-  };
-
-  [[nodiscard]] std::vector<const Node*> path_to(const Signal& signal) const {
-    std::vector<const Node*> path;
-    for (std::uint32_t at = signal.trail; at != 0; at = steps_[at].previous) path.push_back(steps_[at].node);
-    std::ranges::reverse(path);
-    return path;
-  }
-
+ protected:
   Signal source(const Value& value) override {
     return value.is_initializer() ? Signal{.constant = &value} : probing_.of_input(value);
   }
@@ -127,6 +115,19 @@ class Tracer final : public Dataflow<Signal> {
       }
       compute(crossing.node, operands_, passage.to);
     }
+  }
+
+ private:
+  struct Step {
+    const Node* node = nullptr;
+    std::uint32_t previous = 0;
+  };
+
+  [[nodiscard]] std::vector<const Node*> path_to(const Signal& signal) const {
+    std::vector<const Node*> path;
+    for (std::uint32_t at = signal.trail; at != 0; at = steps_[at].previous) path.push_back(steps_[at].node);
+    std::ranges::reverse(path);
+    return path;
   }
 
   void take_operands(std::span<const Value* const> values) {
