@@ -107,6 +107,47 @@ void check_mask(Call& call, std::vector<Expr> scores) {
   call.require_broadcast_to(3, scores, "batch, query heads, query length and total key length");
 }
 
+void infer_attention_shapes(Call& call) {
+  std::optional<std::size_t> rank;
+  for (std::size_t input = 0; input < 3; ++input) {
+    require_rank_3_or_4(call, input);
+    if (!rank) rank = call.in(input).rank();
+  }
+  if (!rank) return;
+  const auto heads = [&](std::size_t input, std::string_view attribute) {
+    if (rank == 3U) return packed_heads(call, input, attribute);
+    const Heads found = separate_heads(call, input);
+    if (call.version() >= 25 && call.given(attribute)) {
+      throw call.fault(FaultKind::attribute, "{} has {}, but its inputs have rank 4", call.node(), quote(attribute))
+          .help("remove it: the heads have their own axis");
+    }
+    if (const int count = static_cast<int>(call.integer(attribute)); count > 0)
+      call.require_dim(input, 1, count, quote(attribute));
+    return found;
+  };
+  Heads query = heads(0, "q_num_heads");
+  Heads key = heads(1, "kv_num_heads");
+  Heads value = heads(2, "kv_num_heads");
+  match_heads(call, query, key, value);
+
+  const Expr past = call.has(4) ? call.require_rank(4, 4)[2] : 0;
+  call.require_shape(4, {query.batch, key.count, past, key.size}, "[batch,key heads,past length,head size]");
+  call.require_shape(5, {query.batch, key.count, past, value.size}, "[batch,value heads,past length,head size]");
+  call.require_shape(6, {query.batch}, "[batch]");
+  const Expr total = past + key.length;
+  const std::vector<Expr> scores{query.batch, query.count, query.length, total};
+  check_mask(call, scores);
+
+  if (rank == 3U) {
+    call.set_shape(0, {query.batch, query.length, query.count * value.size});
+  } else {
+    call.set_shape(0, {query.batch, query.count, query.length, value.size});
+  }
+  call.set_shape(1, {query.batch, key.count, total, key.size});
+  call.set_shape(2, {query.batch, key.count, total, value.size});
+  call.set_shape(3, scores);
+}
+
 void check_gate_input(const Call& call, std::size_t input, bool is_used) {
   if (call.has(input) == is_used) return;
   throw call
@@ -173,45 +214,13 @@ void shapes::attend(Call& call) {
     call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
                            call.node(), mode)
                     .help("use 0 for the bare product of queries and keys, or 3 for their softmax")
-                    .tolerated(static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3));
+                    .tolerated(call.version() >= 25 || (static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3)));
   }
   check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
   call.require_at_least("left_window_size", -1);
   call.require_at_least("right_window_size", -1);
-  std::optional<std::size_t> rank;
-  for (std::size_t input = 0; input < 3; ++input) {
-    require_rank_3_or_4(call, input);
-    if (!rank) rank = call.in(input).rank();
-  }
-  if (!rank) return;
-  const auto heads = [&](std::size_t input, std::string_view attribute) {
-    if (rank == 3U) return packed_heads(call, input, attribute);
-    const Heads found = separate_heads(call, input);
-    if (const int count = static_cast<int>(call.integer(attribute)); count > 0)
-      call.require_dim(input, 1, count, quote(attribute));
-    return found;
-  };
-  Heads query = heads(0, "q_num_heads");
-  Heads key = heads(1, "kv_num_heads");
-  Heads value = heads(2, "kv_num_heads");
-  match_heads(call, query, key, value);
-
-  const Expr past = call.has(4) ? call.require_rank(4, 4)[2] : 0;
-  call.require_shape(4, {query.batch, key.count, past, key.size}, "[batch,key heads,past length,head size]");
-  call.require_shape(5, {query.batch, key.count, past, value.size}, "[batch,value heads,past length,head size]");
-  call.require_shape(6, {query.batch}, "[batch]");
-  const Expr total = past + key.length;
-  const std::vector<Expr> scores{query.batch, query.count, query.length, total};
-  check_mask(call, scores);
-
-  if (rank == 3U) {
-    call.set_shape(0, {query.batch, query.length, query.count * value.size});
-  } else {
-    call.set_shape(0, {query.batch, query.count, query.length, value.size});
-  }
-  call.set_shape(1, {query.batch, key.count, total, key.size});
-  call.set_shape(2, {query.batch, key.count, total, value.size});
-  call.set_shape(3, scores);
+  // Since opset 25 ONNX Runtime has no kernel, and runs the nodes that define the operator, which broadcast.
+  tolerating_if(call.version() >= 25, [&] { infer_attention_shapes(call); });
 }
 
 void shapes::attend_linearly(Call& call) {
