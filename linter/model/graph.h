@@ -66,7 +66,8 @@ struct Operator {
   const Function* function = nullptr;    ///< The model's own function of this name.
   const CustomDomain* custom = nullptr;  ///< Its domain, if a plugin declares that.
   std::uint32_t id = 0;
-  bool spells_default_domain = false;  ///< Written as `ai.onnx`.
+  bool spells_default_domain = false;        ///< Written as `ai.onnx`.
+  mutable std::optional<std::uint16_t> row;  ///< Where `operator_row` remembers its answer.
 };
 
 struct Node {

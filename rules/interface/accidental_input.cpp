@@ -2,7 +2,9 @@
 #include <cctype>
 
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/origin/exporter.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::accidental_input {
 namespace {
@@ -18,10 +20,9 @@ bool is_named_by_tracer(std::string_view name) {
 
 bool is_weight(const Value& value) {
   const auto is_weight_slot = [](const Use& use) {
-    const std::string_view type = use.node->op->type;
-    if (type == "Gather" || type == "Transpose" || type == "Add") return true;  // Embeddings and `nn.Linear`.
-    return use.input > 0 &&
-           (type.starts_with("Conv") || type == "Gemm" || type == "MatMul" || type.ends_with("Normalization"));
+    const Node& node = *use.node;
+    if (node.is("Gather") || node.is("Transpose") || node.is("Add")) return true;  // Embeddings and `nn.Linear`.
+    return use.input > 0 && has_trait(node, Trait::layer | Trait::normalizes);
   };
   const std::string_view name = value.name;
   const bool is_parameter = name.ends_with(".weight") || name.ends_with(".bias") || name.ends_with(".running_mean") ||
@@ -31,10 +32,9 @@ bool is_weight(const Value& value) {
 }
 
 void report_weights(const std::vector<const Value*>& weights, Context& context) {
-  std::vector<std::string> names;
-  names.reserve(weights.size());
-  for (const Value* weight : weights) names.push_back(in_words(*weight));
-  context.report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"), listed(names))
+  context
+      .report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"),
+              listed_as(weights, pointee_in_words))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
       .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
                                                   .otherwise = "export again with the weights, as initializers"}));
