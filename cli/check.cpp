@@ -118,14 +118,17 @@ ExitCode run_check(CommandLine& line) {
       std::ranges::any_of(reports, &reporters::Reporter::takes_inventory, &ReportRequest::reporter);
   stopwatch.begin_phase("finding files");
   Words& paths = check.models.sources.paths;
-  if (check.pre_commit) paths = git::models_of_commit(paths, run);
+  FoundInputs by_git;
+  if (check.pre_commit) paths = git::models_of_commit(paths, run, by_git.files_read);
   FoundInputs found = find_inputs(check.models.sources, run.config);
   std::vector<Input>& inputs = found.inputs;
   std::vector<std::string>& failures = found.failures;
-  RunFiles read(linter, found);
-  if (check.baseline) read.own_files.push_back({baseline_role, *check.baseline});
-  check_destinations(reports, read);
-  fixes.check_usage(reports, read);
+  const auto check_outputs = [&](RunFiles read) {
+    if (check.baseline) read.own_files.push_back({baseline_role, *check.baseline});
+    check_destinations(reports, read);
+    fixes.check_usage(reports, read);
+  };
+  check_outputs({linter, found});
   if (!paths.empty()) suggest_command(paths.front(), failures);
   std::ranges::for_each(failures, print_error);
   failures.insert(failures.begin(), linter.failures().begin(), linter.failures().end());
@@ -134,6 +137,8 @@ ExitCode run_check(CommandLine& line) {
   std::optional<Baseline> baseline = baseline_for(check, run.config);
   const std::optional<git::Revision> revision = revision_for(check, run.config, stopwatch);
   const std::optional<std::size_t> unchanged = narrow(inputs, check, revision, run);
+  if (revision) by_git.files_read.merge(revision->files_read());
+  if (!by_git.files_read.empty()) check_outputs({linter, by_git});
   fixes.run(inputs, reports, run, baseline ? &*baseline : nullptr, failures, stopwatch);
   CheckResult result = lint_inputs(inputs, run, with_inventories, stopwatch);
   fixes.record_in(result);

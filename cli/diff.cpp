@@ -86,6 +86,8 @@ ExitCode run_diff(CommandLine& line) {
   if (diff.base) {
     const git::Revision revision(git::find_base_commit(*diff.base, !diff.no_merge_base));
     result = diff_with_revision(paths, revision, run, rules::breaking_change::rule);
+    const FoundInputs by_git{.files_read = revision.files_read()};
+    if (!by_git.files_read.empty()) check_destinations(reports, {linter, by_git});
   } else {
     result = diff_files(paths[0], paths[1], run, rules::breaking_change::rule);
   }

@@ -121,9 +121,10 @@ std::string Outputs::md5_of(std::string_view path) const {
 
 std::optional<std::string> Outputs::cached(const Output& output, std::string_view md5) const {
   const std::optional<std::string> project = uses_cache_ ? project_of(output.record) : std::nullopt;
-  if (project) files_read_.insert({*project + "/.dvc/config", *project + "/.dvc/config.local"});
+  if (!project) return std::nullopt;
+  for (const std::string& config : config_files(*project)) files_read_.insert(config);
   try {
-    return project ? cached_file(*project, md5) : std::nullopt;
+    return cached_file(*project, md5);
   } catch (const IoError&) {
     return std::nullopt;
   }

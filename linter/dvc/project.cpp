@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 #include <openssl/md5.h>
 
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 
@@ -44,10 +43,7 @@ std::optional<fs::path> cache_named_in(const fs::path& config) {
 }
 
 fs::path cache_of(const fs::path& project) {
-  const fs::path of_user = variable("XDG_CONFIG_HOME", variable("HOME", "/") / ".config") / "dvc";
-  for (const fs::path& config :
-       {project / ".dvc/config.local", project / ".dvc/config", variable("DVC_GLOBAL_CONFIG_DIR", of_user) / "config",
-        variable("DVC_SYSTEM_CONFIG_DIR", "/etc/xdg/dvc") / "config"}) {
+  for (const std::string& config : config_files(project)) {
     if (const std::optional<fs::path> cache = cache_named_in(config)) return *cache;
   }
   return project / ".dvc/cache";
@@ -60,6 +56,13 @@ std::optional<std::string> project_of(const std::string& path) {
     if (std::error_code ignored; fs::is_directory(folder / ".dvc", ignored)) return folder;
     if (!folder.has_relative_path()) return std::nullopt;
   }
+}
+
+std::array<std::string, 4> config_files(const std::string& project) {
+  const fs::path own = fs::path(project) / ".dvc";
+  const fs::path of_user = variable("XDG_CONFIG_HOME", variable("HOME", "/") / ".config") / "dvc";
+  return {own / "config.local", own / "config", variable("DVC_GLOBAL_CONFIG_DIR", of_user) / "config",
+          variable("DVC_SYSTEM_CONFIG_DIR", "/etc/xdg/dvc") / "config"};
 }
 
 std::optional<std::string> cached_file(const std::string& project, std::string_view md5) {

@@ -87,6 +87,12 @@ Revision::Paths Revision::known_paths() const {
   return paths;
 }
 
+Revision::Paths Revision::files_read() const {
+  Paths paths = dvc_then_.files_read();
+  paths.insert(dvc_now_.files_read().begin(), dvc_now_.files_read().end());
+  return paths;
+}
+
 // Empty if it cannot be read, which then counts as a change.
 const std::string& Revision::present_md5(const std::string& path) const {
   const auto [entry, is_new] = present_md5s_.try_emplace(path);

@@ -40,6 +40,8 @@ class Revision {
   [[nodiscard]] Paths known_paths() const;
   [[nodiscard]] const dvc::Outputs& dvc_then() const { return dvc_then_; }
   [[nodiscard]] const dvc::Outputs& dvc_now() const { return dvc_now_; }
+  /// The files of DVC that either of those has consulted so far.
+  [[nodiscard]] Paths files_read() const;
 
   /// Of the file that `path` leads to, and of each link on the way. What is absent has changed only if a record says
   /// so.

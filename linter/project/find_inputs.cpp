@@ -65,7 +65,7 @@ class Finder {
     for (const auto& [record, cause] : dvc_.failures()) {
       if (!any_matches(config_.exclude, record)) fail(fs::path(record).lexically_proximate(working_directory_), cause);
     }
-    found_.files_read.assign(dvc_.files_read().begin(), dvc_.files_read().end());
+    found_.files_read = dvc_.files_read();
     std::ranges::stable_sort(found_.inputs, {}, &Input::path);
     const bool needs_model = !sources_.force_exclude && !sources_.may_be_empty;
     if (needs_model && found_.inputs.empty() && found_.failures.empty()) found_.failures.push_back(nothing_found());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linter/config/config.h"
+#include "linter/dvc/outputs.h"
 #include "linter/project/input.h"
 
 namespace onnxlint {
@@ -23,9 +24,9 @@ struct Sources {
 };
 
 struct FoundInputs {
-  std::vector<Input> inputs;            ///< Sorted by path, and each only once.
-  std::vector<std::string> failures;    ///< Not empty if `inputs` is, unless the sources accept that.
-  std::vector<std::string> files_read;  ///< What DVC keeps, as far as the search read it.
+  std::vector<Input> inputs;          ///< Sorted by path, and each only once.
+  std::vector<std::string> failures;  ///< Not empty if `inputs` is, unless the sources accept that.
+  dvc::Outputs::Paths files_read;     ///< What DVC keeps, as far as the search read it.
 };
 
 /// Searches the folders and reads the streams. What DVC tracks there but has not fetched is an input too, with its

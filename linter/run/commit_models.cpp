@@ -58,7 +58,8 @@ Paths candidates_for(const Paths& touched, const Revision& revision, const Confi
 
 }  // namespace
 
-std::vector<std::string> models_of_commit(const std::vector<std::string>& files, const RunSetup& run) {
+std::vector<std::string> models_of_commit(const std::vector<std::string>& files, const RunSetup& run,
+                                          Paths& files_read) {
   const Revision revision(find_base_of_hook());
   std::vector<std::string> chosen;
   Paths named;
@@ -73,7 +74,10 @@ std::vector<std::string> models_of_commit(const std::vector<std::string>& files,
     sources.paths.push_back(fs::path(path).lexically_proximate(fs::current_path()));
   }
   const auto is_touched = [&](const std::string& file) { return passes_through(route_to(file), touched); };
-  for (const ModelFiles& model : files_of_models(find_inputs(sources, run.config).inputs, run)) {
+  FoundInputs found = find_inputs(sources, run.config);
+  files_read.merge(found.files_read);
+  files_read.merge(revision.files_read());
+  for (const ModelFiles& model : files_of_models(std::move(found.inputs), run)) {
     if (std::ranges::any_of(model.files, is_touched)) chosen.push_back(model.input.path);
   }
   return chosen;

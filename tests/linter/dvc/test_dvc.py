@@ -179,6 +179,39 @@ def test_the_cache_is_found_where_dvc_keeps_it(repo, dvc, config, objects):
     assert repo.diff("HEAD")[0] == 1
 
 
+@pytest.mark.parametrize("variable", ["DVC_GLOBAL_CONFIG_DIR", "DVC_SYSTEM_CONFIG_DIR"])
+@pytest.mark.parametrize("command", ["check", "baseline"])
+def test_no_output_replaces_a_configuration_of_dvc(repo, dvc, command, variable):
+    repo.save(MODEL, linear())
+    dvc.add("models")
+    repo.project.write("settings/config", "[core]\n")
+    config = repo.project.folder / "settings/config"
+    result = repo.run(command, ".", "-o", "settings/config", env={variable: str(config.parent)})
+    assert_fails(result, "which this run reads")
+    assert config.read_text() == "[core]\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check", "--pre-commit", "-o"],
+        ["check", "--pre-commit", "--fix-output"],
+        ["check", "--changed-since", "HEAD", "-o"],
+        ["diff", "--base", "HEAD", "-o"],
+    ],
+)
+def test_no_output_replaces_a_record_that_only_the_git_step_reads(repo, dvc, command):
+    repo.save("m.onnx", linear())
+    repo.project.write("data/labels.txt", "cat")
+    dvc.add("data/labels.txt")
+    repo.commit()
+    repo.save("m.onnx", linear(1))
+    pointer = repo.project.folder / "data/labels.txt.dvc"
+    before = pointer.read_text()
+    assert_fails(repo.run(*command, "data/labels.txt.dvc", "m.onnx"), "which this run reads")
+    assert pointer.read_text() == before
+
+
 def test_a_model_that_is_a_link_into_the_cache(repo, dvc):
     path = repo.save("m.onnx", linear())
     dvc.add("m.onnx")
