@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <filesystem>
-
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "cli/write_file.h"
 #include "linter/config/find_config.h"
 #include "linter/interface/contract_text.h"
+#include "linter/platform/files.h"
 #include "linter/run/model_jobs.h"
 #include "linter/run/unchecked.h"
 #include "linter/structure/analyses.h"
@@ -66,9 +64,7 @@ fail-on = "warning"
 
 void create_config(const std::string& text) {
   const std::string name(config_file_name);
-  if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(name, ignored))) {
-    throw UserError(fmt::format("`{}` already exists, and is left as it is", name));
-  }
+  if (!is_absent(name)) throw UserError(fmt::format("`{}` already exists, and is left as it is", name));
   create_file(name, text);
 }
 

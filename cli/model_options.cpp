@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include <cstdlib>
 #include "cli/option_values.h"
 #include "linter/platform/machine.h"
 #include "linter/platform/worker_process.h"
@@ -30,8 +29,8 @@ void add_contract_options(CommandLine& line, Contract& contract) {
 
 Workers::Start way_to_start_workers() {
   static constexpr auto ways = std::to_array<std::string_view>({"fork", "spawn"});
-  const char* const chosen = std::getenv("ONNXLINT_WORKERS");
-  const bool forks = chosen && *chosen != '\0' ? index_among(ways, chosen, "value of ONNXLINT_WORKERS") == 0 : can_fork;
+  const std::optional<std::string> chosen = environment_variable("ONNXLINT_WORKERS");
+  const bool forks = chosen ? find_named("value of ONNXLINT_WORKERS", *chosen, ways) == "fork" : can_fork;
   return forks ? Workers::Start::fork : Workers::Start::spawn;
 }
 

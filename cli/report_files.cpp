@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
 #include "cli/timings.h"
 #include "cli/write_file.h"
+#include "linter/platform/machine.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -22,9 +22,9 @@ constexpr std::string_view writer = "a report";
 
 // Every command of a step in GitHub Actions adds to this one file.
 bool is_step_summary(const std::string& file) {
-  const char* const summary = std::getenv("GITHUB_STEP_SUMMARY");
+  const std::optional<std::string> summary = environment_variable("GITHUB_STEP_SUMMARY");
   std::error_code ignored;
-  return summary != nullptr && (file == summary || fs::equivalent(file, summary, ignored));
+  return summary && (file == *summary || fs::equivalent(file, *summary, ignored));
 }
 
 void write_report(const std::string& file, const std::string& text) {

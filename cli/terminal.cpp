@@ -1,27 +1,19 @@
 #include "cli/terminal.h"
 
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 
+#include "linter/platform/machine.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
-namespace {
 
-std::string_view variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value ? value : "";
-}
-
-}  // namespace
-
-bool is_capable_terminal(Handle stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
+bool is_capable_terminal(Handle stream) { return is_terminal(stream) && environment_variable("TERM") != "dumb"; }
 
 bool wants_colour(ColourChoice choice, bool on_terminal) {
   if (choice != ColourChoice::automatic) return choice == ColourChoice::always;
-  return on_terminal && variable("NO_COLOR").empty();
+  return on_terminal && !environment_variable("NO_COLOR");
 }
 
 void print(std::string_view text) {

@@ -7,7 +7,7 @@
 
 #include "linter/diff/renames.h"
 #include "linter/diff/versions.h"
-#include "linter/git/route.h"
+#include "linter/platform/files.h"
 #include "linter/project/unfetched.h"
 #include "linter/run/changed_models.h"
 #include "linter/text/user_error.h"
@@ -113,7 +113,7 @@ class RevisionDiff {
     std::vector<Input> removed;
     for (const std::string& path : revision_.changes()) {
       if (!is_searched_for(path, run_.config) && std::ranges::count(named_, path) == 0) continue;
-      if (!git::is_absent(path) || revision_.dvc_now().tracks(path) || !revision_.blob_of(path)) continue;
+      if (!is_absent(path) || revision_.dvc_now().tracks(path) || !revision_.blob_of(path)) continue;
       removed.push_back({.path = fs::path(path).lexically_relative(fs::current_path()),
                          .absolute_path = path,
                          .stable_path = fs::path(path).lexically_relative(run_.config.folder)});

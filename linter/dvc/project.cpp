@@ -5,10 +5,10 @@
 #include <fmt/ranges.h>
 #include <openssl/md5.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "linter/platform/byte_source.h"
+#include "linter/platform/machine.h"
 #include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 #include "linter/text/plain_text.h"
@@ -19,8 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path variable(const char* name, const fs::path& otherwise) {
-  const char* const value = std::getenv(name);
-  return value && *value != '\0' ? value : otherwise;
+  return environment_variable(name).value_or(otherwise.native());
 }
 
 // The `dir` under `[cache]`, as `dvc cache dir` writes it.

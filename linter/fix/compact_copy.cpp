@@ -9,6 +9,7 @@
 #include "linter/edit/rewrite.h"
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"
+#include "linter/platform/files.h"
 #include "linter/structure/data_files.h"
 
 namespace onnxlint {
@@ -86,7 +87,7 @@ struct DataName {
 DataName choose_name(const std::string& model_path, ByteSource& content) {
   for (int number = 1;; ++number) {
     std::string path = number == 1 ? model_path + ".data" : fmt::format("{}.{}.data", model_path, number);
-    if (std::error_code ignored; !fs::exists(fs::symlink_status(path, ignored))) return {std::move(path)};
+    if (is_absent(path)) return {std::move(path)};
     if (has_content(path, content)) return {std::move(path), false};
   }
 }

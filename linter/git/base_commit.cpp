@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <optional>
 
 #include "linter/git/git_command.h"
+#include "linter/platform/machine.h"
 #include "linter/text/phrases.h"
 #include "linter/text/shell_word.h"
 #include "linter/text/user_error.h"
@@ -108,8 +108,7 @@ BaseCommit find_base_commit(const std::string& revision, bool use_merge_base) {
 }
 
 BaseCommit find_base_of_hook() {
-  const char* const start = std::getenv("PRE_COMMIT_FROM_REF");
-  if (start && *start != '\0') return find_base_commit(start, true);
+  if (const auto start = environment_variable("PRE_COMMIT_FROM_REF")) return find_base_commit(*start, true);
   const std::string repository = run(".", {"rev-parse", "--show-toplevel"}).line();
   std::optional<std::string> id = commit_of(repository, "HEAD");
   if (!id) id = run(repository, {"hash-object", "-t", "tree", "/dev/null"}).line();

@@ -12,6 +12,7 @@
 #include "linter/git/route.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/platform/descriptor.h"
+#include "linter/platform/files.h"
 #include "linter/platform/interruption.h"
 #include "linter/text/shell_word.h"
 

@@ -43,9 +43,4 @@ bool passes_through(std::span<const std::string> route, const std::set<std::stri
   });
 }
 
-bool is_absent(const std::string& path) {
-  std::error_code ignored;
-  return !fs::exists(fs::symlink_status(path, ignored));
-}
-
 }  // namespace onnxlint::git

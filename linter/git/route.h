@@ -22,7 +22,4 @@ std::vector<std::string> route_to(const std::string& path);
 /// Whether a name of the route, or a folder around one, is among `paths`.
 bool passes_through(std::span<const std::string> route, const std::set<std::string, std::less<>>& paths);
 
-/// Whether there is nothing of that name, not even a broken link.
-bool is_absent(const std::string& path);
-
 }  // namespace onnxlint::git

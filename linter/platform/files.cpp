@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "linter/platform/machine.h"
+
 namespace onnxlint {
 namespace {
 
@@ -35,6 +37,11 @@ FileId file_id(Handle handle) {
   return {status.st_dev, status.st_ino};
 }
 
+bool is_absent(const std::string& path) {
+  std::error_code ignored;
+  return !fs::exists(fs::symlink_status(path, ignored));
+}
+
 bool names_descriptor(std::string_view path) {
   return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
 }
@@ -43,10 +50,7 @@ bool is_unread_file(Handle handle) { return S_ISREG(status_of(handle).st_mode) &
 
 void require_writable(const std::string& path) { checked(access(path.c_str(), W_OK)); }
 
-std::string temporary_folder() {
-  const char* const chosen = std::getenv("TMPDIR");
-  return chosen && *chosen != '\0' ? chosen : "/tmp";
-}
+std::string temporary_folder() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
 std::string make_temporary_folder() {
   std::string name = temporary_pattern();

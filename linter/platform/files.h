@@ -19,6 +19,8 @@ using FileId = std::pair<std::uint64_t, std::uint64_t>;
 FileId file_id(const std::string& path);
 FileId file_id(Handle handle);
 
+/// Whether there is nothing of that name, not even a broken link.
+bool is_absent(const std::string& path);
 /// Whether the path names a stream even when a regular file is behind it, as `/dev/stdin` does.
 bool names_descriptor(std::string_view path);
 /// Whether it is a regular file of which nothing has been read yet. Throws `IoError`.

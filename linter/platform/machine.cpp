@@ -13,6 +13,11 @@
 
 namespace onnxlint {
 
+std::optional<std::string> environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
 unsigned usable_cores() {
   std::uint64_t cores = std::thread::hardware_concurrency();
 #ifdef __linux__
@@ -28,9 +33,7 @@ unsigned usable_cores() {
 }
 
 std::chrono::nanoseconds processor_time() {
-  timespec used{};
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+  return std::chrono::duration<std::clock_t, std::ratio<1, CLOCKS_PER_SEC>>(std::clock());
 }
 
 std::string type_name(const std::type_info& type) {

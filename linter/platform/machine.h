@@ -1,10 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <typeinfo>
 
 namespace onnxlint {
+
+/// Absent if it is empty too.
+std::optional<std::string> environment_variable(const char* name);
 
 /// How many cores this process may keep busy, given its affinity and its container's quota. At least 1.
 unsigned usable_cores();

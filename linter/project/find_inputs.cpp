@@ -142,7 +142,7 @@ class Finder {
       add_named(model);
       return true;
     }
-    if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored))) return false;
+    if (!is_absent(path)) return false;
     dvc_.add_record(real.native() + ".dvc");
     if (unfetched_at(real).empty()) return false;
     if (!sources_.force_exclude || !is_out_of_reach(spell(path))) places_.push_back(spell(path));

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "linter/platform/files.h"
 #include "linter/project/find_inputs.h"
 #include "linter/text/shell_word.h"
 
@@ -20,7 +21,6 @@ std::string Unfetched::explain(const std::string& typed) const {
 std::vector<Unfetched> unfetched_within(const std::string& place, const dvc::Outputs& outputs, const Config& config) {
   std::vector<Unfetched> found;
   std::error_code ignored;
-  const auto is_absent = [&](const std::string& path) { return !fs::exists(fs::symlink_status(path, ignored)); };
   const auto add_file = [&](const std::string& path) {
     const bool is_wanted = path == place || (is_within(path, place) && is_searched_for(path, config));
     if (is_wanted && is_absent(path)) found.push_back({.path = path});

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "linter/git/route.h"
 #include "linter/load/lfs_pointer.h"
+#include "linter/platform/files.h"
 #include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
 #include "linter/structure/data_files.h"

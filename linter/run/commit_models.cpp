@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "linter/git/route.h"
+#include "linter/platform/files.h"
 #include "linter/project/find_inputs.h"
 #include "linter/run/changed_models.h"
 #include "linter/text/user_error.h"
