@@ -8,7 +8,6 @@
 #include "cli/commands.h"
 #include "cli/lint_inputs.h"
 #include "cli/model_options.h"
-#include "cli/option_values.h"
 #include "cli/overwriting.h"
 #include "cli/write_file.h"
 #include "linter/model/wording.h"
@@ -60,8 +59,7 @@ ExitCode run_baseline(CommandLine& line) {
   ModelArguments arguments;
   std::optional<std::string> output;
   line.footer(baseline_footer);
-  line.value("-o,--output", "FILE", "The baseline (default: the configuration's)",
-             [&](const std::string& name) { output = parse_file_name(name); });
+  line.name("-o,--output", "FILE", "The baseline (default: the configuration's)", output);
   add_rule_options(line, arguments);
   add_model_options(line, arguments);
   add_jobs_option(line, arguments);

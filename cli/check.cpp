@@ -7,7 +7,6 @@
 #include "cli/fix.h"
 #include "cli/lint_inputs.h"
 #include "cli/model_options.h"
-#include "cli/option_values.h"
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
@@ -52,12 +51,10 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   line.version_flag();
   add_rule_options(line, check.models);
   line.group("Changes");
-  line.value("--baseline", "FILE", "Report only the findings that are not recorded there",
-             [&](const std::string& name) { check.baseline = parse_file_name(name); });
+  line.name("--baseline", "FILE", "Report only the findings that are not recorded there", check.baseline);
   line.flag("--no-baseline", "Do not use the configuration's baseline", check.no_baseline);
   line.excludes("--no-baseline", "--baseline");
-  line.value("--changed-since", "REV", "Lint only the models that changed since a Git revision",
-             [&](const std::string& name) { check.changed_since = parse_file_name(name); });
+  line.name("--changed-since", "REV", "Lint only the models that changed since a Git revision", check.changed_since);
   line.flag("--force-exclude", "Skip even a named file if a search would skip it", check.models.sources.force_exclude);
   line.flag("--pre-commit", "PATHs are a commit's files: lint the models that they affect", check.pre_commit);
   fixes.add_options(line);

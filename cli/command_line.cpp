@@ -5,8 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "cli/option_values.h"
-#include "linter/model/wording.h"
+#include "linter/text/phrases.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -37,6 +36,11 @@ UserError unknown_option(const CLI::App& app, const std::string& argument) {
 
 }  // namespace
 
+std::string parse_name(const std::string& text) {
+  if (text.empty()) throw UserError("the name is empty");
+  return text;
+}
+
 CommandLine::CommandLine(const std::string& name, const std::string& description, const std::string& usage,
                          Words arguments)
     : app_(std::make_unique<CLI::App>(description, name)), arguments_(std::move(arguments)) {
@@ -62,13 +66,17 @@ void CommandLine::value(const std::string& names, const std::string& value_name,
   app_->add_option(names, CLI::callback_t(read_all), description)->type_name(value_name)->take_all();
 }
 
+void CommandLine::name(const std::string& names, const std::string& value_name, const std::string& description,
+                       std::optional<std::string>& given) {
+  value(names, value_name, description, [&given](const std::string& text) { given = parse_name(text); });
+}
+
 void CommandLine::format(std::span<const std::string_view> names, std::size_t& index) {
-  std::string choices = fmt::format("{} (the default)", names.front());
-  for (const std::string_view name : names.subspan(1)) {
-    choices += fmt::format("{}{}", name == names.back() ? " or " : ", ", name);
-  }
-  value("--format", "FORMAT", choices,
-        [names, &index](const std::string& name) { index = index_among(names, name, "format"); });
+  Words choices(names.begin(), names.end());
+  choices.front() += " (the default)";
+  value("--format", "FORMAT", listed(choices, "or"), [names, &index](const std::string& text) {
+    index = static_cast<std::size_t>(&find_named("format", text, names) - names.data());
+  });
 }
 
 void CommandLine::flag(const std::string& names, const std::string& description, bool& is_set) {

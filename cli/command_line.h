@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,14 +21,13 @@ struct TextRequested {
   std::string text;
 };
 
+/// Throws `UserError` if it is empty.
+std::string parse_name(const std::string& text);
+
 /// The arguments of one command. It keeps CLI11, which is slow to compile, out of the commands.
 class CommandLine {
  public:
   CommandLine(const std::string& name, const std::string& description, const std::string& usage, Words arguments);
-  CommandLine(const CommandLine&) = delete;
-  CommandLine(CommandLine&&) = delete;
-  CommandLine& operator=(const CommandLine&) = delete;
-  CommandLine& operator=(CommandLine&&) = delete;
   ~CommandLine();
 
   /// The heading in `--help` of the options that follow.
@@ -35,6 +35,9 @@ class CommandLine {
   /// An option that takes one value each time it is given. `read` throws `UserError`.
   void value(const std::string& names, const std::string& value_name, const std::string& description,
              const std::function<void(const std::string&)>& read);
+  /// One whose value is the name of a file or a revision.
+  void name(const std::string& names, const std::string& value_name, const std::string& description,
+            std::optional<std::string>& given);
   /// `--format`, for a command with formats of its own. The first is the default; `index` gets the one chosen.
   void format(std::span<const std::string_view> names, std::size_t& index);
   void flag(const std::string& names, const std::string& description, bool& is_set);

@@ -3,7 +3,6 @@
 
 #include "cli/commands.h"
 #include "cli/model_options.h"
-#include "cli/option_values.h"
 #include "cli/report_files.h"
 #include "linter/diff/diff_run.h"
 #include "reporters/diff/diff_views.h"
@@ -46,8 +45,7 @@ std::vector<reporters::Reporter> formats_of(const DiffResult& result) {
 DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter> formats) {
   DiffArguments diff;
   line.footer(diff_footer);
-  line.value("--base", "REV", "Compare the working tree with a Git revision",
-             [&](const std::string& name) { diff.base = parse_file_name(name); });
+  line.name("--base", "REV", "Compare the working tree with a Git revision", diff.base);
   line.flag("--no-merge-base", "Use REV itself, not where HEAD left it", diff.no_merge_base);
   add_config_options(line, diff.models);
   add_rule_options(line, diff.models);

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "cli/jobs.h"
-#include "cli/option_values.h"
 #include "linter/run/fix_files.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
@@ -45,8 +44,7 @@ const JobKind& preview_kind = preview_job;
 void FixStage::add_options(CommandLine& line) {
   line.group("Fixes");
   line.flag("--fix", "Mend each model in place, keeping its interface and its results", in_place_);
-  line.value("--fix-output", "FILE", "Write one mended, compacted copy, and leave the model alone",
-             [this](const std::string& name) { output_ = parse_file_name(name); });
+  line.name("--fix-output", "FILE", "Write one mended, compacted copy, and leave the model alone", output_);
   line.flag("--diff", "Show what would be mended, and write no model", shows_diff_);
   line.flag("--unsafe-fixes", "Also apply the fixes that change the interface or the results", with_unsafe_);
   line.excludes("--diff", "--fix-output");

@@ -4,15 +4,33 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "cli/option_values.h"
 #include "linter/platform/machine.h"
 #include "linter/platform/worker_process.h"
 #include "linter/targets/find_target.h"
+#include "linter/text/phrases.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
+
+// Without spaces around the items, and without empty ones.
+Words split_commas(std::string_view text) {
+  Words items;
+  for (const std::string_view part : parts_of(text, ",")) {
+    if (!trimmed(part).empty()) items.emplace_back(trimmed(part));
+  }
+  return items;
+}
+
+template <class Number>
+Number parse_number(std::string_view text, std::string_view expected, Number least = 0) {
+  const std::optional<Number> number = number_in<Number>(text);
+  if (number && std::isfinite(*number) && *number >= least) return *number;
+  throw UserError(fmt::format("expected {}, not {}", expected, quote(text)));
+}
 
 void add_contract_options(CommandLine& line, Contract& contract) {
   const auto expect = [](std::optional<std::vector<ExpectedValue>>& side) {
@@ -44,15 +62,14 @@ Linter make_linter(const ModelArguments& arguments) {
 }
 
 void add_config_options(CommandLine& line, ModelArguments& arguments) {
-  line.value("--config", "FILE", "Read this configuration, not the nearest one",
-             [&](const std::string& name) { arguments.options.config_file = parse_file_name(name); });
+  line.name("--config", "FILE", "Read this configuration, not the nearest one", arguments.options.config_file);
   line.flag("--isolated", "Read no configuration", arguments.options.isolated);
   line.excludes("--isolated", "--config");
 }
 
 void add_plugin_options(CommandLine& line, ModelArguments& arguments) {
   line.value("--plugin", "FILE", "Load a plugin, by path or by its installed name; repeatable",
-             [&](const std::string& name) { arguments.options.plugins.push_back(parse_file_name(name)); });
+             [&](const std::string& name) { arguments.options.plugins.push_back(parse_name(name)); });
   line.flag("--trust-plugins", "Load the plugins that a discovered configuration names",
             arguments.options.trust_plugins);
 }
@@ -85,10 +102,8 @@ void add_rule_options(CommandLine& line, ModelArguments& arguments) {
 
 void add_model_options(CommandLine& line, ModelArguments& arguments) {
   line.group("Input");
-  line.value("--stdin-filename", "NAME", "The path of the model on standard input",
-             [&](const std::string& name) { arguments.sources.stdin_filename = parse_file_name(name); });
-  line.value("--data-dir", "DIR", "Where external data lies (default: by the model)",
-             [&](const std::string& name) { arguments.sources.data_folder = parse_file_name(name); });
+  line.name("--stdin-filename", "NAME", "The path of the model on standard input", arguments.sources.stdin_filename);
+  line.name("--data-dir", "DIR", "Where external data lies (default: by the model)", arguments.sources.data_folder);
   add_config_options(line, arguments);
   add_limit_options(line, arguments);
 }
@@ -97,21 +112,26 @@ void add_limit_options(CommandLine& line, ModelArguments& arguments) {
   line.group("Limits");
   const Limits usual;
   line.value("--time-limit", "SECONDS", fmt::format("For each file; 0 for none (default: {})", usual.seconds),
-             [&](const std::string& text) { arguments.options.time_limit = parse_seconds(text); });
+             [&](const std::string& text) {
+               arguments.options.time_limit = parse_number<double>(text, "a number of seconds, or 0 for no limit");
+             });
   line.value("--memory-limit", "MIB", fmt::format("For each file; 0 for none (default: {})", usual.mebibytes),
-             [&](const std::string& text) { arguments.options.memory_limit = parse_mebibytes(text); });
+             [&](const std::string& text) {
+               arguments.options.memory_limit =
+                   parse_number<std::uint64_t>(text, "a whole number of MiB, or 0 for no limit");
+             });
 }
 
 void add_jobs_option(CommandLine& line, ModelArguments& arguments) {
   unsigned& jobs = arguments.options.workers.count = usable_cores();
   line.value("-j,--jobs", "N", "Files to lint at once (default: the usable cores)",
-             [&jobs](const std::string& text) { jobs = parse_jobs(text); });
+             [&jobs](const std::string& text) { jobs = parse_number(text, "a whole number from 1 up", 1U); });
 }
 
 void add_colour_option(CommandLine& line, ColourChoice& choice) {
   line.value("--color", "WHEN", "auto (the default), always or never", [&choice](const std::string& name) {
     static constexpr auto names = std::to_array<std::string_view>({"auto", "always", "never"});
-    choice = static_cast<ColourChoice>(index_among(names, name, "value"));
+    choice = static_cast<ColourChoice>(&find_named("value", name, names) - names.data());
   });
 }
 

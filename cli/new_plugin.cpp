@@ -9,6 +9,7 @@
 #include "cli/write_file.h"
 #include "linter/text/embedded_file.h"
 #include "linter/text/plain_text.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -24,11 +25,8 @@ constexpr auto templates = std::to_array<EmbeddedFile>({
 constexpr auto languages = std::to_array<std::string_view>({"cpp", "python"});
 
 // The part of the rules' ids before the slash: `My_Team` gives `my-team`. Empty if the name will not do.
-std::string vendor_from(std::string name) {
-  for (char& letter : name) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    if (letter == '_') letter = '-';
-  }
+std::string vendor_from(std::string_view folder_name) {
+  const std::string name = replaced(lower_case(folder_name), {{"_", "-"}});
   const bool is_sound = !name.empty() && name.front() >= 'a' && name.back() != '-' &&
                         name.find("--") == std::string::npos &&
                         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
@@ -66,10 +64,8 @@ std::string_view next_steps(std::string_view language) {
 
 ExitCode run_new_plugin(CommandLine& line) {
   std::string language = "python";
-  line.value("--language", "LANGUAGE", "python (the default) or cpp", [&](const std::string& given) {
-    if (std::ranges::count(languages, given) == 0) throw unknown_name("language", given, languages);
-    language = given;
-  });
+  line.value("--language", "LANGUAGE", "python (the default) or cpp",
+             [&](const std::string& given) { language = find_named("language", given, languages); });
   line.footer("NAME is the folder to make. Its last part starts the ids of the rules, as in NAME/grouped-conv.");
   const Words operands = line.parse();
   if (operands.empty() || operands.front().empty()) line.fail("name the plugin");

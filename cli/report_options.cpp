@@ -6,23 +6,16 @@
 
 #include <filesystem>
 #include "cli/model_options.h"
-#include "cli/option_values.h"
-#include "linter/model/wording.h"
+#include "linter/text/phrases.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
-std::vector<std::string_view> format_names(std::span<const reporters::Reporter> formats) {
-  std::vector<std::string_view> names;
-  for (const reporters::Reporter& reporter : formats) names.push_back(reporter.name);
-  return names;
-}
-
 const reporters::Reporter* find_reporter(std::string_view flag, std::string_view name,
                                          std::span<const reporters::Reporter> formats) {
   try {
-    return &formats[index_among(format_names(formats), name, "format")];
+    return &find_named("format", name, formats, &reporters::Reporter::name);
   } catch (const UserError& error) {
     throw UserError(fmt::format("{}: {}", flag, error.what()));
   }
@@ -47,10 +40,10 @@ std::string parse_folder(const std::string& name) {
 
 void add_report_options(CommandLine& line, ReportArguments& arguments, std::span<const reporters::Reporter> formats) {
   line.group("Reports");
-  line.value("--format", "FORMAT", separated(format_names(formats), ", "),
+  line.value("--format", "FORMAT", separated(formats, ", ", &reporters::Reporter::name),
              [&](const std::string& name) { arguments.format = name; });
   line.value("-o,--output", "FILE", "Write the report here instead of standard output",
-             [&](const std::string& name) { arguments.output = parse_file_name(name); });
+             [&](const std::string& name) { arguments.output = parse_name(name); });
   line.value("--report", "FORMAT=FILE", "Write a further report; repeatable",
              [&](const std::string& text) { arguments.further.push_back(parse_report(text)); });
   line.value("--source-root", "DIR", "Where the exporting code lies; repeatable",
