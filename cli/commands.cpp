@@ -6,7 +6,8 @@
 #include <array>
 
 #include "cli/terminal.h"
-#include "linter/model/wording.h"
+#include "linter/text/mapped.h"
+#include "linter/text/phrases.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -73,12 +74,8 @@ ExitCode run_command(Words arguments) {
 }
 
 std::optional<std::string_view> nearest_command(std::string_view word) {
-  std::vector<std::string_view> names;
-  for (const Command& command : commands) {
-    if (command.name == word) return command.name;
-    names.push_back(command.name);
-  }
-  return nearest_name(word, names);
+  const std::vector<std::string_view> names = mapped(commands, &Command::name);
+  return std::ranges::count(names, word) > 0 ? word : nearest_name(word, names);
 }
 
 }  // namespace onnxlint::cli

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "cli/jobs.h"
 #include "linter/run/fix_files.h"
 #include "linter/text/printable.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 #include "reporters/views/model_diff.h"
 
@@ -58,10 +58,10 @@ void FixStage::check_usage(std::span<const ReportRequest> reports, const RunFile
     throw UserError(fmt::format("--fix-output needs the name of a file, not `{}`", *output_));
   }
   // `onnx.load` tells the form by these.
-  const std::string extension = lower_case_extension(*output_);
   for (const std::string_view text :
        {".onnxtxt", ".onnxtext", ".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json", ".onnxjson"}) {
-    if (extension == text) throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
+    if (has_extension(*output_, text))
+      throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
   }
   if (read.inputs.size() == 1 && fs::equivalent(read.inputs.front().path, *output_, ignored)) {
     throw UserError(fmt::format("--fix-output would replace the model `{}`; use `--fix` for that", *output_));

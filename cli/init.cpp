@@ -11,6 +11,7 @@
 #include "linter/run/unchecked.h"
 #include "linter/structure/analyses.h"
 #include "linter/text/encoding.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
 
@@ -65,7 +66,7 @@ fail-on = "warning"
 void create_config(const std::string& text) {
   const std::string name(config_file_name);
   if (!is_absent(name)) throw UserError(fmt::format("`{}` already exists, and is left as it is", name));
-  create_file(name, text);
+  write_file(name, text, Access::create);
 }
 
 Interface read_interface(const Subject& subject, const NoRequest& /*request*/) {
@@ -88,13 +89,6 @@ std::vector<Input> without_contract(std::vector<Input> inputs, const RunSetup& r
   return inputs;
 }
 
-std::string with_line_ends_of(std::string_view existing, std::string_view text) {
-  const bool has_crlf = existing.find("\r\n") < existing.find('\n');
-  std::string converted;
-  for (const char byte : text) converted += has_crlf && byte == '\n' ? "\r\n" : std::string(1, byte);
-  return converted;
-}
-
 void add_contracts(std::span<const Input> inputs, const RunSetup& run) {
   const std::string& file = run.config.file;
   const FileVersion version = FileVersion::of(file);
@@ -113,7 +107,9 @@ void add_contracts(std::span<const Input> inputs, const RunSetup& run) {
     if (!interface) throw UserError(why_unchecked(inputs[index], failure, run));
     tables += contract_text(*interface, inputs[index].stable_path, has_section ? "tool.onnxlint.model" : "model");
   }
-  const std::string text = existing + with_line_ends_of(existing, existing.empty() ? tables.substr(1) : tables);
+  if (existing.empty()) tables.erase(0, 1);
+  const bool has_crlf = existing.find("\r\n") < existing.find('\n');
+  const std::string text = existing + (has_crlf ? replaced(tables, {{"\n", "\r\n"}}) : tables);
   const std::string name = file.empty() ? std::string(config_file_name) : file;
   try {
     ConfigFile::parse(text, name, run.config.folder);

@@ -2,7 +2,9 @@
 
 // The commands' own kinds of job. Each is defined beside its command.
 
-#include "linter/workers/job.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "linter/run/unchecked.h"
 
 namespace onnxlint::cli {
 
@@ -18,6 +20,12 @@ extern const JobKind& view_kind;
 inline std::vector<const JobKind*> own_jobs() {
   return {&inventory_kind, &hash_kind,   &preview_kind, &interface_kind,
           &held_file_kind, &matrix_kind, &fixture_kind, &view_kind};
+}
+
+/// Says on standard error why a job has no result. A file that is no model counts as a finding, as it does in `check`.
+inline ExitCode report_unchecked(const Input& input, const Unchecked& failure, const RunSetup& run) {
+  print_error(why_unchecked(input, failure, run));
+  return std::holds_alternative<Unreadable>(failure) ? ExitCode::findings : ExitCode::trouble;
 }
 
 }  // namespace onnxlint::cli

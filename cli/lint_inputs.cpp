@@ -1,13 +1,13 @@
 #include "cli/lint_inputs.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "cli/jobs.h"
 #include "cli/progress_line.h"
 #include "linter/load/sha256.h"
-#include "linter/model/wording.h"
+#include "linter/text/mapped.h"
+#include "linter/text/phrases.h"
 #include "linter/text/printable.h"
 #include "reporters/views/take_inventory.h"
 
@@ -22,14 +22,14 @@ constexpr CheckJob inventory_job("inventory", check_and<packed_inventory>);
 
 struct FileToHash {
   std::string path;
-  Descriptor stream;  // Read in its place, if it is open.
+  Handle stream = no_handle;  // Read in its place, if there is one.
 };
 
 Inventory::File hash_file(const FileToHash& wanted, const Task& task) {
   Inventory::File file;
   try {
     const auto bytes =
-        wanted.stream.is_open() ? ByteSource::duplicate(wanted.stream.get()) : ByteSource::open(wanted.path);
+        wanted.stream == no_handle ? ByteSource::open(wanted.path) : ByteSource::duplicate(wanted.stream);
     // The clock of the time limit stands while the meter moves.
     ReadingMeter& meter = *task.progress.reading;
     meter.total = meter.allowance = file.size = bytes->size();
@@ -44,8 +44,8 @@ using HashJob = Job<FileToHash, Inventory::File>;
 constexpr HashJob hash_job("hash", hash_file);
 
 struct Wanted {
-  FileToHash file;
-  Limits limits;
+  std::string path;
+  Order order;
   std::vector<Inventory::File*> wanted_by;
 };
 
@@ -55,7 +55,7 @@ std::vector<Wanted> files_to_hash(const CheckResult& result) {
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     const auto want = [&](Inventory::File& file, const std::string& path, Handle stream) {
       const auto [entry, is_new] = numbers.try_emplace({path, stream}, jobs.size());
-      if (is_new) jobs.push_back({{path, Descriptor::duplicate(stream)}, result.plans[index].limits});
+      if (is_new) jobs.push_back({path, HashJob::order({path, stream}, result.plans[index].limits, stream)});
       jobs[entry->second].wanted_by.push_back(&file);
     };
     std::vector<Inventory::File>& files = result.files[index].inventory->files;
@@ -73,10 +73,8 @@ std::vector<Wanted> files_to_hash(const CheckResult& result) {
 
 void hash_files(CheckResult& result, const RunSetup& run) {
   const std::vector<Wanted> jobs = files_to_hash(result);
-  std::vector<Order> orders;
-  orders.reserve(jobs.size());
-  for (const Wanted& job : jobs) orders.push_back(HashJob::order(job.file, job.limits, job.file.stream.get()));
-  const auto outcomes = hash_job.run(orders, run, ProgressLine(standard_error, jobs.size()).watch());
+  const auto outcomes =
+      hash_job.run(mapped(jobs, &Wanted::order), run, ProgressLine(standard_error, jobs.size()).watch());
 
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const auto* const read = std::get_if<Inventory::File>(&outcomes[index]);
@@ -85,7 +83,7 @@ void hash_files(CheckResult& result, const RunSetup& run) {
       std::tie(file->size, file->sha256, file->problem) = std::tie(hashed.size, hashed.sha256, hashed.problem);
     }
     if (hashed.sha256.empty()) {
-      result.failures.push_back(fmt::format("cannot hash `{}`: it {}", jobs[index].file.path, hashed.problem));
+      result.failures.push_back(fmt::format("cannot hash `{}`: it {}", jobs[index].path, hashed.problem));
     }
   }
 }
@@ -101,10 +99,8 @@ std::vector<std::string> omissions(const FileReport& file) {
     // The inventory has its own count of the tensors that could not be read.
     if (omission.is_chosen || omission.check != "weights") texts.push_back(omission.words);
   }
-  std::vector<std::string> turned_off;
-  turned_off.reserve(file.rules_off.size());
-  for (const std::string& rule : file.rules_off) turned_off.push_back(quote(rule));
-  if (!turned_off.empty()) texts.push_back("the rules that were turned off: " + listed(turned_off));
+  if (!file.rules_off.empty())
+    texts.push_back("the rules that were turned off: " + listed(mapped(file.rules_off, quote)));
   return texts;
 }
 

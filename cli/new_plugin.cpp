@@ -43,7 +43,7 @@ void write_new_file(const fs::path& path, std::string_view text) {
   std::error_code error;
   fs::create_directories(path.parent_path(), error);
   if (error) throw cannot_write(path.native(), error.message());
-  create_file(path, text);
+  write_file(path, text, Access::create);
 }
 
 std::string for_shell(const std::string& word) {

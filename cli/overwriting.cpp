@@ -14,6 +14,7 @@
 #include "linter/run/model_jobs.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/encoding.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -71,7 +72,7 @@ std::vector<fs::path> models_near(const std::string& file) {
   static constexpr auto usual =
       std::to_array<std::string_view>({".json", ".sarif", ".xml", ".html", ".md", ".txt", ".log", ".csv"});
   std::vector<fs::path> models;
-  if (std::ranges::count(usual, lower_case_extension(file)) > 0) return models;
+  if (std::ranges::any_of(usual, [&](std::string_view ending) { return has_extension(file, ending); })) return models;
   const fs::path own = names_of(file).back().parent_path();
   for (const fs::path& folder : {own, own.parent_path()}) {
     std::error_code error;
@@ -157,7 +158,7 @@ void spare_files_of_run(std::string_view writer, const std::string& file, const 
       refuse(writer, "the configuration", file);
     }
     // Which of them are read is up to the models' stack traces and the plugins' imports.
-    if (lower_case_extension(name.native()) == ".py") refuse(writer, "the Python source", file);
+    if (has_extension(name.native(), ".py")) refuse(writer, "the Python source", file);
   }
   if (std::ranges::any_of(read.own_files, [&](const OwnFile& own) { return is_same_file(own.path, file); })) {
     throw UserError(fmt::format("{} would overwrite `{}`, which this run reads", writer, file));

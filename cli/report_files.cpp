@@ -29,7 +29,7 @@ bool is_step_summary(const std::string& file) {
 
 void write_report(const std::string& file, const std::string& text) {
   if (is_step_summary(file)) {
-    append_to_file(file, text);
+    write_file(file, text, Access::append);
     return;
   }
   spare_evident_weights(writer, file);  // They may have arrived during the run.

@@ -9,18 +9,16 @@
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
-#include "cli/report_unchecked.h"
 #include "linter/targets/find_target.h"
 #include "linter/text/formatting.h"
+#include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
 
 Targets built_in_targets() {
-  Targets targets;
-  for (const std::string_view name : built_in_target_names()) targets.push_back(find_target(name, "."));
-  return targets;
+  return mapped(built_in_target_names(), [](std::string_view name) { return find_target(name, "."); });
 }
 
 // The rules whose errors mean that a model runs nowhere. Whether an operator is known is for each target to say.

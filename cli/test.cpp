@@ -13,6 +13,7 @@
 #include "linter/project/input.h"
 #include "linter/run/unchecked.h"
 #include "linter/text/printable.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 #include "reporters/painter.h"
 
@@ -55,8 +56,8 @@ std::vector<fs::path> find_fixtures(const std::string& operand) {
       return {operand};
     }
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(operand)) {
-      const std::string extension = lower_case_extension(entry.path().native());
-      if (extension == ".onnxtxt" || extension == ".txtpb") paths.push_back(entry.path());
+      const std::string& path = entry.path().native();
+      if (has_extension(path, ".onnxtxt") || has_extension(path, ".txtpb")) paths.push_back(entry.path());
     }
   } catch (const fs::filesystem_error& error) {
     throw UserError(cannot_read(operand, error.code().message()));

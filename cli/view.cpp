@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
-#include "cli/report_unchecked.h"
 #include "linter/text/user_error.h"
 #include "reporters/views/views.h"
 
@@ -23,24 +22,6 @@ constexpr ModelJob<std::size_t, std::string> view_job("view", [](const Subject& 
   return all_views.at(view)(subject.model);
 });
 
-ExitCode show(const ModelArguments& arguments, std::size_t view) {
-  const std::string& path = arguments.sources.paths.front();
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-    throw UserError(fmt::format("{} is a folder; name one model", path));
-  }
-  const Linter linter = make_linter(arguments);
-  const RunSetup& run = linter.setup();
-  std::ranges::for_each(linter.failures(), print_error);
-  const FoundInputs found = find_inputs(arguments.sources, run.config);
-  if (!found.failures.empty()) throw UserError(found.failures.front());
-
-  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
-  const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
-  if (!text) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
-  print(*text);
-  return least;
-}
-
 ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_views) {
   static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
   std::size_t format = 0;
@@ -51,7 +32,21 @@ ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_
   const Words& paths = arguments.sources.paths = line.parse();
   if (paths.empty()) line.fail("name a model, or `-` for standard input");
   line.expect_none(std::span(paths).subspan(1));
-  return show(arguments, first_view + format);
+  const std::string& path = paths.front();
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    throw UserError(fmt::format("{} is a folder; name one model", path));
+  }
+  const Linter linter = make_linter(arguments);
+  const RunSetup& run = linter.setup();
+  std::ranges::for_each(linter.failures(), print_error);
+  const FoundInputs found = find_inputs(arguments.sources, run.config);
+  if (!found.failures.empty()) throw UserError(found.failures.front());
+
+  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, first_view + format).front());
+  const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
+  if (!text) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
+  print(*text);
+  return least;
 }
 
 }  // namespace

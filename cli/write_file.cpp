@@ -6,9 +6,12 @@
 #include "linter/platform/files.h"
 
 namespace onnxlint::cli {
-namespace {
 
-void write_with(Access access, const std::string& path, std::string_view text) {
+UserError cannot_write(std::string_view path, std::string_view cause) {
+  return UserError{fmt::format("cannot write `{}`: {}", path, cause)};
+}
+
+void write_file(const std::string& path, std::string_view text, Access access) {
   bool is_created = false;
   try {
     Descriptor file(path, access);
@@ -20,16 +23,6 @@ void write_with(Access access, const std::string& path, std::string_view text) {
     throw cannot_write(path, error.what());
   }
 }
-
-}  // namespace
-
-UserError cannot_write(std::string_view path, std::string_view cause) {
-  return UserError{fmt::format("cannot write `{}`: {}", path, cause)};
-}
-
-void write_file(const std::string& path, std::string_view text) { write_with(Access::overwrite, path, text); }
-void append_to_file(const std::string& path, std::string_view text) { write_with(Access::append, path, text); }
-void create_file(const std::string& path, std::string_view text) { write_with(Access::create, path, text); }
 
 void replace_file(const std::string& path, std::string_view text, const FileVersion& replaced) {
   std::error_code error;

@@ -12,11 +12,8 @@ namespace onnxlint::cli {
 
 UserError cannot_write(std::string_view path, std::string_view cause);
 
-/// Overwrites whatever is there.
-void write_file(const std::string& path, std::string_view text);
-void append_to_file(const std::string& path, std::string_view text);
-/// Refuses a file that exists, and leaves none behind on a failure.
-void create_file(const std::string& path, std::string_view text);
+/// With `Access::create`, a failure leaves no file behind.
+void write_file(const std::string& path, std::string_view text, Access access = Access::overwrite);
 /// For a file that holds the user's work: a failure leaves the old content whole. So does a file that is no longer
 /// as it was when `text` was made from it.
 void replace_file(const std::string& path, std::string_view text, const FileVersion& replaced);

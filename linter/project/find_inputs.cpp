@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <filesystem>
 #include <set>
@@ -13,6 +12,7 @@
 #include "linter/platform/files.h"
 #include "linter/project/unfetched.h"
 #include "linter/text/formatting.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
@@ -260,15 +260,8 @@ class Finder {
 
 }  // namespace
 
-std::string lower_case_extension(std::string_view path) {
-  std::string extension(path.substr(std::min(path.rfind('.'), path.size())));
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
-
 bool has_model_extension(std::string_view path) {
-  const std::string extension = lower_case_extension(path);
-  return extension == ".onnx" || extension == ".onnxtxt";
+  return has_extension(path, ".onnx") || has_extension(path, ".onnxtxt");
 }
 
 bool is_searched_for(std::string_view absolute_path, const Config& config) {

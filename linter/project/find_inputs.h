@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,9 +34,6 @@ FoundInputs find_inputs(const Sources& sources, const Config& config);
 
 /// The file at `path`, or else `content` under that name. Nothing is searched or opened.
 Input input_at(const std::string& path, const Config& config, Descriptor content = {});
-
-/// With its dot; empty if there is none.
-std::string lower_case_extension(std::string_view path);
 
 /// Whether it ends in `.onnx` or `.onnxtxt`, in any letter case.
 bool has_model_extension(std::string_view path);
