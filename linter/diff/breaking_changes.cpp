@@ -6,6 +6,7 @@
 
 #include "linter/interface/output_sizes.h"
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -147,9 +148,7 @@ class Comparison {
 
   void report_uncompared() {
     if (uncompared_.empty() || has_broken_input_ || has_changed_input_) return;
-    std::vector<std::string> names;
-    names.reserve(uncompared_.size());
-    for (const Port* port : uncompared_) names.push_back(quote(port->name));
+    const auto names = mapped(uncompared_, [](const Port* port) { return quote(port->name); });
     const std::string message = fmt::format("the shape of {} {} was not compared in full",
                                             names.size() == 1 ? "output" : "outputs", listed(names));
     Finding& finding = report(uncompared_.front()->name, uncompared_.front(), message, Severity::note);
@@ -160,9 +159,7 @@ class Comparison {
   // These are mostly weights that an exporter listed as inputs, and that nobody supplies.
   void report_lost_defaults() {
     if (lost_defaults_.empty()) return;
-    std::vector<std::string> names;
-    names.reserve(lost_defaults_.size());
-    for (const std::string& name : lost_defaults_) names.push_back(quote(name));
+    const std::vector<std::string> names = mapped(lost_defaults_, quote);
     const std::string message = fmt::format("the optional {} {} can no longer be supplied as before",
                                             names.size() == 1 ? "input" : "inputs", listed(names));
     report(lost_defaults_.front(), nullptr, message, Severity::note).notes = {

@@ -8,6 +8,7 @@
 #include "linter/diff/renames.h"
 #include "linter/diff/versions.h"
 #include "linter/platform/files.h"
+#include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
 #include "linter/run/changed_models.h"
 #include "linter/text/user_error.h"
@@ -132,33 +133,20 @@ class RevisionDiff {
     }
   }
 
-  Versions past(const std::vector<Input>& inputs) {
-    std::vector<const Input*> pointers;
-    pointers.reserve(inputs.size());
-    for (const Input& input : inputs) pointers.push_back(&input);
-    return past_versions(pointers, revision_, run_, result_.failures);
-  }
-
   void compare_modified(const std::vector<Input>& inputs) {
-    const Versions news = current_versions(inputs, run_, result_.failures);
-    const Versions olds = past(inputs);
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (!olds[index] || !news[index]) continue;
-      add_comparison(result_, &*olds[index], *news[index], run_, breaking_);
+    const std::vector<Version> news = current_versions(inputs, run_, result_.failures);
+    const std::vector<Version> olds = past_versions(inputs, revision_, run_, result_.failures);
+    Pairing pairing(olds.size(), news.size());
+    pairing.by(olds, news, &Version::path);
+    for (std::size_t index = 0; index < news.size(); ++index) {
+      if (const auto old = pairing.old_of(index)) add_comparison(result_, &olds[*old], news[index], run_, breaking_);
     }
-  }
-
-  static std::vector<Version> those_present(Versions versions) {
-    std::vector<Version> present;
-    for (std::optional<Version>& version : versions) {
-      if (version) present.push_back(std::move(*version));
-    }
-    return present;
   }
 
   void compare_added_and_removed(const std::vector<Input>& added, const std::vector<Input>& removed) {
-    const std::vector<Version> news = those_present(current_versions(added, run_, result_.failures));
-    const std::vector<Version> olds = added.empty() ? std::vector<Version>() : those_present(past(removed));
+    const std::vector<Version> news = current_versions(added, run_, result_.failures);
+    const std::vector<Version> olds =
+        added.empty() ? std::vector<Version>() : past_versions(removed, revision_, run_, result_.failures);
     if (!news.empty()) report_unlisted_folders();
     const Pairing pairing = pair_renamed(olds, news);
     git::Revision::Paths moved;
@@ -195,8 +183,8 @@ DiffResult diff_files(const std::string& old_path, const std::string& new_path, 
   inputs[0].stable_path = inputs[1].stable_path;
 
   DiffResult result;
-  const Versions versions = current_versions(inputs, run, result.failures);
-  if (versions[0] && versions[1]) add_comparison(result, &*versions[0], *versions[1], run, breaking);
+  const std::vector<Version> versions = current_versions(inputs, run, result.failures);
+  if (versions.size() == 2) add_comparison(result, &versions.front(), versions.back(), run, breaking);
   return result;
 }
 

@@ -6,7 +6,6 @@
 
 #include "linter/diff/model_diff.h"
 #include "linter/git/revision.h"
-#include "linter/project/find_inputs.h"
 #include "linter/workers/run_setup.h"
 
 namespace onnxlint {

@@ -10,6 +10,7 @@
 #include "linter/finding/finding_record.h"
 #include "linter/model/exporter_names.h"
 #include "linter/run/acceptance.h"
+#include "linter/text/mapped.h"
 #include "linter/text/secrets.h"
 
 namespace onnxlint {
@@ -129,9 +130,7 @@ void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<We
 }
 
 std::vector<std::string_view> sorted_names(const std::vector<WeightDigest>& weights) {
-  std::vector<std::string_view> names;
-  names.reserve(weights.size());
-  for (const WeightDigest& weight : weights) names.emplace_back(weight.name);
+  auto names = mapped(weights, [](const WeightDigest& weight) { return std::string_view(weight.name); });
   std::ranges::sort(names);
   return names;
 }
@@ -153,10 +152,7 @@ void compare_snapshots(const Snapshot& before, const Snapshot& after, ModelDiff&
 }
 
 void compare_findings(const std::vector<Finding>& olds, const std::vector<Finding>& news, ModelDiff& diff) {
-  std::vector<FindingRecord> records;
-  records.reserve(olds.size());
-  for (const Finding& finding : olds) records.push_back(record_of(finding));
-  const Pairing pairing = recognise(records, news);
+  const Pairing pairing = recognise(mapped(olds, record_of), news);
   for (std::size_t index = 0; index < news.size(); ++index) {
     if (!pairing.old_of(index)) diff.new_findings.push_back(news[index]);
   }

@@ -29,11 +29,10 @@ double similarity(const Traits& a, const Traits& b) {
   return static_cast<double>(shared.size()) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
 }
 
-std::string content_of(const Version& version) {
-  if (!version.snapshot) return {};
-  std::string content = std::to_string(version.snapshot->structure);
-  for (const std::size_t trait : traits_of(*version.snapshot)) content += ' ' + std::to_string(trait);
-  for (const WeightDigest& weight : version.snapshot->weights) content += weight.hash;
+std::string content_of(const Snapshot& snapshot) {
+  std::string content = std::to_string(snapshot.structure);
+  for (const std::size_t trait : traits_of(snapshot)) content += ' ' + std::to_string(trait);
+  for (const WeightDigest& weight : snapshot.weights) content += weight.hash;
   return content;
 }
 
@@ -43,15 +42,13 @@ std::string_view file_name(const Version& version) {
 
 }  // namespace
 
-Pairing pair_renamed(std::span<const Version> removed, std::span<const Version> added) {
+Pairing pair_renamed(const std::vector<Version>& removed, const std::vector<Version>& added) {
   Pairing pairing(removed.size(), added.size());
   // Plain moves go first, so that moving a whole folder leaves nothing for the search below.
   for (const bool keeps_name : {true, false}) {
-    const auto key = [&](const Version& version) {
-      return version.snapshot ? content_of(version) + std::string(keeps_name ? file_name(version) : "") : "";
-    };
-    pairing.by([&](std::size_t index) { return key(removed[index]); },
-               [&](std::size_t index) { return key(added[index]); });
+    pairing.by(removed, added, [&](const Version& version) {
+      return version.snapshot ? content_of(*version.snapshot) + std::string(keeps_name ? file_name(version) : "") : "";
+    });
   }
 
   std::vector<Traits> added_traits(added.size());

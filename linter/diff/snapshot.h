@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "linter/engine/settings.h"
 #include "linter/interface/interface.h"
 #include "linter/run/check_files.h"
 

@@ -17,6 +17,7 @@ namespace onnxlint {
 namespace {
 
 namespace fs = std::filesystem;
+using Versions = std::vector<Version>;
 
 // `when` is empty for the working tree.
 Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string_view when,
@@ -25,7 +26,7 @@ Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string
   accept_findings(result);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());
 
-  Versions versions(inputs.size());
+  Versions versions;
   for (std::size_t index = 0; index < result.files.size(); ++index) {
     const Input& input = *result.inputs[index];
     FileReport& file = result.files[index];
@@ -47,7 +48,7 @@ Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string
            "run `git lfs pull`; in GitHub Actions, check out with `lfs: true`");
     } else {
       version.findings = std::move(file.findings);
-      versions[static_cast<std::size_t>(&input - inputs.data())] = std::move(version);
+      versions.push_back(std::move(version));
     }
   }
   return versions;
@@ -71,32 +72,24 @@ class Checkout {
     fs::remove_all(folder_, ignored);
   }
 
-  Versions examine_all(std::span<const Input* const> wanted) {
+  Versions examine_all(std::span<const Input> wanted) {
     std::vector<Input> inputs;
-    std::vector<std::size_t> places;
     writing([&] {
       for (std::size_t index = 0; index < wanted.size(); ++index) {
-        std::optional<Input> input = extract_model(*wanted[index], fmt::format("{}/{}", folder_, index));
-        if (!input) continue;
-        inputs.push_back(std::move(*input));
-        places.push_back(index);
+        std::optional<Input> input = extract_model(wanted[index], fmt::format("{}/{}", folder_, index));
+        if (input) inputs.push_back(std::move(*input));
       }
     });
     // Only a model itself knows its data files, and only a worker may load it.
     const auto locations = git::data_locations_job.run_on(inputs, run_);
     std::vector<Input> whole;
-    std::vector<std::size_t> whole_places;
     writing([&] {
       for (std::size_t index = 0; index < inputs.size(); ++index) {
         if (locations[index].result && !extract_data(inputs[index], *locations[index].result)) continue;
         whole.push_back(std::move(inputs[index]));
-        whole_places.push_back(places[index]);
       }
     });
-    Versions found = examine(whole, run_, when(), failures_);
-    Versions versions(wanted.size());
-    for (std::size_t index = 0; index < found.size(); ++index) versions[whole_places[index]] = std::move(found[index]);
-    return versions;
+    return examine(whole, run_, when(), failures_);
   }
 
  private:
@@ -176,7 +169,7 @@ Versions current_versions(std::span<const Input> inputs, const RunSetup& run, st
   return examine(inputs, run, "", failures);
 }
 
-Versions past_versions(std::span<const Input* const> inputs, const git::Revision& revision, const RunSetup& run,
+Versions past_versions(std::span<const Input> inputs, const git::Revision& revision, const RunSetup& run,
                        std::vector<std::string>& failures) {
   // A few at a time, so that the disk need not hold them all.
   Versions versions;
