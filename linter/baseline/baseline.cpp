@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
 #include "linter/run/acceptance.h"
 #include "linter/text/printable.h"

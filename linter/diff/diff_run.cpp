@@ -71,7 +71,7 @@ class RevisionDiff {
     if (!revision_.base().caveat.empty()) result_.caveats.push_back(revision_.base().caveat);
     std::vector<Input> modified;
     std::vector<Input> added;
-    for (auto& [input, change] : find_changes(paths)) {
+    for (auto& [input, files, is_loaded, change] : find_changes(paths)) {
       const std::string path = git::tracked_path(input.absolute_path, revision_);
       if (change == git::Change::none) {
         if (!is_unfetched_folder(input)) ++result_.unchanged;
@@ -94,7 +94,7 @@ class RevisionDiff {
   }
 
  private:
-  std::vector<git::ChangedInput> find_changes(const std::vector<std::string>& paths) {
+  std::vector<git::ModelFiles> find_changes(const std::vector<std::string>& paths) {
     Sources sources{.may_be_empty = true};
     for (const std::string& path : paths) {
       const fs::path absolute = fs::absolute(path).lexically_normal();

@@ -7,7 +7,6 @@
 
 #include "linter/dvc/project.h"
 #include "linter/dvc/tooling.h"
-#include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
 
 namespace onnxlint::dvc {
@@ -128,6 +127,24 @@ std::optional<std::string> Outputs::cached(const Output& output, std::string_vie
   } catch (const IoError&) {
     return std::nullopt;
   }
+}
+
+Outputs::Paths Outputs::unmatched_in(const Outputs& other, const Paths& changed_records) const {
+  Paths found;
+  for (const auto& [path, output] : outputs_) {
+    const auto twin = other.outputs_.find(path);
+    const bool has_same_sum = twin != other.outputs_.end() && twin->second.md5 == output.md5;
+    if (has_same_sum && (!output.md5.empty() || !changed_records.contains(output.record))) continue;
+    if (const Listing* files = listing(output)) {
+      const std::string folder = path + '/';
+      for (const auto& [name, md5] : *files) {
+        if (md5.empty() || other.md5_of(folder + name) != md5) found.insert(folder + name);
+      }
+    } else if (output.md5.empty() || other.md5_of(path) != output.md5) {
+      found.insert(path);
+    }
+  }
+  return found;
 }
 
 }  // namespace onnxlint::dvc

@@ -44,6 +44,9 @@ class Outputs {
   [[nodiscard]] std::string md5_of(std::string_view path) const;
   /// Where the cache of the output's project has that content.
   [[nodiscard]] std::optional<std::string> cached(const Output& output, std::string_view md5) const;
+  /// The files that `other` lacks or records differently. A folder stands for its files where a listing is lacking. An
+  /// output without a checksum differs if its record is among `changed_records`.
+  [[nodiscard]] Paths unmatched_in(const Outputs& other, const Paths& changed_records) const;
 
  private:
   [[nodiscard]] std::optional<Listing> read_listing(const Output& output) const;

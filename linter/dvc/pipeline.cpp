@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "linter/platform/byte_source.h"
+#include "linter/platform/descriptor.h"
 #include "linter/text/encoding.h"
 #include "linter/text/phrases.h"
 

@@ -6,7 +6,6 @@
 
 #include "linter/dvc/pipeline.h"
 #include "linter/dvc/yaml_values.h"
-#include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 

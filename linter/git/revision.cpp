@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <vector>
 
-#include "linter/dvc/differences.h"
 #include "linter/dvc/project.h"
 #include "linter/git/git_command.h"
 #include "linter/git/route.h"
@@ -14,6 +13,7 @@
 #include "linter/platform/descriptor.h"
 #include "linter/platform/files.h"
 #include "linter/platform/interruption.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/shell_word.h"
 
 namespace onnxlint::git {
@@ -21,13 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string_view> records_of(std::string_view output) {
-  std::vector<std::string_view> records;
-  for (std::size_t end = 0; (end = output.find('\0')) != std::string_view::npos; output.remove_prefix(end + 1)) {
-    records.push_back(output.substr(0, end));
-  }
-  return records;
-}
+std::vector<std::string_view> records_of(std::string_view output) { return parts_of(output, {"\0", 1}); }
 
 // Where Git LFS keeps the content that a pointer stands for, within its store.
 std::optional<std::string> object_path(ByteSource& pointer) {
@@ -79,7 +73,9 @@ void Revision::read_dvc_records() {
     dvc_then_.add_record(path, read_then);
     dvc_now_.add_record(path, changes_.contains(path) || !is_absent(path) ? dvc::read_working_file : read_then);
   }
-  changes_.merge(dvc::differences(dvc_then_, dvc_now_, changes_));
+  Paths unmatched = dvc_then_.unmatched_in(dvc_now_, changes_);
+  unmatched.merge(dvc_now_.unmatched_in(dvc_then_, changes_));
+  changes_.merge(unmatched);
 }
 
 Revision::Paths Revision::known_paths() const {

@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "linter/dvc/outputs.h"
 #include "linter/git/base_commit.h"

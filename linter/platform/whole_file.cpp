@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <vector>
-
-#include "linter/platform/descriptor.h"
-
 namespace onnxlint {
 
 std::string read_whole_file(const std::string& path, std::size_t most_mebibytes) {

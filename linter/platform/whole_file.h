@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "linter/platform/descriptor.h"
+
 namespace onnxlint {
 
 /// The bytes of a file or a pipe. Throws `IoError`, also if there are too many.

@@ -115,13 +115,12 @@ std::vector<ModelFiles> files_of_models(std::vector<Input> inputs, const RunSetu
   return models;
 }
 
-std::vector<ChangedInput> find_changes(std::vector<Input> inputs, const Revision& revision, const RunSetup& run) {
+std::vector<ModelFiles> find_changes(std::vector<Input> inputs, const Revision& revision, const RunSetup& run) {
   for (const Input& input : inputs) require_history(input, revision);
   std::vector<ModelFiles> models = files_of_models(std::move(inputs), run);
   Neighbours neighbours(revision, models);
-  std::vector<ChangedInput> found;
-  for (auto& [input, files, is_loaded] : models) {
-    Change change = !is_loaded && neighbours.may_have_changed(input) ? Change::certain : Change::none;
+  for (auto& [input, files, is_loaded, change] : models) {
+    if (!is_loaded && neighbours.may_have_changed(input)) change = Change::certain;
     for (const std::string& file : files) {
       change = std::max(change, revision.change_of(file));
       if (!revision.is_stale(file)) continue;
@@ -129,14 +128,13 @@ std::vector<ChangedInput> find_changes(std::vector<Input> inputs, const Revision
       input.absence = fmt::format("{} is older than DVC's record of it; run `dvc pull {}`",
                                   &file == files.data() ? "It" : "Its external data", shell_word(typed));
     }
-    found.push_back({std::move(input), change});
   }
-  return found;
+  return models;
 }
 
 std::size_t keep_changed(std::vector<Input>& inputs, const Revision& revision, const RunSetup& run) {
   std::size_t unchanged = 0;
-  for (auto& [input, change] : find_changes(std::exchange(inputs, {}), revision, run)) {
+  for (auto& [input, files, is_loaded, change] : find_changes(std::exchange(inputs, {}), revision, run)) {
     if (change != Change::none) {
       inputs.push_back(std::move(input));
     } else if (!is_unfetched_folder(input)) {
