@@ -79,7 +79,7 @@ ExitCode run_baseline(CommandLine& line) {
   Baseline baseline = baseline_to_update(*output);
   Stopwatch untimed;
   CheckResult result = lint_inputs(found.inputs, run, false, untimed);
-  const Coverage coverage(result, arguments.sources, run);
+  const Coverage coverage(result, named_folders(arguments.sources, run.config), run);
   accept_findings(result);
 
   std::vector<std::string>& failures = found.failures;

@@ -142,7 +142,7 @@ ExitCode run_check(CommandLine& line) {
   stopwatch.begin_phase("baseline and accepted findings");
   const RunScope scope{inputs, named_folders(check.models.sources, run.config),
                        revision ? &revision->changes() : nullptr};
-  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow::rule,
+  settle_findings(result, baseline ? &*baseline : nullptr, scope.searched_folders, run, rules::unused_allow::rule,
                   unmatched_models(run.config, scope, rules::unmatched_model::rule));
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());

@@ -5,6 +5,7 @@
 
 #include "cli/jobs.h"
 #include "cli/progress_line.h"
+#include "linter/finding/inventory.h"
 #include "linter/load/sha256.h"
 #include "linter/text/mapped.h"
 #include "linter/text/phrases.h"

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <limits>
 
+#include "linter/project/find_inputs.h"
+
 namespace onnxlint {
 namespace {
 
@@ -18,8 +20,8 @@ bool is_the_file_itself(const Input& input) {
 
 }  // namespace
 
-Coverage::Coverage(const CheckResult& result, const Sources& sources, const RunSetup& run)
-    : result_(result), sources_(sources), run_(run) {
+Coverage::Coverage(const CheckResult& result, std::vector<std::string> searched_folders, const RunSetup& run)
+    : result_(result), folders_(std::move(searched_folders)), run_(run) {
   // A file that is no model, or lacks its data, hides whatever else there is to find.
   const auto hides_others = [](const Finding& finding) { return finding.category == in_words(Category::file); };
   for (std::size_t index = 0; index < result.files.size(); ++index) {
@@ -51,8 +53,7 @@ bool Coverage::has_checked(const std::string& absolute_path, std::string_view ru
 }
 
 bool Coverage::has_searched(std::string_view absolute_path) const {
-  if (!folders_) folders_ = named_folders(sources_, run_.config);
-  return std::ranges::any_of(*folders_, [&](const std::string& folder) { return is_within(absolute_path, folder); });
+  return std::ranges::any_of(folders_, [&](const std::string& folder) { return is_within(absolute_path, folder); });
 }
 
 bool Coverage::concerns(const Allow& allow) const {

@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "linter/project/find_inputs.h"
 #include "linter/run/check_files.h"
 #include "linter/workers/run_setup.h"
 
@@ -16,7 +15,7 @@ namespace onnxlint {
 class Coverage {
  public:
   /// `result` must still have all its findings, and must outlive this.
-  Coverage(const CheckResult& result, const Sources& sources, const RunSetup& run);
+  Coverage(const CheckResult& result, std::vector<std::string> searched_folders, const RunSetup& run);
 
   /// Whether the run would have made any finding that the rule has for this file, in any other run too.
   [[nodiscard]] bool has_checked(const std::string& absolute_path, std::string_view rule_id) const;
@@ -35,11 +34,10 @@ class Coverage {
   [[nodiscard]] bool depends_on_this_run(const Rule& rule, const Settings& settings) const;
 
   const CheckResult& result_;
-  const Sources& sources_;
+  std::vector<std::string> folders_;
   const RunSetup& run_;
   std::unordered_map<std::string_view, std::size_t> index_of_;  // By absolute path.
   std::vector<bool> is_whole_;
-  mutable std::optional<std::vector<std::string>> folders_;
   mutable std::optional<std::vector<std::string>> all_files_;
   mutable bool has_listed_files_ = false;
 };

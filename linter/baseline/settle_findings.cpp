@@ -105,10 +105,10 @@ void report_stale(const Baseline& baseline, const Coverage& coverage, StaleRepor
 
 }  // namespace
 
-void settle_findings(CheckResult& result, Baseline* baseline, const Sources& sources, const RunSetup& run,
-                     const Rule& unused_allow, std::vector<Finding> of_config) {
+void settle_findings(CheckResult& result, Baseline* baseline, const std::vector<std::string>& searched_folders,
+                     const RunSetup& run, const Rule& unused_allow, std::vector<Finding> of_config) {
   if (!baseline && run.config.file.empty()) return;
-  const Coverage coverage(result, sources, run);
+  const Coverage coverage(result, searched_folders, run);
   std::ranges::move(misspelt_patterns(run.config, result.inputs, coverage), std::back_inserter(result.failures));
   const UsedAllows used = accept_findings(result);
   if (baseline) baseline->apply(result, run.catalogue);

@@ -11,6 +11,7 @@
 #include "linter/model/wording.h"
 #include "linter/platform/files.h"
 #include "linter/structure/data_files.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -150,9 +151,7 @@ void write_compact_copy(Draft& draft, const Passes& passes, const std::string& p
 
   PendingFile data(fs::absolute(path).parent_path());
   DataWriter writer(model, data);
-  std::vector<Moved> moved;
-  moved.reserve(external.size());
-  for (const Tensor* tensor : external) moved.push_back(writer.copy(*tensor));
+  const std::vector<Moved> moved = mapped(external, [&](const Tensor* tensor) { return writer.copy(*tensor); });
   const DataName name = choose_name(path, *data.read());
   for (const Moved& each : moved) point_at(edits, each, fs::path(name.path).filename());
   draft.apply_with_own_data(edits);

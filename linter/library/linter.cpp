@@ -12,6 +12,7 @@
 #include "linter/run/changed_models.h"
 #include "linter/run/fix_files.h"
 #include "linter/targets/find_target.h"
+#include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 #include "linter/workers/serve.h"
 #include "plugins/native/native_plugin.h"
@@ -22,14 +23,10 @@ namespace onnxlint {
 namespace {
 
 template <class Parse>
-auto resolve(std::string_view flag, const std::vector<std::string>& names, const Parse& parse) {
-  std::vector<decltype(parse(names.front()))> resolved;
-  try {
-    for (const std::string& name : names) resolved.push_back(parse(name));
-  } catch (const UserError& error) {
-    throw UserError(fmt::format("{}: {}", flag, error.what()));
-  }
-  return resolved;
+auto resolve(std::string_view flag, const std::vector<std::string>& names, const Parse& parse) try {
+  return mapped(names, parse);
+} catch (const UserError& error) {
+  throw UserError(fmt::format("{}: {}", flag, error.what()));
 }
 
 Layer flags_from(const LinterOptions& options, const Catalogue& catalogue, RememberedFiles& files) {
@@ -153,8 +150,7 @@ void Linter::require_rules() const {
   const bool by_flags = run_.flags.select || !run_.flags.ignore.empty() || run_.flags.skip_weights;
   throw UserError(
       fmt::format("no rule is left to check the models with: {}; note that most target rules need a target, "
-                  "`broken-contract` needs a "
-                  "contract, and skipping the weights turns off the rules that read them",
+                  "`broken-contract` needs a contract, and skipping the weights turns off the rules that read them",
                   by_flags ? "see `--select` and `--ignore`"
                            : fmt::format("see `select` and `ignore` in {}", quote(run_.config.file))));
 }

@@ -35,14 +35,8 @@ bool is_allowed(Finding& finding, const FilePlan& plan, UsedAllows& used) {
 bool has_expired(const Allow& allow) { return !allow.expires.empty() && allow.expires < today(); }
 
 std::uint32_t drop_allowed(std::vector<Finding>& findings, const FilePlan& plan, UsedAllows& used) {
-  if (plan.allows.empty()) return 0;
-  std::vector<Finding> kept;
-  for (Finding& finding : findings) {
-    if (!is_allowed(finding, plan, used)) kept.push_back(std::move(finding));
-  }
-  const std::size_t dropped = findings.size() - kept.size();
-  findings = std::move(kept);
-  return static_cast<std::uint32_t>(dropped);
+  const auto is_accepted = [&](Finding& finding) { return is_allowed(finding, plan, used); };
+  return static_cast<std::uint32_t>(std::erase_if(findings, is_accepted));
 }
 
 UsedAllows accept_findings(CheckResult& result) {

@@ -19,25 +19,18 @@ FileReport make_report(const Input& input, std::vector<Finding> findings) {
   return {.path = input.path, .findings = std::move(findings)};
 }
 
-bool skips_targets(const Settings& settings) {
-  const auto checks_them = [](const RuleSettings& each) { return checks_targets(*each.rule); };
-  return !settings.targets.empty() && std::ranges::none_of(settings.rules, checks_them);
-}
-
-bool skips_contract(const Settings& settings) {
-  const auto checks_it = [](const RuleSettings& each) { return checks_contract(*each.rule); };
-  return (settings.contract.inputs || settings.contract.outputs) && std::ranges::none_of(settings.rules, checks_it);
-}
-
 // What the settings leave out, and what they let fail the run.
 void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& catalogue) {
   const Settings& settings = plan.settings;
+  const auto has_rule = [&](auto checks) {
+    return std::ranges::any_of(settings.rules, [&](const RuleSettings& each) { return checks(*each.rule); });
+  };
   if (settings.skip_weights)
     report.skipped.push_back({"weights", "the values of the weights (`--skip-weights`)", true});
-  if (skips_targets(settings)) {
+  if (!settings.targets.empty() && !has_rule(checks_targets)) {
     report.skipped.push_back({"targets", "the targets, since no rule that checks them is selected", true});
   }
-  if (skips_contract(settings)) {
+  if ((settings.contract.inputs || settings.contract.outputs) && !has_rule(checks_contract)) {
     report.skipped.push_back({"contract", "the expected inputs and outputs, since `broken-contract` is off", true});
   }
   for (const Rule* rule : catalogue.rules) {

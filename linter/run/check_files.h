@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "linter/finding/finding.h"
-#include "linter/finding/inventory.h"
 #include "linter/run/model_jobs.h"
 
 namespace onnxlint {

@@ -15,25 +15,15 @@ namespace {
 namespace fs = std::filesystem;
 
 // The files that a fix is worked out from.
-class Originals {
- public:
-  Originals(const Model& model, const Input& input, const FileVersion& before_loading) {
-    if (!input.spool.is_open()) versions_.emplace_back(input.path, before_loading);
-    Analyses analyses(model);
-    for (const DataFile& data : analyses.get<DataFiles>().all()) {
-      versions_.emplace_back(data.file.path, FileVersion::of(data.file.path));
-    }
+auto originals_of(const Subject& subject, const FileVersion& before_loading) {
+  std::vector<std::pair<std::string, FileVersion>> versions;
+  if (!subject.input.spool.is_open()) versions.emplace_back(subject.input.path, before_loading);
+  Analyses analyses(subject.model);
+  for (const DataFile& data : analyses.get<DataFiles>().all()) {
+    versions.emplace_back(data.file.path, FileVersion::of(data.file.path));
   }
-
-  void require_unchanged() const {
-    for (const auto& [path, version] : versions_) {
-      if (FileVersion::of(path) != version) throw FileChanged(path);
-    }
-  }
-
- private:
-  std::vector<std::pair<std::string, FileVersion>> versions_;
-};
+  return versions;
+}
 
 // Caches such as Hugging Face's and DVC's link to content that others share.
 std::optional<std::string> why_not_in_place(const Input& input, const std::string& workspace) {
@@ -49,38 +39,6 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
       real.string());
 }
 
-std::string absolute_folder_of(const std::string& path) { return fs::absolute(path).parent_path(); }
-
-FixOutcome apply_fixes(const Subject& subject, const FixRequest& request, Preview preview) {
-  const auto& [model, input, run] = subject;
-  const FilePlan plan = run.plan(input.absolute_path);
-  const bool is_in_place = !request.output && !preview;
-  const std::optional<std::string> obstacle =
-      is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
-  const Originals originals(model, input, request.version);
-  Draft draft(model,
-              preview ? fs::temp_directory_path().string() : absolute_folder_of(request.output.value_or(input.path)),
-              obstacle);
-  Passes passes(plan, run.catalogue, request.with_unsafe, [&](std::vector<Finding>& findings) {
-    // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
-    UsedAllows used;
-    drop_allowed(findings, plan, used);
-    drop_recognised(request.recorded, findings);
-  });
-  FixOutcome outcome{.applied = passes.run(draft)};
-  if (request.output) {
-    write_compact_copy(draft, passes, *request.output, [&] { originals.require_unchanged(); });
-  } else if (draft.file() && preview) {
-    outcome.preview = preview(model, draft.model());
-  } else if (draft.file()) {
-    draft.file()->take_permissions_of(input.path);
-    draft.file()->sync();
-    originals.require_unchanged();
-    draft.file()->publish(input.path, request.version);
-  }
-  return outcome;
-}
-
 FixOutcome failed(const Input& input, std::string_view why) {
   return {.failure = fmt::format("`{}` is left as it was: {}", input.path, why)};
 }
@@ -89,7 +47,36 @@ FixOutcome failed(const Input& input, std::string_view why) {
 
 FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview preview) try {
   subject.model.progress->stopwatch.switch_to(Timing::Kind::step, "fixing");
-  return apply_fixes(subject, request, preview);
+  const auto& [model, input, run] = subject;
+  const FilePlan plan = run.plan(input.absolute_path);
+  const bool is_in_place = !request.output && !preview;
+  const std::optional<std::string> obstacle =
+      is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
+  const auto require_unchanged = [originals = originals_of(subject, request.version)] {
+    for (const auto& [path, version] : originals) {
+      if (FileVersion::of(path) != version) throw FileChanged(path);
+    }
+  };
+  const fs::path written = fs::absolute(request.output.value_or(input.path));
+  Draft draft(model, preview ? fs::temp_directory_path() : written.parent_path(), obstacle);
+  Passes passes(plan, run.catalogue, request.with_unsafe, [&](std::vector<Finding>& findings) {
+    // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
+    UsedAllows used;
+    drop_allowed(findings, plan, used);
+    drop_recognised(request.recorded, findings);
+  });
+  FixOutcome outcome{.applied = passes.run(draft)};
+  if (request.output) {
+    write_compact_copy(draft, passes, *request.output, require_unchanged);
+  } else if (draft.file() && preview) {
+    outcome.preview = preview(model, draft.model());
+  } else if (draft.file()) {
+    draft.file()->take_permissions_of(input.path);
+    draft.file()->sync();
+    require_unchanged();
+    draft.file()->publish(input.path, request.version);
+  }
+  return outcome;
 } catch (const FixRefused& refused) {
   return failed(subject.input, refused.what());
 } catch (const FileChanged& changed) {

@@ -6,6 +6,7 @@
 #include "linter/model/wording.h"
 #include "linter/ops/custom_operators.h"
 #include "linter/run/unchecked.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -95,9 +96,7 @@ std::vector<Finding> recover_from_plugins(CheckJob::Outcome& outcome, const Sett
                                           const CustomDomains& domains, const Attempt& attempt) {
   if (!outcome.stopped()) return {};
   std::vector<Finding> findings;
-  std::vector<const Rule*> rules(settings.rules.size());
-  std::ranges::transform(settings.rules, rules.begin(), &RuleSettings::rule);
-  std::vector<Suspect> suspects = suspects_among(rules, domains);
+  std::vector<Suspect> suspects = suspects_among(mapped(settings.rules, &RuleSettings::rule), domains);
   PluginNames left_out;
   while (outcome.stopped() && !suspects.empty()) {
     const Stopped stopped = *outcome.stopped();

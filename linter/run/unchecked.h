@@ -2,7 +2,6 @@
 
 // The findings for a file that was not checked.
 
-#include "linter/config/selection.h"
 #include "linter/finding/finding.h"
 #include "linter/run/model_jobs.h"
 

@@ -11,6 +11,7 @@
 #include "linter/run/unchecked.h"
 #include "linter/structure/data_files.h"
 #include "linter/structure/shortfalls.h"
+#include "linter/text/mapped.h"
 #include "linter/weights/unread.h"
 #include "linter/weights/weights.h"
 
@@ -24,12 +25,9 @@ std::string_view rule_that_reports(Unread cause) {
 }
 
 Finding finding_for(Unread cause, const std::set<std::string_view>& locations, const Catalogue& catalogue) {
-  std::vector<std::string> names;
-  names.reserve(locations.size());
-  for (const std::string_view location : locations) names.push_back(quote(location));
   const bool lacks_folder = cause == Unread::no_folder;
   Finding finding = blank_finding(*catalogue.incomplete_analysis);
-  finding.message = fmt::format("the weights in {} were not checked: {}", listed(names),
+  finding.message = fmt::format("the weights in {} were not checked: {}", listed(mapped(locations, quote)),
                                 lacks_folder ? "the model has no folder" : "they could not be read");
   finding.subject = "weights";
   finding.help = fmt::format("{}, or `--skip-weights` to check the graph alone",
