@@ -7,7 +7,6 @@
 #include "cli/fix.h"
 #include "cli/lint_inputs.h"
 #include "cli/model_options.h"
-#include "cli/option_values.h"
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
@@ -52,12 +51,10 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   line.version_flag();
   add_rule_options(line, check.models);
   line.group("Changes");
-  line.value("--baseline", "FILE", "Report only the findings that are not recorded there",
-             [&](const std::string& name) { check.baseline = parse_file_name(name); });
+  line.name("--baseline", "FILE", "Report only the findings that are not recorded there", check.baseline);
   line.flag("--no-baseline", "Do not use the configuration's baseline", check.no_baseline);
   line.excludes("--no-baseline", "--baseline");
-  line.value("--changed-since", "REV", "Lint only the models that changed since a Git revision",
-             [&](const std::string& name) { check.changed_since = parse_file_name(name); });
+  line.name("--changed-since", "REV", "Lint only the models that changed since a Git revision", check.changed_since);
   line.flag("--force-exclude", "Skip even a named file if a search would skip it", check.models.sources.force_exclude);
   line.flag("--pre-commit", "PATHs are a commit's files: lint the models that they affect", check.pre_commit);
   fixes.add_options(line);
@@ -118,14 +115,17 @@ ExitCode run_check(CommandLine& line) {
       std::ranges::any_of(reports, &reporters::Reporter::takes_inventory, &ReportRequest::reporter);
   stopwatch.begin_phase("finding files");
   Words& paths = check.models.sources.paths;
-  if (check.pre_commit) paths = git::models_of_commit(paths, run);
+  FoundInputs by_git;
+  if (check.pre_commit) paths = git::models_of_commit(paths, run, by_git.files_read);
   FoundInputs found = find_inputs(check.models.sources, run.config);
   std::vector<Input>& inputs = found.inputs;
   std::vector<std::string>& failures = found.failures;
-  RunFiles read(linter, found);
-  if (check.baseline) read.own_files.push_back({baseline_role, *check.baseline});
-  check_destinations(reports, read);
-  fixes.check_usage(reports, read);
+  const auto check_outputs = [&](RunFiles read) {
+    if (check.baseline) read.own_files.push_back({baseline_role, *check.baseline});
+    check_destinations(reports, read);
+    fixes.check_usage(reports, read);
+  };
+  check_outputs({linter, found});
   if (!paths.empty()) suggest_command(paths.front(), failures);
   std::ranges::for_each(failures, print_error);
   failures.insert(failures.begin(), linter.failures().begin(), linter.failures().end());
@@ -134,13 +134,15 @@ ExitCode run_check(CommandLine& line) {
   std::optional<Baseline> baseline = baseline_for(check, run.config);
   const std::optional<git::Revision> revision = revision_for(check, run.config, stopwatch);
   const std::optional<std::size_t> unchanged = narrow(inputs, check, revision, run);
+  if (revision) by_git.files_read.merge(revision->files_read());
+  if (!by_git.files_read.empty()) check_outputs({linter, by_git});
   fixes.run(inputs, reports, run, baseline ? &*baseline : nullptr, failures, stopwatch);
   CheckResult result = lint_inputs(inputs, run, with_inventories, stopwatch);
   fixes.record_in(result);
   stopwatch.begin_phase("baseline and accepted findings");
   const RunScope scope{inputs, named_folders(check.models.sources, run.config),
                        revision ? &revision->changes() : nullptr};
-  settle_findings(result, baseline ? &*baseline : nullptr, check.models.sources, run, rules::unused_allow::rule,
+  settle_findings(result, baseline ? &*baseline : nullptr, scope.searched_folders, run, rules::unused_allow::rule,
                   unmatched_models(run.config, scope, rules::unmatched_model::rule));
   std::ranges::for_each(result.failures, print_error);
   failures.insert(failures.end(), result.failures.begin(), result.failures.end());

@@ -3,7 +3,6 @@
 
 #include "cli/commands.h"
 #include "cli/model_options.h"
-#include "cli/option_values.h"
 #include "cli/report_files.h"
 #include "linter/diff/diff_run.h"
 #include "reporters/diff/diff_views.h"
@@ -46,8 +45,7 @@ std::vector<reporters::Reporter> formats_of(const DiffResult& result) {
 DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter> formats) {
   DiffArguments diff;
   line.footer(diff_footer);
-  line.value("--base", "REV", "Compare the working tree with a Git revision",
-             [&](const std::string& name) { diff.base = parse_file_name(name); });
+  line.name("--base", "REV", "Compare the working tree with a Git revision", diff.base);
   line.flag("--no-merge-base", "Use REV itself, not where HEAD left it", diff.no_merge_base);
   add_config_options(line, diff.models);
   add_rule_options(line, diff.models);
@@ -86,6 +84,8 @@ ExitCode run_diff(CommandLine& line) {
   if (diff.base) {
     const git::Revision revision(git::find_base_commit(*diff.base, !diff.no_merge_base));
     result = diff_with_revision(paths, revision, run, rules::breaking_change::rule);
+    const FoundInputs by_git{.files_read = revision.files_read()};
+    if (!by_git.files_read.empty()) check_destinations(reports, {linter, by_git});
   } else {
     result = diff_files(paths[0], paths[1], run, rules::breaking_change::rule);
   }

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "cli/jobs.h"
-#include "cli/option_values.h"
 #include "linter/run/fix_files.h"
 #include "linter/text/printable.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 #include "reporters/views/model_diff.h"
 
@@ -45,8 +44,7 @@ const JobKind& preview_kind = preview_job;
 void FixStage::add_options(CommandLine& line) {
   line.group("Fixes");
   line.flag("--fix", "Mend each model in place, keeping its interface and its results", in_place_);
-  line.value("--fix-output", "FILE", "Write one mended, compacted copy, and leave the model alone",
-             [this](const std::string& name) { output_ = parse_file_name(name); });
+  line.name("--fix-output", "FILE", "Write one mended, compacted copy, and leave the model alone", output_);
   line.flag("--diff", "Show what would be mended, and write no model", shows_diff_);
   line.flag("--unsafe-fixes", "Also apply the fixes that change the interface or the results", with_unsafe_);
   line.excludes("--diff", "--fix-output");
@@ -60,10 +58,10 @@ void FixStage::check_usage(std::span<const ReportRequest> reports, const RunFile
     throw UserError(fmt::format("--fix-output needs the name of a file, not `{}`", *output_));
   }
   // `onnx.load` tells the form by these.
-  const std::string extension = lower_case_extension(*output_);
   for (const std::string_view text :
        {".onnxtxt", ".onnxtext", ".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json", ".onnxjson"}) {
-    if (extension == text) throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
+    if (has_extension(*output_, text))
+      throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
   }
   if (read.inputs.size() == 1 && fs::equivalent(read.inputs.front().path, *output_, ignored)) {
     throw UserError(fmt::format("--fix-output would replace the model `{}`; use `--fix` for that", *output_));

@@ -7,7 +7,6 @@
 
 #include "linter/dvc/project.h"
 #include "linter/dvc/tooling.h"
-#include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
 
 namespace onnxlint::dvc {
@@ -121,12 +120,31 @@ std::string Outputs::md5_of(std::string_view path) const {
 
 std::optional<std::string> Outputs::cached(const Output& output, std::string_view md5) const {
   const std::optional<std::string> project = uses_cache_ ? project_of(output.record) : std::nullopt;
-  if (project) files_read_.insert({*project + "/.dvc/config", *project + "/.dvc/config.local"});
+  if (!project) return std::nullopt;
+  for (const std::string& config : config_files(*project)) files_read_.insert(config);
   try {
-    return project ? cached_file(*project, md5) : std::nullopt;
+    return cached_file(*project, md5);
   } catch (const IoError&) {
     return std::nullopt;
   }
+}
+
+Outputs::Paths Outputs::unmatched_in(const Outputs& other, const Paths& changed_records) const {
+  Paths found;
+  for (const auto& [path, output] : outputs_) {
+    const auto twin = other.outputs_.find(path);
+    const bool has_same_sum = twin != other.outputs_.end() && twin->second.md5 == output.md5;
+    if (has_same_sum && (!output.md5.empty() || !changed_records.contains(output.record))) continue;
+    if (const Listing* files = listing(output)) {
+      const std::string folder = path + '/';
+      for (const auto& [name, md5] : *files) {
+        if (md5.empty() || other.md5_of(folder + name) != md5) found.insert(folder + name);
+      }
+    } else if (output.md5.empty() || other.md5_of(path) != output.md5) {
+      found.insert(path);
+    }
+  }
+  return found;
 }
 
 }  // namespace onnxlint::dvc

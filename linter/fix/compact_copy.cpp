@@ -9,7 +9,9 @@
 #include "linter/edit/rewrite.h"
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"
+#include "linter/platform/files.h"
 #include "linter/structure/data_files.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -86,7 +88,7 @@ struct DataName {
 DataName choose_name(const std::string& model_path, ByteSource& content) {
   for (int number = 1;; ++number) {
     std::string path = number == 1 ? model_path + ".data" : fmt::format("{}.{}.data", model_path, number);
-    if (std::error_code ignored; !fs::exists(fs::symlink_status(path, ignored))) return {std::move(path)};
+    if (is_absent(path)) return {std::move(path)};
     if (has_content(path, content)) return {std::move(path), false};
   }
 }
@@ -149,9 +151,7 @@ void write_compact_copy(Draft& draft, const Passes& passes, const std::string& p
 
   PendingFile data(fs::absolute(path).parent_path());
   DataWriter writer(model, data);
-  std::vector<Moved> moved;
-  moved.reserve(external.size());
-  for (const Tensor* tensor : external) moved.push_back(writer.copy(*tensor));
+  const std::vector<Moved> moved = mapped(external, [&](const Tensor* tensor) { return writer.copy(*tensor); });
   const DataName name = choose_name(path, *data.read());
   for (const Moved& each : moved) point_at(edits, each, fs::path(name.path).filename());
   draft.apply_with_own_data(edits);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <deque>
 #include <filesystem>
 #include <set>
@@ -13,6 +12,7 @@
 #include "linter/platform/files.h"
 #include "linter/project/unfetched.h"
 #include "linter/text/formatting.h"
+#include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
@@ -65,7 +65,7 @@ class Finder {
     for (const auto& [record, cause] : dvc_.failures()) {
       if (!any_matches(config_.exclude, record)) fail(fs::path(record).lexically_proximate(working_directory_), cause);
     }
-    found_.files_read.assign(dvc_.files_read().begin(), dvc_.files_read().end());
+    found_.files_read = dvc_.files_read();
     std::ranges::stable_sort(found_.inputs, {}, &Input::path);
     const bool needs_model = !sources_.force_exclude && !sources_.may_be_empty;
     if (needs_model && found_.inputs.empty() && found_.failures.empty()) found_.failures.push_back(nothing_found());
@@ -142,7 +142,7 @@ class Finder {
       add_named(model);
       return true;
     }
-    if (std::error_code ignored; fs::exists(fs::symlink_status(path, ignored))) return false;
+    if (!is_absent(path)) return false;
     dvc_.add_record(real.native() + ".dvc");
     if (unfetched_at(real).empty()) return false;
     if (!sources_.force_exclude || !is_out_of_reach(spell(path))) places_.push_back(spell(path));
@@ -260,15 +260,8 @@ class Finder {
 
 }  // namespace
 
-std::string lower_case_extension(std::string_view path) {
-  std::string extension(path.substr(std::min(path.rfind('.'), path.size())));
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
-
 bool has_model_extension(std::string_view path) {
-  const std::string extension = lower_case_extension(path);
-  return extension == ".onnx" || extension == ".onnxtxt";
+  return has_extension(path, ".onnx") || has_extension(path, ".onnxtxt");
 }
 
 bool is_searched_for(std::string_view absolute_path, const Config& config) {
