@@ -12,7 +12,6 @@
 #include "plugins/hosted_rule.h"
 #include "plugins/native/native_plugin.h"
 #include "plugins/process/process_plugin.h"
-#include "plugins/process/python.h"
 #include "plugins/toml/custom_rules.h"
 
 namespace onnxlint::plugins {
@@ -44,16 +43,10 @@ std::string ask_for_offer(const Reference& reference, const Limits& limits, cons
     const bool is_file = fs::is_regular_file(fs::status(reference.location, error));
     if (!is_file) throw UserError(error ? error.message() : "it is not a file");
   }
-  switch (reference.kind) {
-    case Kind::toml:
-      return {};
-    case Kind::native:
-      return ask_native_plugin(reference.location, limits, run);
-    case Kind::program:
-      return ask_process_plugin({.command = {{reference.location}}}, limits);
-    default:
-      return ask_process_plugin(python_launch(reference.location), limits);
-  }
+  if (reference.kind == Kind::toml) return {};
+  if (reference.kind == Kind::native) return ask_native_plugin(reference.location, limits, run);
+  if (reference.kind == Kind::program) return ask_process_plugin({.command = {{reference.location}}}, limits);
+  return ask_process_plugin(python_launch(reference.location), limits);
 }
 
 }  // namespace

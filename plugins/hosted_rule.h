@@ -38,7 +38,6 @@ class HostedRule : public Rule {
   HostedRule(RuleDescription description, std::string_view plugin_name);
   HostedRule(const HostedRule&) = delete;
   HostedRule& operator=(const HostedRule&) = delete;
-  ~HostedRule() = default;
 
  private:
   RuleDescription text_;

@@ -18,9 +18,7 @@ struct Plugin {
 
   Plugin() = default;
   Plugin(const Plugin&) = delete;
-  Plugin(Plugin&&) = delete;
   Plugin& operator=(const Plugin&) = delete;
-  Plugin& operator=(Plugin&&) = delete;
   virtual ~Plugin() = default;
 };
 

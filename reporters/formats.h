@@ -23,8 +23,10 @@ std::string render_html(const Run& run);
 
 /// One finding as `text` shows it, ending in a blank line. `path` is printable.
 void write_finding(std::string& out, const Finding& finding, std::string_view path, Painter painter);
-/// One finding as `json` shows it.
-void write_finding(JsonWriter& json, const Finding& finding);
+/// One finding as `markdown` shows it, ending in a blank line.
+std::string markdown_finding(const Finding& finding, bool with_picture);
+/// A list of findings as `json` shows it.
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings);
 /// The members that describe a fix.
 void write_fix_members(JsonWriter& json, const Fix& fix);
 /// A path as a JSON string that a script can open and a log can show.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <iterator>
-
 #include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
@@ -21,8 +19,8 @@ std::string escaped(std::string_view text) { return replaced(text, {{"%", "%25"}
 std::string property(std::string_view text) { return replaced(escaped(text), {{":", "%3A"}, {",", "%2C"}}); }
 
 void annotate(std::string& out, Severity severity, std::string_view properties, std::string_view message) {
-  fmt::format_to(std::back_inserter(out), "::{} {}::{}\n", severity == Severity::note ? "notice" : in_words(severity),
-                 properties, escaped(shortened(message, longest_message)));
+  out += fmt::format("::{} {}::{}\n", severity == Severity::note ? "notice" : in_words(severity), properties,
+                     escaped(shortened(message, longest_message)));
 }
 
 }  // namespace

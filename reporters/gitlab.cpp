@@ -35,13 +35,9 @@ void write_remarks(JsonWriter& json, std::vector<Finding> remarks, std::string_v
 }
 
 std::vector<Finding> remarks_on_run(const Run& run) {
-  std::vector<Finding> remarks;
-  const auto add = [&](const std::string& text) {
-    remarks.push_back({.rule = "incomplete-run", .severity = Severity::error, .message = text, .subject = text});
-  };
-  for (const std::string& failure : run.failures) add(failure);
-  if (run.failures.empty() && tally(run).lacks_models()) add("no model was linted");
-  return remarks;
+  return mapped(run_errors(run), [](const std::string& text) {
+    return Finding{.rule = "incomplete-run", .severity = Severity::error, .message = text, .subject = text};
+  });
 }
 
 std::vector<Finding> remarks_on_file(const FileReport& file) {

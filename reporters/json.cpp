@@ -37,8 +37,8 @@ void write_source(JsonWriter& json, const Source& source) {
   });
 }
 
-void write_file_object(JsonWriter& json, const FileReport& file, bool with_inventory) {
-  json.object([&] {
+void write_files(JsonWriter& json, const Run& run) {
+  json.objects(Layout::lines, run.files, [&](const FileReport& file) {
     json.key("path").literal(path_literal(file.path));
     json.key("complete").boolean(file.complete);
     if (!file.skipped.empty()) {
@@ -52,10 +52,8 @@ void write_file_object(JsonWriter& json, const FileReport& file, bool with_inven
         write_fix_members(json, applied.fix);
       });
     }
-    json.key("findings").array(Layout::lines, [&] {
-      for (const Finding& finding : file.findings) write_finding(json, finding);
-    });
-    if (with_inventory && file.inventory) write_inventory(json.key("inventory"), *file.inventory);
+    write_findings(json.key("findings"), file.findings);
+    if (run.is_audit && file.inventory) write_inventory(json.key("inventory"), *file.inventory);
   });
 }
 
@@ -89,8 +87,8 @@ void write_fix_members(JsonWriter& json, const Fix& fix) {
   json.key("title").string(fix.title);
 }
 
-void write_finding(JsonWriter& json, const Finding& finding) {
-  json.object([&] {
+void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
+  json.objects(Layout::lines, findings, [&](const Finding& finding) {
     json.key("rule").string(finding.rule);
     json.key("category").string(finding.category);
     json.key("severity").string(in_words(finding.severity));
@@ -111,9 +109,7 @@ std::string render_json(const Run& run) {
   return json_document([&](JsonWriter& json) {
     if (!run.config.empty()) json.key("config").literal(path_literal(std::string(run.config)));
     if (!total.rules_off.empty()) json.key("rules_off").strings(total.rules_off, printable);
-    json.key("files").array(Layout::lines, [&] {
-      for (const FileReport& file : run.files) write_file_object(json, file, run.is_audit);
-    });
+    write_files(json.key("files"), run);
     if (!run.failures.empty()) json.key("failures").strings(run.failures, printable, Layout::lines);
     write_summary(json.key("summary"), total);
   });

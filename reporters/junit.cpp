@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 
 #include "linter/engine/plugin_failure.h"
+#include "linter/text/mapped.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 #include "reporters/formats.h"
@@ -28,20 +28,14 @@ struct Case {
   const Source* source = nullptr;
 };
 
-struct Counts {
-  std::map<Outcome, std::size_t> by_outcome;
-  std::size_t tests = 0;
+using Counts = std::map<Outcome, std::size_t>;
 
-  void add(const Case& test) {
-    ++tests;
-    ++by_outcome[test.outcome];
-  }
-
-  std::string attributes() {
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests, by_outcome[Outcome::failure],
-                       by_outcome[Outcome::error], by_outcome[Outcome::skipped]);
-  }
-};
+std::string attributes_of(Counts& counts) {
+  using enum Outcome;
+  const std::size_t tests = counts[passed] + counts[failure] + counts[error] + counts[skipped];
+  return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests, counts[failure], counts[error],
+                     counts[skipped]);
+}
 
 Case case_of(const Finding& finding, const FileReport& file) {
   constexpr std::size_t longest_subject = 160;
@@ -87,13 +81,7 @@ std::vector<Case> cases_of(const FileReport& file) {
   return cases;
 }
 
-std::vector<Case> cases_of_failures(const Run& run) {
-  std::vector<Case> cases;
-  const auto add = [&](const std::string& text) { cases.push_back({text, Outcome::error, text}); };
-  for (const std::string& failure : run.failures) add(printable(failure));
-  if (run.failures.empty() && tally(run).lacks_models()) add("no model was linted");
-  return cases;
-}
+Case case_of_error(const std::string& error) { return {printable(error), Outcome::error, printable(error)}; }
 
 std::string content_of(const Case& test) {
   const std::string details = markup_text(test.details);
@@ -118,18 +106,17 @@ void write_suite(std::string& out, std::string_view name, const std::vector<Case
                  Counts& total) {
   Counts counts;
   for (const Case& test : cases) {
-    counts.add(test);
-    total.add(test);
+    ++counts[test.outcome];
+    ++total[test.outcome];
   }
   const std::string suite = markup_text(printable(name));
-  const auto to = std::back_inserter(out);
-  fmt::format_to(to, "  <testsuite name=\"{}\" {}>\n{}", suite, counts.attributes(), properties);
+  out += fmt::format("  <testsuite name=\"{}\" {}>\n{}", suite, attributes_of(counts), properties);
   for (const Case& test : cases) {
-    fmt::format_to(to, R"(    <testcase classname="{}" name="{}")", suite, markup_text(test.name));
+    out += fmt::format(R"(    <testcase classname="{}" name="{}")", suite, markup_text(test.name));
     if (test.source) {
-      fmt::format_to(to, R"( file="{}" line="{}")", markup_text(repository_path(test.source->path)), test.source->line);
+      out += fmt::format(R"( file="{}" line="{}")", markup_text(repository_path(test.source->path)), test.source->line);
     }
-    fmt::format_to(to, ">{}</testcase>\n", content_of(test));
+    out += fmt::format(">{}</testcase>\n", content_of(test));
   }
   out += "  </testsuite>\n";
 }
@@ -139,15 +126,15 @@ void write_suite(std::string& out, std::string_view name, const std::vector<Case
 std::string render_junit(const Run& run) {
   Counts total;
   std::string suites;
+  const std::vector<Case> errors = mapped(run_errors(run), case_of_error);
   // Without a file, only this suite can name the configuration.
-  if (const std::vector<Case> cases = cases_of_failures(run);
-      !cases.empty() || (run.files.empty() && !run.config.empty())) {
-    write_suite(suites, "onnxlint", cases, properties_of(run, {}), total);
+  if (!errors.empty() || (run.files.empty() && !run.config.empty())) {
+    write_suite(suites, "onnxlint", errors, properties_of(run, {}), total);
   }
   for (const FileReport& file : run.files)
     write_suite(suites, file.path, cases_of(file), properties_of(run, file.rules_off), total);
   return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"onnxlint\" {}>\n{}</testsuites>\n",
-                     total.attributes(), suites);
+                     attributes_of(total), suites);
 }
 
 }  // namespace onnxlint::reporters

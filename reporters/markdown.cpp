@@ -1,7 +1,6 @@
 // For a step summary or a comment on a pull request. When there is too much, the worst findings get the room.
 
 #include <algorithm>
-#include <iterator>
 #include <ranges>
 #include <tuple>
 
@@ -10,7 +9,6 @@
 #include "reporters/folding.h"
 #include "reporters/formats.h"
 #include "reporters/inventory.h"
-#include "reporters/markdown_findings.h"
 #include "reporters/markdown_text.h"
 #include "reporters/tally.h"
 
@@ -84,8 +82,8 @@ std::string table(const std::vector<Section>& sections, std::size_t files) {
   if (sections.empty() || files < 2) return {};
   std::string out = "| Model | Errors | Warnings | Notes |\n|---|--:|--:|--:|\n";
   for (const Section& section : sections | std::views::take(most_rows)) {
-    fmt::format_to(std::back_inserter(out), "| {} | {} | {} | {} |\n", markdown_cell_code(path_of(*section.file)),
-                   section.total.errors, section.total.warnings, section.total.notes);
+    out += fmt::format("| {} | {} | {} | {} |\n", markdown_code(path_of(*section.file), /*in_cell=*/true),
+                       section.total.errors, section.total.warnings, section.total.notes);
   }
   if (sections.size() > most_rows) {
     out += fmt::format("| {} with findings | | | |\n", count_of(sections.size() - most_rows, "more file"));
@@ -131,7 +129,7 @@ std::string inventory_table(const FileReport& file, bool fold) {
     std::string cell;
     for (const std::string& item : row.items) {
       if (!cell.empty()) cell += row.is_list ? ", " : "<br>";
-      cell += row.is_prose ? markdown_prose(item, /*in_cell=*/true) : markdown_cell_code(item);
+      cell += row.is_prose ? markdown_prose(item, /*in_cell=*/true) : markdown_code(item, /*in_cell=*/true);
     }
     out += fmt::format("| {} | {} |\n", row.label, cell);
   }

@@ -1,13 +1,11 @@
-#include "reporters/markdown_findings.h"
-
 #include <fmt/format.h>
 
 #include <array>
-#include <iterator>
 
 #include "linter/text/characters.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
+#include "reporters/formats.h"
 #include "reporters/markdown_text.h"
 
 namespace onnxlint::reporters {
@@ -49,19 +47,18 @@ std::string mermaid_box(const Picture::Box& box) {
 // Only strokes are coloured, so that the host's light and dark themes both work.
 std::string mermaid(const Picture& picture) {
   std::string out = "```mermaid\nflowchart LR\n";
-  const auto to = std::back_inserter(out);
   const auto is_marked = [&](std::size_t box) { return picture.boxes[box].mark != Picture::Mark::none; };
   for (std::size_t i = 0; i < picture.boxes.size(); ++i) {
-    fmt::format_to(to, "  n{}{}\n", i, mermaid_box(picture.boxes[i]));
+    out += fmt::format("  n{}{}\n", i, mermaid_box(picture.boxes[i]));
   }
   for (const Picture::Arrow& arrow : picture.arrows) {
-    fmt::format_to(to, "  n{} {}{} n{}\n", arrow.from, is_marked(arrow.from) && is_marked(arrow.to) ? "==>" : "-->",
-                   arrow.label.empty() ? "" : fmt::format(R"(|"{}"|)", mermaid_text(arrow.label)), arrow.to);
+    out += fmt::format("  n{} {}{} n{}\n", arrow.from, is_marked(arrow.from) && is_marked(arrow.to) ? "==>" : "-->",
+                       arrow.label.empty() ? "" : fmt::format(R"(|"{}"|)", mermaid_text(arrow.label)), arrow.to);
   }
   for (std::size_t i = 0; i < picture.boxes.size(); ++i) {
     const bool is_subject = picture.boxes[i].mark == Picture::Mark::subject;
-    if (is_subject) fmt::format_to(to, "  style n{} stroke:#e5484d,stroke-width:4px\n", i);
-    if (is_marked(i) && !is_subject) fmt::format_to(to, "  style n{} stroke:#e08a00,stroke-width:2px\n", i);
+    if (is_subject) out += fmt::format("  style n{} stroke:#e5484d,stroke-width:4px\n", i);
+    if (is_marked(i) && !is_subject) out += fmt::format("  style n{} stroke:#e08a00,stroke-width:2px\n", i);
   }
   return out + "```\n\n";
 }

@@ -57,15 +57,9 @@ void append_text(std::string& out, std::string_view text) {
 
 }  // namespace
 
-std::string markdown_code(std::string_view text) {
+std::string markdown_code(std::string_view text, bool in_cell) {
   std::string out;
-  append_code(out, printable(text), /*in_cell=*/false);
-  return out;
-}
-
-std::string markdown_cell_code(std::string_view text) {
-  std::string out;
-  append_code(out, printable(text), /*in_cell=*/true);
+  append_code(out, printable(text), in_cell);
   return out;
 }
 

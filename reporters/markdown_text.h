@@ -8,11 +8,8 @@
 
 namespace onnxlint::reporters {
 
-/// A code span.
-std::string markdown_code(std::string_view text);
-
-/// A code span in a table cell.
-std::string markdown_cell_code(std::string_view text);
+/// A code span. Also for a table cell if `in_cell`.
+std::string markdown_code(std::string_view text, bool in_cell = false);
 
 /// A message: what stands in backticks becomes code, and the rest plain text. Also for a table cell if `in_cell`.
 /// A word that a host would turn into a link, a mention, an emoji or a formula becomes code, since no escape prevents

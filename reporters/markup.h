@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "linter/text/plain_text.h"
 
 namespace onnxlint::reporters {

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <ranges>
 #include <unordered_map>
 
 #include "linter/model/wording.h"
@@ -142,28 +141,22 @@ void write_location_members(JsonWriter& json, std::string_view uri, const Locati
   if (!at.graph.empty()) write_logical_locations(json.key("logicalLocations"), at);
 }
 
-void write_source_location(JsonWriter& json, const Source& source, Flavour flavour) {
-  json.object([&] {
-    json.key("physicalLocation").object([&] {
-      write_artifact_location(json.key("artifactLocation"), sarif_uri(source.path));
-      json.key("region").object(
-          [&] { write_line_range(json, {.line = source.line, .column = source.column}, flavour); });
-    });
-  });
+void write_only_location(JsonWriter& json, std::string_view uri, const Location& at, Flavour flavour) {
+  json.key("locations").array([&] { json.object([&] { write_location_members(json, uri, at, flavour); }); });
 }
 
 // The line of Python if there is one, and then the model as a related location.
 void write_locations(JsonWriter& json, const Finding& finding, std::string_view uri, Flavour flavour) {
-  const auto write_model = [&] { write_location_members(json, uri, finding.location, flavour); };
   if (!points_at_source(finding)) {
-    json.key("locations").array([&] { json.object(write_model); });
+    write_only_location(json, uri, finding.location, flavour);
     return;
   }
-  json.key("locations").array([&] { write_source_location(json, *finding.source, flavour); });
+  const Source& source = *finding.source;
+  write_only_location(json, sarif_uri(source.path), {.line = source.line, .column = source.column}, flavour);
   json.key("relatedLocations").array([&] {
     json.object([&] {
       json.key("id").number(1);
-      write_model();
+      write_location_members(json, uri, finding.location, flavour);
       write_text(json.key("message"), sarif_message(place_in_model(finding)));
     });
   });
@@ -193,47 +186,26 @@ void write_result(JsonWriter& json, const Finding& finding, const FileReport& fi
 }
 
 // How many findings of each severity the report has room for; the worst are served first.
-class Quota {
- public:
-  Quota(const Tally& total, Flavour flavour) : room_{total.notes, total.warnings, total.errors} {
-    if (flavour == Flavour::strict) return;
-    std::uint64_t left = most_results;
-    for (std::uint64_t& room : std::views::reverse(room_)) {
-      const std::uint64_t granted = std::min(room, left);
-      left_out_ += room - granted;
-      left -= granted;
-      room = granted;
-    }
-  }
+using Quota = std::array<std::uint64_t, 3>;
 
-  bool take(Severity severity) {
-    std::uint64_t& room = room_.at(static_cast<std::size_t>(severity));
-    if (room == 0) return false;
-    --room;
-    return true;
-  }
+Quota share_out(std::uint64_t room, const Tally& total) {
+  const std::uint64_t errors = std::min(total.errors, room);
+  const std::uint64_t warnings = std::min(total.warnings, room - errors);
+  return {room - errors - warnings, warnings, errors};
+}
 
-  [[nodiscard]] std::uint64_t left_out() const { return left_out_; }
-
- private:
-  std::array<std::uint64_t, 3> room_;
-  std::uint64_t left_out_ = 0;
-};
-
-void write_notifications(JsonWriter& json, const Run& run, const Tally& total, std::uint64_t left_out) {
+void write_invocation(JsonWriter& json, const Run& run, const Tally& total, std::uint64_t left_out) {
   const auto notify = [&](Severity level, std::string_view text, const FileReport* file = nullptr) {
     json.object([&] {
       json.key("level").string(in_words(level));
       write_text(json.key("message"), sarif_message(printable(text)));
-      if (!file) return;
-      json.key("locations").array([&] {
-        json.object([&] { write_location_members(json, sarif_uri(file->path), {}, Flavour::strict); });
-      });
+      if (file) write_only_location(json, sarif_uri(file->path), {}, Flavour::strict);
     });
   };
-  json.array(Layout::lines, [&] {
-    for (const std::string& failure : run.failures) notify(Severity::error, failure);
-    if (total.lacks_models() && run.failures.empty()) notify(Severity::error, "no model was linted");
+  json.key("executionSuccessful").boolean(total.complete);
+  if (total.complete && total.skipped.empty() && total.baselined == 0 && left_out == 0 && total.config.empty()) return;
+  json.key("toolExecutionNotifications").array(Layout::lines, [&] {
+    for (const std::string& error : run_errors(run)) notify(Severity::error, error);
     for (const FileReport& file : run.files) {
       if (!file.complete) notify(Severity::error, quote(file.path) + " was not fully checked", &file);
     }
@@ -244,15 +216,6 @@ void write_notifications(JsonWriter& json, const Run& run, const Tally& total, s
       notify(Severity::warning, fmt::format("GitHub accepts {} results, so this report leaves out the least severe {}; "
                                             "`--format sarif-strict` keeps them all",
                                             most_results, count_of(left_out, "finding")));
-    }
-  });
-}
-
-void write_invocation(JsonWriter& json, const Run& run, const Tally& total, std::uint64_t left_out) {
-  json.object([&] {
-    json.key("executionSuccessful").boolean(total.complete);
-    if (!total.complete || !total.skipped.empty() || total.baselined > 0 || left_out > 0 || !total.config.empty()) {
-      write_notifications(json.key("toolExecutionNotifications"), run, total, left_out);
     }
   });
 }
@@ -279,7 +242,10 @@ void write_results(JsonWriter& json, const Run& run, Quota quota, Flavour flavou
     for (const FileReport& file : run.files) {
       const std::string uri = sarif_uri(file.path);
       for (const Finding& finding : file.findings) {
-        if (quota.take(finding.severity)) write_result(json, finding, file, uri, indices, flavour);
+        std::uint64_t& room = quota.at(static_cast<std::size_t>(finding.severity));
+        if (room == 0) continue;
+        --room;
+        write_result(json, finding, file, uri, indices, flavour);
       }
     }
   });
@@ -287,17 +253,18 @@ void write_results(JsonWriter& json, const Run& run, Quota quota, Flavour flavou
 
 void write_run(JsonWriter& json, const Run& run, Flavour flavour) {
   const Tally total = tally(run);
-  const Quota quota(total, flavour);
+  const std::uint64_t findings = total.errors + total.warnings + total.notes;
+  const std::uint64_t kept = flavour == Flavour::github ? std::min(findings, most_results) : findings;
   json.object(Layout::lines, [&] {
     json.key("tool").object([&] { write_driver(json.key("driver"), run); });
-    json.key("invocations").array([&] { write_invocation(json, run, total, quota.left_out()); });
+    json.key("invocations").array([&] { json.object([&] { write_invocation(json, run, total, findings - kept); }); });
     // The base has no `uri`, so that the report is the same on every machine.
     json.key("originalUriBaseIds").object([&] {
       json.key(base_id).object([&] { write_text(json.key("description"), "The directory in which onnxlint ran."); });
     });
     json.key("columnKind").string("unicodeCodePoints");
     write_artifacts(json.key("artifacts"), run);
-    write_results(json.key("results"), run, quota, flavour);
+    write_results(json.key("results"), run, share_out(kept, total), flavour);
   });
 }
 

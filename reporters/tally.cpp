@@ -57,7 +57,6 @@ std::string Tally::counts(Painter painter) const {
 }
 
 std::string Tally::summary(Painter painter) const {
-  if (lacks_models()) return {};
   if (files == 0 && errors + warnings + notes == 0) return fmt::format("No model changed ({} unchanged)", *unchanged);
   return fmt::format("Linted {}: {}{}{}", count_of(files, "file"), counts(painter), rules_off.empty() ? "" : ". ",
                      rules_remark());
@@ -70,7 +69,6 @@ std::string Tally::rules_remark() const {
 }
 
 std::string Tally::config_remark() const {
-  if (config.empty()) return {};
   return fmt::format("read the configuration `{}`{}{}", config, rules_off.empty() ? "" : "; ", rules_remark());
 }
 
@@ -114,6 +112,11 @@ std::string Tally::gaps() const {
     parts.push_back(count_of(incomplete_files, "file was", "files were") + " not fully checked");
   if (failures > 0) parts.push_back(count_of(failures, "path") + " could not be checked");
   return parts.empty() ? "" : "the run is incomplete: " + listed(parts);
+}
+
+std::vector<std::string> run_errors(const Run& run) {
+  if (run.failures.empty() && tally(run).lacks_models()) return {"no model was linted"};
+  return {run.failures.begin(), run.failures.end()};
 }
 
 std::vector<std::string> skipped_checks(const FileReport& file) {

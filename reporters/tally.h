@@ -40,12 +40,12 @@ struct Tally {
 
   /// "1 error and 2 notes (3 allowed, 4 in the baseline)".
   [[nodiscard]] std::string counts(Painter painter = {}) const;
-  /// "Linted 2 files: ", the counts and the `rules_remark`, without a closing stop; empty if it `lacks_models`.
+  /// "Linted 2 files: ", the counts and the `rules_remark`, without a closing stop. Not if it `lacks_models`.
   [[nodiscard]] std::string summary(Painter painter = {}) const;
   [[nodiscard]] bool lacks_models() const { return files == 0 && !unchanged; }
   /// "3 default rules are off"; empty if none is.
   [[nodiscard]] std::string rules_remark() const;
-  /// "read the configuration `a.toml`; 3 default rules are off", for reports without a summary. Empty if none was read.
+  /// "read the configuration `a.toml`; 3 default rules are off", for reports without a summary. It needs a `config`.
   [[nodiscard]] std::string config_remark() const;
   /// Why the run passes or fails, if its errors and warnings alone suggest the opposite.
   [[nodiscard]] std::string threshold_remark() const;
@@ -59,6 +59,9 @@ struct Tally {
 
 Tally tally(const Run& run);
 Tally tally(const FileReport& file);
+
+/// The failures, or else "no model was linted" if that is so. Not yet printable.
+std::vector<std::string> run_errors(const Run& run);
 
 /// The `check` of each of the file's omissions, once.
 std::vector<std::string> skipped_checks(const FileReport& file);

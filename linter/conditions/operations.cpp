@@ -16,9 +16,9 @@ Truth all_true(const Datum& datum) {
 
 Datum arithmetic(Operation operation, double a, double b) {
   using enum Operation;
-  if (operation == plus || operation == sum) return datum_of(a + b);
+  if (operation == plus) return datum_of(a + b);
   if (operation == minus) return datum_of(a - b);
-  if (operation == times || operation == product) return datum_of(a * b);
+  if (operation == times) return datum_of(a * b);
   if (operation == least) return datum_of(std::min(a, b));
   if (operation == greatest) return datum_of(std::max(a, b));
   if (b == 0) return {};
@@ -61,8 +61,8 @@ Datum look_among(const Datum& sought, const Datum& choices, bool is_negated) {
 }
 
 Datum fold(Operation operation, std::span<const Datum> items) {
-  if (items.empty() && operation == Operation::sum) return datum_of(0);
-  if (items.empty()) return operation == Operation::product ? datum_of(1) : Datum::absent();
+  if (items.empty() && operation == Operation::plus) return datum_of(0);
+  if (items.empty()) return operation == Operation::times ? datum_of(1) : Datum::absent();
   Datum result = items.front();
   for (const Datum& item : items.subspan(1)) result = combine(operation, result, item);
   return result;
@@ -120,7 +120,6 @@ Datum calculate(Operation operation, std::span<const Datum> operands) {
   const Datum& b = operands.back();
   switch (operation) {
     case Operation::item:
-    case Operation::slice:
       return subscript(a, operands.subspan(1));
     case Operation::among:
     case Operation::not_among:

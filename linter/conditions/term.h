@@ -56,22 +56,19 @@ enum class Operation : std::uint8_t {
   list,
   first,  ///< The first operand that is not absent.
   // On the values of whole operands.
-  item,
-  slice,
+  item,  ///< With two indices, a slice.
   among,
   not_among,
   all,
   length,
   least,
   greatest,
-  sum,
-  product,
   // On those item by item.
   floor,
   axis,  ///< The first operand, counted from the front; the second is the rank.
-  plus,
+  plus,  ///< Of one operand, the sum of its items.
   minus,
-  times,
+  times,  ///< Of one operand, the product of its items.
   divided,
   remainder,
   // Likewise: the relations.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "linter/config/stated_rules.h"
+#include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
@@ -133,13 +134,10 @@ std::vector<const ModelEntry*> entries_for(std::string_view absolute_path, const
   for (auto [at, end] = config.linked_models.equal_range(real.in_real_folder); at != end; ++at)
     linked.insert(at->second);
 
-  const std::vector<std::size_t> own = config.model_index.matching(absolute_path);
-  for (const std::size_t number : own) linked.erase(number);
-  std::vector<const ModelEntry*> entries;
-  entries.reserve(linked.size() + own.size());
-  for (const std::size_t number : linked) entries.push_back(&config.models[number]);
-  for (const std::size_t number : own) entries.push_back(&config.models[number]);
-  return entries;
+  std::vector<std::size_t> numbers = config.model_index.matching(absolute_path);
+  for (const std::size_t own : numbers) linked.erase(own);
+  numbers.insert(numbers.begin(), linked.begin(), linked.end());
+  return mapped(numbers, [&](std::size_t number) { return &config.models[number]; });
 }
 
 bool selects_any_check(const Config& config, const Layer& flags, const Catalogue& catalogue) {
@@ -184,8 +182,7 @@ FilePlan plan_for(std::string_view absolute_path, const Config& config, const La
       plan.settings.rules.push_back(settings_of(*rule, layers));
     }
   }
-  for (const std::size_t number : config.allow_index.matching(absolute_path))
-    plan.allows.push_back(&config.allows[number]);
+  plan.allows = mapped(config.allow_index.matching(absolute_path), [&](std::size_t at) { return &config.allows[at]; });
   return plan;
 }
 

@@ -31,13 +31,11 @@ const Names top_keys = layer_keys_and({"include", "exclude", "model", "allow", "
 const Names model_keys = layer_keys_and({"path", "inputs", "outputs"});
 const Names allow_keys{"rule", "path", "subject", "reason", "expires"};
 
-bool contains(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
-
 [[noreturn]] void fail_unknown_key(const Entry& entry, const Names& known) {
   std::string_view hint;
-  if (contains(top_keys, entry.name())) {
+  if (std::ranges::count(top_keys, entry.name()) > 0) {
     hint = "it belongs at the top of the configuration, before the first table";
-  } else if (contains(model_keys, entry.name())) {
+  } else if (std::ranges::count(model_keys, entry.name()) > 0) {
     hint = "it belongs in a `[[model]]`";
   }
   entry.fail_unknown("key", known, hint);
@@ -122,8 +120,7 @@ class ConfigReader {
       const auto find = [&](std::string_view name) { return find_target(name, config_.folder, files_); };
       layer.targets = parsed_each(entry.list(), find);
     } else if (entry.name() == "source-roots") {
-      layer.source_roots.emplace();
-      for (const Entry& item : entry.list()) layer.source_roots->push_back(read_path(item));
+      layer.source_roots = mapped(entry.list(), [&](const Entry& item) { return read_path(item); });
     } else if (entry.name() == "rules") {
       for (const Entry& table : entry.table()) layer.rules.push_back(read_rule(table));
     } else {

@@ -35,19 +35,10 @@ const Rule& Catalogue::find(std::string_view id) const {
 }
 
 bool Selector::matches(const Rule& candidate) const {
-  switch (scope) {
-    case Scope::all:
-      return true;
-    case Scope::defaults:
-      return candidate.is_default();
-    case Scope::category:
-      return candidate.category == category;
-    case Scope::vendor:
-      return vendor_of(candidate.id) == vendor_of(rule->id);
-    case Scope::rule:
-      return &candidate == rule;
-  }
-  return false;
+  if (scope == Scope::defaults) return candidate.is_default();
+  if (scope == Scope::category) return candidate.category == category;
+  if (scope == Scope::vendor) return vendor_of(candidate.id) == vendor_of(rule->id);
+  return scope == Scope::all || &candidate == rule;
 }
 
 Selector parse_selected(std::string_view name, const Catalogue& catalogue) {

@@ -35,8 +35,8 @@ constexpr auto functions = std::to_array<Spelling>({{"any", Operation::both},
                                                     {"len", Operation::length},
                                                     {"min", Operation::least},
                                                     {"max", Operation::greatest},
-                                                    {"sum", Operation::sum},
-                                                    {"product", Operation::product},
+                                                    {"sum", Operation::plus},
+                                                    {"product", Operation::times},
                                                     {"floor", Operation::floor},
                                                     {"axis", Operation::axis},
                                                     {"first", Operation::first},
@@ -48,6 +48,8 @@ constexpr auto comparisons = std::to_array<Spelling>({{"==", Operation::equal},
                                                       {">", Operation::greater},
                                                       {">=", Operation::at_least},
                                                       {"in", Operation::among}});
+constexpr auto disjunctions = std::to_array<Spelling>({{"or", Operation::either}});
+constexpr auto conjunctions = std::to_array<Spelling>({{"and", Operation::both}});
 constexpr auto sums = std::to_array<Spelling>({{"+", Operation::plus}, {"-", Operation::minus}});
 constexpr auto products =
     std::to_array<Spelling>({{"*", Operation::times}, {"/", Operation::divided}, {"%", Operation::remainder}});
@@ -129,20 +131,21 @@ class Parser {
     return advance();
   }
 
+  // Operands that `joiners` join from the left.
+  Term chain(std::span<const Spelling> joiners, Term (Parser::*operand)()) {
+    Term term = (this->*operand)();
+    while (const auto operation = accept(joiners)) term = term_of(*operation, std::move(term), (this->*operand)());
+    return term;
+  }
+
   Term expression() {
     if (++depth_ > deepest_nesting) throw UserError("the condition is nested too deeply");
-    Term term = conjunction();
-    while (accept("or")) term = term_of(Operation::either, std::move(term), conjunction());
+    Term term = chain(disjunctions, &Parser::conjunction);
     --depth_;
     return term;
   }
 
-  Term conjunction() {
-    Term term = negation();
-    while (accept("and")) term = term_of(Operation::both, std::move(term), negation());
-    return term;
-  }
-
+  Term conjunction() { return chain(conjunctions, &Parser::negation); }
   Term negation() { return accept("not") ? term_of(Operation::negation, negation()) : comparison(); }
 
   Term comparison() {
@@ -157,30 +160,15 @@ class Parser {
     return term_of(is_negated ? Operation::not_among : *operation, std::move(left), std::move(right));
   }
 
-  Term sum() {
-    Term term = product();
-    while (const auto operation = accept(sums)) term = term_of(*operation, std::move(term), product());
-    return term;
-  }
-
-  Term product() {
-    Term term = signed_term();
-    while (const auto operation = accept(products)) term = term_of(*operation, std::move(term), signed_term());
-    return term;
-  }
-
+  Term sum() { return chain(sums, &Parser::product); }
+  Term product() { return chain(products, &Parser::signed_term); }
   Term signed_term() { return accept("-") ? term_of(Operation::minus, literal(0), subscripted()) : subscripted(); }
 
   Term subscripted() {
     Term term = primary();
     while (accept("[")) {
-      Term start = token_ == ":" ? literal(0) : expression();
-      if (accept(":")) {
-        term =
-            term_of(Operation::slice, std::move(term), std::move(start), token_ == "]" ? literal(1e18) : expression());
-      } else {
-        term = term_of(Operation::item, std::move(term), std::move(start));
-      }
+      term = term_of(Operation::item, std::move(term), token_ == ":" ? literal(0) : expression());
+      if (accept(":")) term.operands.push_back(token_ == "]" ? literal(1e18) : expression());
       expect("]");
     }
     return term;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "linter/model/wording.h"
 #include "linter/ops/misspelt_operator.h"
-#include "linter/ops/schema.h"
 #include "linter/shapes/inference.h"
 
 namespace onnxlint::targets {
@@ -50,19 +50,10 @@ ProblemKind kind_of(Status status, ProblemKind if_unsupported) {
 }
 
 std::string restriction_message(const Target& target, const Restriction& restriction, const std::string& what) {
-  const std::string title = target.title();
-  switch (restriction.effect) {
-    case Effect::refused:
-      return fmt::format("{} refuses {}: {}", title, what, restriction.message);
-    case Effect::fails:
-      return fmt::format("{} fails when it runs {}: {}", title, what, restriction.message);
-    case Effect::misread:
-      return fmt::format("{} silently misreads {}: {}", title, what, restriction.message);
-    case Effect::unknown:
-      return fmt::format("it is not known whether {} runs {}: {}", title, what, restriction.message);
-    default:
-      return fmt::format("{} takes a slower path for {}: {}", title, what, restriction.message);
-  }
+  static constexpr std::array by_effect{"{} refuses {}", "{} fails when it runs {}", "{} silently misreads {}",
+                                        "it is not known whether {} runs {}", "{} takes a slower path for {}"};
+  const char* const wording = by_effect.at(static_cast<std::size_t>(restriction.effect));
+  return fmt::format(fmt::runtime(wording), target.title(), what) + ": " + restriction.message;
 }
 
 // Words one answer for one node.
@@ -114,13 +105,12 @@ class Explainer {
       case Cause::cast:
         return fmt::format("{} has no `{}` kernel for {}, and casts around it", title(), type_name(), node_);
       default:
-        break;
+        if (answer_.status == Status::unknown) return fmt::format("it is not known whether {} runs {}", title(), node_);
+        if (answer_.status == Status::fallback && !answer_.is_handed_over) {
+          return fmt::format("{} runs {} by a fallback", title(), node_);
+        }
+        return fmt::format("{} does not support {}", title(), node_);
     }
-    if (answer_.status == Status::unknown) return fmt::format("it is not known whether {} runs {}", title(), node_);
-    if (answer_.status == Status::fallback && !answer_.is_handed_over) {
-      return fmt::format("{} runs {} by a fallback", title(), node_);
-    }
-    return fmt::format("{} does not support {}", title(), node_);
   }
 
   void add_details(Problem& problem) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-
 #include <mutex>
+
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
 #include "linter/platform/whole_file.h"
@@ -20,7 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using targets::Profile;
-using namespace std::string_view_literals;
 
 constexpr auto built_ins = std::to_array<EmbeddedFile>({
 #include "target_profiles.inc"

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "linter/structure/site.h"
 #include "linter/targets/profile.h"
 

@@ -57,9 +57,6 @@ class Fields {
   void read(std::string_view key, std::string& text) const {
     if (const Entry* entry = find(key)) text = entry->string();
   }
-  void read(std::string_view key, bool& truth) const {
-    if (const Entry* entry = find(key)) truth = entry->boolean();
-  }
   void read(Remarks& remarks) const {
     read("note", remarks.note);
     read("help", remarks.help);
@@ -166,12 +163,9 @@ class ProfileReader {
     top.read(profile_.remarks);
     if (top.find("doubt")) profile_.doubted = all_releases;
     if (const Entry* entry = top.find("doubt-releases")) profile_.doubted = releases_of(*entry);
-    if (top.find("tolerates")) {
-      std::vector<std::string>& rules = profile_.tolerates.emplace();
-      for (const Entry& entry : top.list("tolerates")) rules.push_back(entry.string());
-    }
+    if (const Entry* entry = top.find("tolerates")) profile_.tolerates = mapped(entry->list(), &Entry::string);
     top.choose("folds", profile_.folds, {"nothing", "constants", "shapes", "dynamic-shapes"});
-    top.read("drops-unused", profile_.drops_unused);
+    if (const Entry* entry = top.find("drops-unused")) profile_.drops_unused = entry->boolean();
     if (const Entry* entry = top.find("functions")) {
       const bool is_off = !entry->node->is_string() && !entry->boolean();
       profile_.inlines_functions = is_off ? 0 : all_releases;

@@ -20,37 +20,19 @@ const Model& model_of(const OnnxlintContext* context) {
 }
 
 bool has_trait(OnnxlintContext* context, const Node& node, std::int32_t trait) {
-  switch (trait) {
-    case ONNXLINT_NODE_IS_LIVE:
-      return rule_of(context).get<Liveness>().is_live(node);
-    case ONNXLINT_NODE_AFFECTS_RESULTS:
-      return rule_of(context).get<Execution>().affects_results(node);
-    case ONNXLINT_NODE_CALLS_FUNCTION:
-      return rule_of(context).get<Definitions>().callee(node) != nullptr;
-    default:
-      return false;
-  }
+  if (trait == ONNXLINT_NODE_IS_LIVE) return rule_of(context).get<Liveness>().is_live(node);
+  if (trait == ONNXLINT_NODE_AFFECTS_RESULTS) return rule_of(context).get<Execution>().affects_results(node);
+  return trait == ONNXLINT_NODE_CALLS_FUNCTION && rule_of(context).get<Definitions>().callee(node) != nullptr;
 }
 
 bool has_trait(OnnxlintContext* context, const Value& value, std::int32_t trait) {
-  switch (trait) {
-    case ONNXLINT_VALUE_IS_INPUT:
-      return value.input != nullptr;
-    case ONNXLINT_VALUE_IS_OUTPUT:
-      return value.is_output;
-    case ONNXLINT_VALUE_IS_INITIALIZER:
-      return value.is_initializer();
-    case ONNXLINT_VALUE_IS_LIVE:
-      return rule_of(context).get<Liveness>().is_live(value);
-    case ONNXLINT_VALUE_IS_CONSTANT:
-      return rule_of(context).get<Dependence>().is_constant(value);
-    case ONNXLINT_VALUE_VARIES_WITH_INPUTS:
-      return rule_of(context).get<Dependence>().on_input(value);
-    case ONNXLINT_VALUE_VARIES_WITH_DATA:
-      return rule_of(context).get<Dependence>().on_input_data(value);
-    default:
-      return false;
-  }
+  if (trait == ONNXLINT_VALUE_IS_INPUT) return value.input != nullptr;
+  if (trait == ONNXLINT_VALUE_IS_OUTPUT) return value.is_output;
+  if (trait == ONNXLINT_VALUE_IS_INITIALIZER) return value.is_initializer();
+  if (trait == ONNXLINT_VALUE_IS_LIVE) return rule_of(context).get<Liveness>().is_live(value);
+  if (trait == ONNXLINT_VALUE_IS_CONSTANT) return rule_of(context).get<Dependence>().is_constant(value);
+  if (trait == ONNXLINT_VALUE_VARIES_WITH_INPUTS) return rule_of(context).get<Dependence>().on_input(value);
+  return trait == ONNXLINT_VALUE_VARIES_WITH_DATA && rule_of(context).get<Dependence>().on_input_data(value);
 }
 
 template <class Handle>
@@ -113,22 +95,12 @@ void add_facts(OnnxlintApi& table) {
 }
 
 Expr compute(const Expr& left, std::int32_t operation, const Expr& right) {
-  switch (operation) {
-    case ONNXLINT_ADD:
-      return left + right;
-    case ONNXLINT_SUBTRACT:
-      return left - right;
-    case ONNXLINT_MULTIPLY:
-      return left * right;
-    case ONNXLINT_FLOOR_DIVIDE:
-      return floor_div(left, right);
-    case ONNXLINT_MIN:
-      return min(left, right);
-    case ONNXLINT_MAX:
-      return max(left, right);
-    default:
-      return {};
-  }
+  if (operation == ONNXLINT_ADD) return left + right;
+  if (operation == ONNXLINT_SUBTRACT) return left - right;
+  if (operation == ONNXLINT_MULTIPLY) return left * right;
+  if (operation == ONNXLINT_FLOOR_DIVIDE) return floor_div(left, right);
+  if (operation == ONNXLINT_MIN) return min(left, right);
+  return operation == ONNXLINT_MAX ? max(left, right) : Expr();
 }
 
 void add_sizes(OnnxlintApi& table) {
@@ -174,27 +146,15 @@ const TensorStats* stats_of(OnnxlintContext* context, const OnnxlintTensor* tens
 }
 
 std::optional<double> statistic(const TensorStats& stats, std::int32_t which) {
-  const auto if_any_finite = [&](double value) { return stats.finite > 0 ? std::optional(value) : std::nullopt; };
-  switch (which) {
-    case ONNXLINT_STATISTIC_COUNT:
-      return static_cast<double>(stats.count);
-    case ONNXLINT_STATISTIC_NANS:
-      return static_cast<double>(stats.nans);
-    case ONNXLINT_STATISTIC_INFINITIES:
-      return static_cast<double>(stats.infinities());
-    case ONNXLINT_STATISTIC_ZEROS:
-      return static_cast<double>(stats.zeros);
-    case ONNXLINT_STATISTIC_MIN:
-      return if_any_finite(stats.min);
-    case ONNXLINT_STATISTIC_MAX:
-      return if_any_finite(stats.max);
-    case ONNXLINT_STATISTIC_MEAN:
-      return if_any_finite(stats.mean);
-    case ONNXLINT_STATISTIC_DEVIATION:
-      return if_any_finite(stats.deviation);
-    default:
-      return std::nullopt;
-  }
+  if (which == ONNXLINT_STATISTIC_COUNT) return static_cast<double>(stats.count);
+  if (which == ONNXLINT_STATISTIC_NANS) return static_cast<double>(stats.nans);
+  if (which == ONNXLINT_STATISTIC_INFINITIES) return static_cast<double>(stats.infinities());
+  if (which == ONNXLINT_STATISTIC_ZEROS) return static_cast<double>(stats.zeros);
+  if (stats.finite == 0) return std::nullopt;
+  if (which == ONNXLINT_STATISTIC_MIN) return stats.min;
+  if (which == ONNXLINT_STATISTIC_MAX) return stats.max;
+  if (which == ONNXLINT_STATISTIC_MEAN) return stats.mean;
+  return which == ONNXLINT_STATISTIC_DEVIATION ? std::optional<double>(stats.deviation) : std::nullopt;
 }
 
 void add_tensor_data(OnnxlintApi& table) {

@@ -1,13 +1,12 @@
-#include "plugins/native/domains.h"
-
 #include <limits>
-#include <ranges>
 #include <set>
 
 #include "linter/ops/runtime_operators.h"
 #include "linter/shapes/call.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 #include "plugins/native/callback.h"
+#include "plugins/native/library.h"
 
 namespace onnxlint::plugins::native {
 namespace {
@@ -21,9 +20,7 @@ std::uint64_t bit_of(ElementType type) { return std::uint64_t{1} << static_cast<
 
 TypeSet types_from(std::string_view spellings) {
   TypeSet types;
-  for (const auto word : std::views::split(spellings, ' ')) {
-    const std::string_view spelling(word.begin(), word.end());
-    if (spelling.empty()) continue;
+  for (const std::string_view spelling : parts_of(spellings, " ")) {
     if (const std::optional<ElementType> element = parse_element_type(spelling)) {
       types.tensors |= bit_of(*element);
       continue;

@@ -15,20 +15,12 @@ bool entry_at(const Metadata& metadata, std::size_t index, OnnxlintText* key, On
 }
 
 std::string_view text_of(const Model& model, std::int32_t field) {
-  switch (field) {
-    case ONNXLINT_MODEL_PRODUCER_NAME:
-      return model.producer_name;
-    case ONNXLINT_MODEL_PRODUCER_VERSION:
-      return model.producer_version;
-    case ONNXLINT_MODEL_DOMAIN:
-      return model.domain;
-    case ONNXLINT_MODEL_DOC:
-      return model.doc;
-    case ONNXLINT_MODEL_PATH:
-      return model.file_path;
-    default:
-      return {};
-  }
+  if (field == ONNXLINT_MODEL_PRODUCER_NAME) return model.producer_name;
+  if (field == ONNXLINT_MODEL_PRODUCER_VERSION) return model.producer_version;
+  if (field == ONNXLINT_MODEL_DOMAIN) return model.domain;
+  if (field == ONNXLINT_MODEL_DOC) return model.doc;
+  if (field == ONNXLINT_MODEL_PATH) return model.file_path;
+  return {};
 }
 
 void add_model(OnnxlintApi& table) {
@@ -118,17 +110,13 @@ void add_node(OnnxlintApi& table) {
   };
 }
 
-bool is_scalar(const Attribute& attribute) { return attribute.integer() || attribute.real() || attribute.string(); }
-
 std::size_t item_count(const Attribute& attribute) {
-  const auto size_of = []<class Items>(const Items& items) -> std::size_t {
-    if constexpr (std::is_same_v<Items, std::monostate>) {
-      return 0;
-    } else {
-      return items.size();
-    }
+  const auto size_of = [](const auto& items) -> std::size_t {
+    if constexpr (requires { items.size(); }) return items.size();
+    return 0;
   };
-  return is_scalar(attribute) ? 1 : std::visit(size_of, attribute.items);
+  const bool is_scalar = attribute.integer() || attribute.real() || attribute.string();
+  return is_scalar ? 1 : std::visit(size_of, attribute.items);
 }
 
 // `single` differs from the list where the file repeats the field.

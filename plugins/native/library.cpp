@@ -33,7 +33,7 @@ const OnnxlintApi* get_api(OnnxlintContext* context, std::uint32_t abi_version) 
 std::vector<std::string> outline(const Offer& offer) {
   std::vector<std::string> parts;
   parts.reserve(offer.rules.size());
-  for (const OfferedRule& rule : offer.rules) parts.push_back("rule " + rule.id);
+  for (const OfferedRule& rule : offer.rules) parts.push_back("rule " + rule.description.id);
   for (const OfferedDomain& domain : offer.domains) {
     for (const OfferedOperator& op : domain.operators) parts.push_back(domain.name + ' ' + op.name);
   }

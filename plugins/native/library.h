@@ -2,7 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "linter/model/arena.h"
+#include "linter/ops/custom_operators.h"
 #include "plugins/native/offer.h"
 
 namespace onnxlint::plugins::native {
@@ -21,5 +24,9 @@ struct Library {
   /// The same offer, with callbacks that this process may call. Throws `std::runtime_error`.
   const Offer& opened();
 };
+
+/// The operator domains that the library offers, which point into it and into `storage`. Throws `UserError` if one is
+/// unsound or is taken.
+std::vector<CustomDomain> domains_of(Library& library, Arena& storage, const CustomDomains& taken);
 
 }  // namespace onnxlint::plugins::native

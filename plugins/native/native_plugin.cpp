@@ -9,7 +9,7 @@
 #include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/native/callback.h"
-#include "plugins/native/domains.h"
+#include "plugins/native/library.h"
 #include "reporters/formats.h"
 
 namespace onnxlint::plugins {
@@ -28,27 +28,20 @@ OptionValue default_of(const OfferedOption& option) {
 
 RuleDescription description_of(const OfferedRule& offered) try {
   const OnnxlintRule& raw = offered.raw;
-  if (offered.summary.empty()) throw UserError("it has no summary");
+  RuleDescription description = offered.description;
+  if (description.summary.empty()) throw UserError("it has no summary");
   if (!raw.check_node && !raw.check_graph && !raw.check_model) throw UserError("it has no check");
-  RuleDescription description{
-      .id = offered.id,
-      .category = offered.category.empty() ? Category::custom : parse_plugin_category(offered.category),
-      .severity = severity_from(raw.severity),
-      .on_by_default = !raw.off_by_default,
-      .reads_weights = raw.reads_weights,
-      .summary = offered.summary,
-      .why = offered.why,
-      .remedy = offered.remedy,
-      .quiet = offered.quiet,
-      .example = offered.example,
-      .operators = offered.operators};
+  if (!offered.category.empty()) description.category = parse_plugin_category(offered.category);
+  description.severity = severity_from(raw.severity);
+  description.on_by_default = !raw.off_by_default;
+  description.reads_weights = raw.reads_weights;
   std::ranges::for_each(description.operators, normalise_operator);
   for (const OfferedOption& option : offered.options) {
     description.options.push_back({option.name, default_of(option), option.help});
   }
   return description;
 } catch (const std::runtime_error& error) {
-  throw UserError(fmt::format("rule {}: {}", quote(offered.id), error.what()));
+  throw UserError(fmt::format("rule {}: {}", quote(offered.description.id), error.what()));
 }
 
 class NativeRule : public HostedRule {

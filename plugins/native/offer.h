@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "plugins/hosted_rule.h"
 #include "plugins/sdk/include/onnxlint/plugin.h"
 
 namespace onnxlint::plugins::native {
@@ -23,15 +24,9 @@ struct OfferedOption {
 
 struct OfferedRule {
   OnnxlintRule raw{};  ///< For its numbers and callbacks.
-  std::string id;
   std::string category;
-  std::string summary;
-  std::string why;
-  std::string remedy;
-  std::string quiet;
-  std::string example;
   std::vector<OfferedOption> options;
-  std::vector<std::string> operators;
+  RuleDescription description;  ///< Only its texts and its operators, which are not yet checked.
 };
 
 struct OfferedParameter {

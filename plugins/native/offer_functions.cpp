@@ -63,16 +63,16 @@ OfferedOperator copy(const OnnxlintOperator& op) {
 }
 
 OfferedRule copy(const OnnxlintRule& rule) {
-  return {rule,
-          copy(rule.id),
-          copy(rule.category),
-          copy(rule.summary),
-          copy(rule.why),
-          copy(rule.remedy),
-          copy(rule.quiet),
-          copy(rule.example),
-          copy(rule.options, rule.option_count),
-          copy(rule.operators, rule.operator_count)};
+  return {.raw = rule,
+          .category = copy(rule.category),
+          .options = copy(rule.options, rule.option_count),
+          .description = {.id = copy(rule.id),
+                          .summary = copy(rule.summary),
+                          .why = copy(rule.why),
+                          .remedy = copy(rule.remedy),
+                          .quiet = copy(rule.quiet),
+                          .example = copy(rule.example),
+                          .operators = copy(rule.operators, rule.operator_count)}};
 }
 
 OfferedDomain copy(const OnnxlintDomain& domain) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
 #include <thread>
 
 #include "linter/model/wording.h"
@@ -26,7 +27,7 @@ Child::Child(const Launch& launch, const Limits& limits) : limits_(limits) {
     process_.emplace(launch.command, Wiring{.guest_channel = ends.far.get()});
     channel_ = std::move(ends.near);
   } catch (const IoError& error) {
-    throw ChildError(fmt::format("cannot run {}: {}", quote(launch.command.arguments.front()), error.what()));
+    throw std::runtime_error(fmt::format("cannot run {}: {}", quote(launch.command.arguments.front()), error.what()));
   }
 }
 
@@ -39,7 +40,8 @@ std::string Child::read_line() {
   std::size_t end = received_.find('\n', taken_);
   while (end == std::string::npos) {
     received_.erase(0, std::exchange(taken_, 0));
-    if (received_.size() > longest_line) throw ChildError("it broke the protocol with a line of more than 16 MiB");
+    if (received_.size() > longest_line)
+      throw std::runtime_error("it broke the protocol with a line of more than 16 MiB");
     const std::size_t searched = received_.size();
     if (!await(Direction::in) || !receive_some(channel_.get(), received_)) fail_for_silence();
     end = received_.find('\n', searched);
@@ -61,7 +63,7 @@ bool Child::await(Direction direction) {
 void Child::enforce_limits() {
   const auto now = std::chrono::steady_clock::now();
   if (limits_.seconds > 0 && std::chrono::duration<double>(now - started_).count() > limits_.seconds) {
-    throw ChildError(fmt::format("it did not answer within the time limit of {} s", limits_.seconds));
+    throw std::runtime_error(fmt::format("it did not answer within the time limit of {} s", limits_.seconds));
   }
   if (limits_.mebibytes == 0 || now - last_measured_ < tick) return;
   last_measured_ = now;
@@ -72,7 +74,7 @@ void Child::check_peak_memory() const { require_within_limit(process_->peak_memo
 
 void Child::require_within_limit(std::uint64_t mebibytes) const {
   if (limits_.mebibytes == 0 || mebibytes <= limits_.mebibytes) return;
-  throw ChildError(
+  throw std::runtime_error(
       fmt::format("its process went over the memory limit of {} MiB, which `--memory-limit` sets", limits_.mebibytes));
 }
 
@@ -80,8 +82,9 @@ void Child::fail_for_silence() const {
   constexpr auto patience = std::chrono::seconds(2) / tick;
   for (int ticks = 0; ticks < patience && !process_->ending(); ++ticks) std::this_thread::sleep_for(tick);
   const std::string_view rest = std::string_view(received_).substr(taken_);
-  throw ChildError(fmt::format("its process {} {}", fate_of(process_->ending()),
-                               rest.empty() ? "before it had answered" : "in the middle of the line " + quote(rest)));
+  throw std::runtime_error(
+      fmt::format("its process {} {}", fate_of(process_->ending()),
+                  rest.empty() ? "before it had answered" : "in the middle of the line " + quote(rest)));
 }
 
 }  // namespace onnxlint::plugins

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -18,14 +17,9 @@ struct Launch {
   std::string prologue;  ///< Sent before the protocol begins.
 };
 
-/// A process cannot be spoken to any further. The message is a clause: "its process crashed".
-class ChildError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// A process that is spoken to over its descriptor 3, and whose output goes to standard error. Neither it nor what it
-/// starts outlives this object or this process. All of it throws `ChildError`.
+/// starts outlives this object or this process. All of it throws `std::runtime_error` once the process cannot be
+/// spoken to any further, with a clause: "its process crashed".
 class Child {
  public:
   /// The time limit is for its whole life. The memory limit is for it, and for each process that it starts.

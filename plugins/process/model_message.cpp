@@ -1,6 +1,5 @@
 #include "plugins/process/model_message.h"
 
-#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -163,9 +162,8 @@ class ModelWriter {
   }
 
   void item(std::string_view text) { json_.string(valid_utf8(text)); }
-  void item(std::int64_t integer) { json_.literal(std::to_string(integer)); }
-  void item(float real) { write_real(json_, real); }
-  void item(double real) { write_real(json_, real); }
+  void item(std::int64_t integer) { json_.number(integer); }
+  void item(std::floating_point auto real) { write_real(json_, real); }
 
   void item(const Expr& size) {
     if (size.is_symbolic() && size.is_explicit()) {

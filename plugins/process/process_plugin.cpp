@@ -1,9 +1,10 @@
 #include "plugins/process/process_plugin.h"
 
 #include <deque>
-
 #include <mutex>
+
 #include "linter/engine/context.h"
+#include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 #include "linter/workers/packing.h"
 #include "plugins/hosted_rule.h"
@@ -39,26 +40,20 @@ std::vector<RuleDescription> greet(Child& child, const Launch& launch) {
   return std::move(rules->rules);
 }
 
-struct OptionWriter {
-  JsonWriter& json;
-
-  void operator()(bool value) const { json.boolean(value); }
-  void operator()(std::int64_t value) const { json.literal(std::to_string(value)); }
-  void operator()(double value) const { protocol::write_real(json, value); }
-  void operator()(const std::string& value) const { json.string(protocol::valid_utf8(value)); }
-  void operator()(const std::vector<std::string>& values) const {
-    json.array([&] { std::ranges::for_each(values, *this); });
-  }
-};
+void write_option(JsonWriter& json, const OptionValue& value) {
+  if (const auto* const truth = std::get_if<bool>(&value)) json.boolean(*truth);
+  if (const auto* const integer = std::get_if<std::int64_t>(&value)) json.number(*integer);
+  if (const auto* const real = std::get_if<double>(&value)) protocol::write_real(json, *real);
+  if (const auto* const text = std::get_if<std::string>(&value)) json.string(protocol::valid_utf8(*text));
+  if (const auto* const list = std::get_if<std::vector<std::string>>(&value)) json.strings(*list, protocol::valid_utf8);
+}
 
 std::string check_request(const Context& context) {
   const Rule& rule = context.rule();
   return protocol::request("check", [&](JsonWriter& json) {
     json.key("rule").string(rule.id);
     json.key("options").object([&] {
-      for (const OptionSpec* option : rule.options) {
-        std::visit(OptionWriter{json.key(option->name)}, value_of(*option, context));
-      }
+      for (const OptionSpec* option : rule.options) write_option(json.key(option->name), value_of(*option, context));
     });
   });
 }
@@ -81,10 +76,8 @@ void report_finding(const protocol::Found& found, const ModelMessage& parts, Con
   report.help("{}", found.help);
   if (found.severity) report.lower_to(*found.severity);
   if (!found.subject.empty()) report.subject(found.subject);
-  std::vector<const Node*> trail;
-  trail.reserve(found.trail.size());
-  for (const std::uint64_t number : found.trail) trail.push_back(&numbered(parts.nodes, number, "node"));
-  if (!trail.empty()) report.trail(trail);
+  const auto node_at = [&](std::uint64_t number) { return &numbered(parts.nodes, number, "node"); };
+  if (!found.trail.empty()) report.trail(mapped(found.trail, node_at));
 }
 
 // The processes of one plugin. They need no time limit, because a worker has one.
@@ -134,10 +127,9 @@ class Session {
       if (const auto* const failed = std::get_if<protocol::Failed>(&reply)) return *failed;
       if (const auto* const found = std::get_if<protocol::Found>(&reply)) {
         report_finding(*found, model, context);
-      } else if (const auto* const read = std::get_if<protocol::ReadTensor>(&reply)) {
-        protocol::send_elements(child, numbered(model.tensors, read->tensor, "tensor"), context);
-      } else if (const auto* const measure = std::get_if<protocol::MeasureTensor>(&reply)) {
-        protocol::send_statistics(child, numbered(model.tensors, measure->tensor, "tensor"), context);
+      } else if (const auto* const question = std::get_if<protocol::TensorQuestion>(&reply)) {
+        const auto answer = question->wants_statistics ? protocol::send_statistics : protocol::send_elements;
+        answer(child, numbered(model.tensors, question->tensor, "tensor"), context);
       } else {
         throw Violation("it broke the protocol: `check` cannot be answered with `rules`");
       }

@@ -9,8 +9,10 @@
 
 namespace onnxlint::plugins {
 
-// Both throw `UserError` with the cause.
+// All throw `UserError` with the cause.
 
+/// How to run a Python plugin, given the absolute path of its file or the name of its entry point.
+Launch python_launch(const std::string& location);
 /// Starts the process, and returns its rules and the launch, packed.
 std::string ask_process_plugin(const Launch& launch, const Limits& limits);
 /// Each worker or thread that runs one of the rules starts another process, which is kept for the next model.

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "linter/config/read_config.h"
@@ -141,8 +139,8 @@ Reply read_reply(const Json& json) {
   const std::string type = Field(json, "type").required().text();
   if (type == "rules") return read_rules(json);
   if (type == "finding") return read_finding(json);
-  if (type == "read") return ReadTensor{*Field(json, "tensor").required().index()};
-  if (type == "measure") return MeasureTensor{*Field(json, "tensor").required().index()};
+  if (type == "read") return TensorQuestion{*Field(json, "tensor").required().index(), false};
+  if (type == "measure") return TensorQuestion{*Field(json, "tensor").required().index(), true};
   if (type == "done") return Done{};
   if (type == "error") return Failed{Field(json, "message").required().text(), Field(json, "notes").texts()};
   throw unknown_name("type", type,

@@ -39,12 +39,9 @@ struct Found {
   std::vector<std::uint64_t> trail;
 };
 
-struct ReadTensor {
+struct TensorQuestion {
   std::uint64_t tensor = 0;
-};
-
-struct MeasureTensor {
-  std::uint64_t tensor = 0;
+  bool wants_statistics = false;  ///< Or else its elements.
 };
 
 struct Done {};
@@ -54,7 +51,7 @@ struct Failed {
   std::vector<std::string> notes;
 };
 
-using Reply = std::variant<Rules, Found, ReadTensor, MeasureTensor, Done, Failed>;
+using Reply = std::variant<Rules, Found, TensorQuestion, Done, Failed>;
 
 /// A pure function of the bytes. Throws `Violation`, and nothing else.
 Reply parse_reply(std::string_view line);

@@ -1,5 +1,3 @@
-#include "plugins/process/python.h"
-
 #include <fmt/format.h>
 
 #include <array>
@@ -18,6 +16,7 @@ namespace fs = std::filesystem;
 
 // The modules of python/onnxlint/plugin. The program carries them, so that they fit it and need not be installed.
 constexpr auto runtime_sources = std::to_array<EmbeddedFile>({
+#include "plugins/process/process_plugin.h"
 #include "python_runtime.inc"
 });
 

@@ -1,27 +1,11 @@
 #include "plugins/process/request.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "linter/text/characters.h"
 #include "linter/text/printable.h"
 
 namespace onnxlint::plugins::protocol {
-namespace {
-
-template <class Real>
-void write_any_real(JsonWriter& json, Real real) {
-  const std::string text = std::isnan(real) ? "nan" : fmt::to_string(real);
-  if (!std::isfinite(real)) {
-    json.string(text);
-  } else {
-    json.literal(text.find_first_of(".e") == std::string::npos ? text + ".0" : text);
-  }
-}
-
-}  // namespace
 
 std::string valid_utf8(std::string_view text) {
   std::string valid;
@@ -32,8 +16,5 @@ std::string valid_utf8(std::string_view text) {
   }
   return valid;
 }
-
-void write_real(JsonWriter& json, double real) { write_any_real(json, real); }
-void write_real(JsonWriter& json, float real) { write_any_real(json, real); }
 
 }  // namespace onnxlint::plugins::protocol

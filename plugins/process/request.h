@@ -2,8 +2,10 @@
 
 // Helpers for the lines that are sent to a plugin's process.
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <concepts>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -24,9 +26,15 @@ std::string request(std::string_view type, std::invocable<JsonWriter&> auto writ
 /// Text from a model, with `\xff` for each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 
-/// JSON has no infinity or NaN, so they become the strings `inf`, `-inf` and `nan`.
-void write_real(JsonWriter& json, double real);
-/// With the fewest digits that tell it from other 32-bit floats: `1e-05`.
-void write_real(JsonWriter& json, float real);
+/// With the fewest digits that tell it from others of its type: `1e-05`. JSON has no infinity or NaN, so they become
+/// the strings `inf`, `-inf` and `nan`.
+void write_real(JsonWriter& json, std::floating_point auto real) {
+  const std::string text = std::isnan(real) ? "nan" : fmt::to_string(real);
+  if (!std::isfinite(real)) {
+    json.string(text);
+  } else {
+    json.literal(text.find_first_of(".e") == std::string::npos ? text + ".0" : text);
+  }
+}
 
 }  // namespace onnxlint::plugins::protocol

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdlib>
 #include <limits>
+#include <map>
 #include <set>
 
-#include <map>
 #include "linter/conditions/evaluator.h"
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"

@@ -26,12 +26,6 @@ void write_changes(JsonWriter& json, const std::vector<Change>& changes, Values 
   });
 }
 
-void write_findings(JsonWriter& json, const std::vector<Finding>& findings) {
-  json.array(Layout::lines, [&] {
-    for (const Finding& finding : findings) reporters::write_finding(json, finding);
-  });
-}
-
 void write_totals(JsonWriter& json, std::string_view key, const std::optional<Snapshot::Totals>& totals) {
   if (!totals) return;
   json.key(key).object([&] {
@@ -58,9 +52,9 @@ void write_model_object(JsonWriter& json, const ModelDiff& diff) {
     write_changes(json.key("weights"), diff.weights);
     json.key("same_weights").number(diff.same_weights);
     json.key("uncompared_weights").number(diff.uncompared_weights);
-    write_findings(json.key("breaking_changes"), diff.breaking);
-    write_findings(json.key("new_findings"), diff.new_findings);
-    write_findings(json.key("gone_findings"), diff.gone_findings);
+    reporters::write_findings(json.key("breaking_changes"), diff.breaking);
+    reporters::write_findings(json.key("new_findings"), diff.new_findings);
+    reporters::write_findings(json.key("gone_findings"), diff.gone_findings);
   });
 }
 

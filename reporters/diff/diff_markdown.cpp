@@ -5,7 +5,7 @@
 #include "linter/model/wording.h"
 #include "reporters/diff/diff_views.h"
 #include "reporters/diff/diff_wording.h"
-#include "reporters/markdown_findings.h"
+#include "reporters/formats.h"
 #include "reporters/markdown_text.h"
 
 namespace onnxlint::views {
@@ -17,7 +17,7 @@ using reporters::markdown_prose;
 // GitHub refuses a comment of more than 65,536 characters.
 constexpr std::size_t longest_report = 60'000;
 
-std::string cell(const std::string& text) { return text.empty() ? "" : reporters::markdown_cell_code(text); }
+std::string cell(const std::string& text) { return text.empty() ? "" : markdown_code(text, /*in_cell=*/true); }
 
 std::string table_of(const std::vector<DiffRow>& rows) {
   if (rows.empty()) return {};

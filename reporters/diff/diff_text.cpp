@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "linter/model/wording.h"
 #include "linter/text/printable.h"
 #include "reporters/diff/diff_views.h"
 #include "reporters/diff/diff_wording.h"

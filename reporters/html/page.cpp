@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -97,15 +96,13 @@ std::string place_block(std::string_view place, std::string_view quoted) {
 
 void write_article(std::string& out, const Shown& shown) {
   const Finding& finding = *shown.finding;
-  const auto to = std::back_inserter(out);
   const auto remark = [&](std::string_view label, std::string_view text) {
-    fmt::format_to(to, "<p><b>{}</b> {}</p>", label, prose(text));
+    out += fmt::format("<p><b>{}</b> {}</p>", label, prose(text));
   };
-  fmt::format_to(to,
-                 R"(<article class="{0}" data-severity="{0}" data-rule="{1}" data-count="{2}"><div class="words">)"
-                 R"(<p>{3} <a href="#rule-{1}">{1}</a></p><h3>{4}</h3>)",
-                 finding.severity, markup_text(finding.rule), 1 + shown.folded,
-                 badge(in_words(finding.severity), in_words(finding.severity)), prose(finding.message));
+  out += fmt::format(R"(<article class="{0}" data-severity="{0}" data-rule="{1}" data-count="{2}"><div class="words">)"
+                     R"(<p>{3} <a href="#rule-{1}">{1}</a></p><h3>{4}</h3>)",
+                     finding.severity, markup_text(finding.rule), 1 + shown.folded,
+                     badge(in_words(finding.severity), in_words(finding.severity)), prose(finding.message));
   if (points_at_source(finding))
     out += place_block(markup_text(source_position(*finding.source)), finding.source->code);
   out += place_block(prose(place_with_line(finding)), finding.excerpt);

@@ -4,7 +4,6 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "linter/finding/finding.h"
 #include "linter/finding/inventory.h"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <numeric>
 
 #include "linter/text/characters.h"
@@ -170,23 +169,22 @@ std::string svg_of(const Picture& picture) {
   std::string out =
       fmt::format(R"(<svg role="img" aria-label="The nodes around the finding" width="{0}" viewBox="0 0 {0} {1}">)",
                   layout.width(), layout.height());
-  const auto to = std::back_inserter(out);
   const auto is_marked = [&](std::size_t box) { return picture.boxes[box].mark != Picture::Mark::none; };
   for (std::size_t i = 0; i < picture.arrows.size(); ++i) {
     const Picture::Arrow& arrow = picture.arrows[i];
-    fmt::format_to(to, R"(<path{} d="{}"/>)", is_marked(arrow.from) && is_marked(arrow.to) ? R"( class="trail")" : "",
-                   path_of(layout, layout.route_of(i)));
+    out += fmt::format(R"(<path{} d="{}"/>)", is_marked(arrow.from) && is_marked(arrow.to) ? R"( class="trail")" : "",
+                       path_of(layout, layout.route_of(i)));
   }
   for (std::size_t i = 0; i < picture.boxes.size(); ++i) {
     const Picture::Box& box = picture.boxes[i];
     const int width = layout.box_width(i);
-    fmt::format_to(to, R"svg(<g class="{}{}" transform="translate({} {})"><rect x="{}" width="{}" height="{}"/>)svg",
-                   kinds.at(static_cast<std::size_t>(box.kind)), marks.at(static_cast<std::size_t>(box.mark)),
-                   layout.slot(i).x, layout.top(i), -width / 2, width, box_height);
-    fmt::format_to(to, R"(<text class="title" y="{}">{}</text>)", box.detail.empty() ? 23 : 16, markup_text(box.title));
-    if (!box.detail.empty()) fmt::format_to(to, R"(<text y="30">{}</text>)", markup_text(box.detail));
+    out += fmt::format(R"svg(<g class="{}{}" transform="translate({} {})"><rect x="{}" width="{}" height="{}"/>)svg",
+                       kinds.at(static_cast<std::size_t>(box.kind)), marks.at(static_cast<std::size_t>(box.mark)),
+                       layout.slot(i).x, layout.top(i), -width / 2, width, box_height);
+    out += fmt::format(R"(<text class="title" y="{}">{}</text>)", box.detail.empty() ? 23 : 16, markup_text(box.title));
+    if (!box.detail.empty()) out += fmt::format(R"(<text y="30">{}</text>)", markup_text(box.detail));
     if (const std::string_view label = layout.slot(i).label; !label.empty()) {
-      fmt::format_to(to, R"(<text y="{}">{}</text>)", box_height + 13, markup_text(label));
+      out += fmt::format(R"(<text y="{}">{}</text>)", box_height + 13, markup_text(label));
     }
     out += "</g>";
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "linter/text/plain_text.h"
 #include "reporters/html/parts.h"
@@ -59,10 +58,10 @@ std::string weight_table(std::span<const Inventory::Weight> weights) {
   std::string out =
       "<table><thead><tr><th>Tensor<th>Type<th>Min<th>Range<th>Max<th>Mean<th>Deviation<th>Zeros<th>NaN, Inf<tbody>";
   for (const auto& [name, type, range] : weights) {
-    fmt::format_to(std::back_inserter(out), "<tr{}><td>{}<td>{}{}<td>{:.0f}%<td>{}",
-                   range.non_finite > 0 ? R"( class="non-finite")" : "", markup_text(name), markup_text(type),
-                   range_cells(range, scale), 100 * static_cast<double>(range.zeros) / static_cast<double>(range.count),
-                   grouped(range.non_finite));
+    out += fmt::format("<tr{}><td>{}<td>{}{}<td>{:.0f}%<td>{}", range.non_finite > 0 ? R"( class="non-finite")" : "",
+                       markup_text(name), markup_text(type), range_cells(range, scale),
+                       100 * static_cast<double>(range.zeros) / static_cast<double>(range.count),
+                       grouped(range.non_finite));
   }
   return out + "</table>";
 }

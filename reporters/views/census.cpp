@@ -6,11 +6,6 @@
 #include "linter/model/wording.h"
 
 namespace onnxlint::views {
-namespace {
-
-constexpr std::size_t largest_listed = 10;
-
-}  // namespace
 
 Census::Census(const Model& model) {
   std::vector<std::uint64_t> by_id(model.operators.size());
@@ -31,6 +26,7 @@ Census::Census(const Model& model) {
   });
   std::ranges::stable_sort(largest, std::greater(),
                            [](const NamedTensor& named) { return named.tensor->stored_size(); });
+  constexpr std::size_t largest_listed = 10;
   largest.resize(std::min(largest.size(), largest_listed));
 }
 

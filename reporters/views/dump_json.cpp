@@ -13,8 +13,8 @@ void write_value(JsonWriter& json, const Value* value, const Inference& inferenc
   json.object([&] { write_value_members(json, *value, inference); });
 }
 
-void write_node(JsonWriter& json, const Node& node, const Inference& inference) {
-  json.object([&] {
+void write_nodes(JsonWriter& json, const Graph& graph, const Inference& inference) {
+  json.objects(Layout::lines, graph.nodes, [&](const Node& node) {
     json.optional("name", shown(node.name));
     json.key("op_type").string(shown(node.op->type));
     json.optional("domain", shown(node.op->domain));
@@ -39,9 +39,7 @@ void write_graph(JsonWriter& json, const Graph& graph, const Inference& inferenc
         if (value->is_initializer()) write_value(json, value, inference);
       }
     });
-    json.key("nodes").array(Layout::lines, [&] {
-      for (const Node& node : graph.nodes) write_node(json, node, inference);
-    });
+    write_nodes(json.key("nodes"), graph, inference);
     write_side("outputs", graph.outputs);
   });
 }

@@ -7,7 +7,6 @@
 #include "linter/model/wording.h"
 #include "linter/text/json_writer.h"
 #include "linter/text/plain_text.h"
-#include "reporters/views/listing.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/views.h"
 
@@ -29,19 +28,19 @@ class TextDump {
                                           : fmt::format("graph {} {}", graph->path(), identifier(graph->name)));
     }
     anchor_value_infos();
-    return {.text = std::move(out_), .anchors = std::move(anchors_)};
+    return std::move(listing_);
   }
 
  private:
   // A line starts with a word of ours or a quoted name, so that none can pose as a command to a CI runner.
   template <class... Args>
   void line(fmt::format_string<Args...> text, Args&&... args) {
-    out_.append(2 * depth_, ' ').append(shown(fmt::format(text, std::forward<Args>(args)...))).append("\n");
+    listing_.text.append(2 * depth_, ' ').append(shown(fmt::format(text, std::forward<Args>(args)...))).append("\n");
     ++line_count_;
   }
 
   /// Ties the last line to a part of the file.
-  void anchor(Place place) { anchors_.push_back({.line = line_count_ - 1, .place = place}); }
+  void anchor(Place place) { listing_.anchors.push_back({.line = line_count_ - 1, .place = place}); }
 
   void define(const Value* value) {
     if (value) defining_lines_[value->id] = line_count_ - 1;
@@ -52,7 +51,7 @@ class TextDump {
     for (const Graph* graph : model_.graphs) {
       for (const ValueInfo& entry : graph->value_infos) {
         const std::size_t defined_at = entry.value ? defining_lines_[entry.value->id] : 0;
-        if (defined_at > 0) anchors_.push_back({.line = defined_at, .place = entry.place});
+        if (defined_at > 0) listing_.anchors.push_back({.line = defined_at, .place = entry.place});
       }
     }
   }
@@ -121,8 +120,7 @@ class TextDump {
   const Model& model_;
   Analyses analyses_;
   const Inference& inference_;
-  std::string out_;
-  std::vector<Anchor> anchors_;
+  Listing listing_;
   std::vector<std::size_t> defining_lines_;  ///< By value id; 0 for a value that nothing defines.
   std::size_t line_count_ = 0;
   std::size_t depth_ = 0;

@@ -9,8 +9,8 @@
 #include "linter/edit/prose.h"
 #include "linter/text/plain_text.h"
 #include "reporters/views/line_diff.h"
-#include "reporters/views/listing.h"
 #include "reporters/views/shown.h"
+#include "reporters/views/views.h"
 
 namespace onnxlint::views {
 namespace {

@@ -4,6 +4,7 @@
 // and without secrets.
 
 #include <string>
+#include <vector>
 
 #include "linter/model/model.h"
 
@@ -18,5 +19,19 @@ std::string dump_text(const Model& model);
 std::string dump_json(const Model& model);
 /// The lines of `dump_text` as JSON, each with the bytes that it stands for, by which an editor places findings.
 std::string dump_listing(const Model& model);
+
+/// A part of the file, and the line of the dump that stands for it.
+struct Anchor {
+  std::size_t line = 0;
+  Place place;
+};
+
+struct Listing {
+  std::string text;
+  std::vector<Anchor> anchors;
+};
+
+/// What `dump_text` prints, with its anchors.
+Listing list_model(const Model& model);
 
 }  // namespace onnxlint::views
