@@ -73,29 +73,16 @@ void add_payload(std::vector<Payload>& payloads, const Payload& more) {
   }
 }
 
+// For any field of a tensor but its `dims`.
 std::optional<Payload> read_payload(const WireMessage& message) {
   const auto field = static_cast<DataField>(message.field());
-  switch (message.tag()) {
-    case bytes_tag(4):
-    case fixed32_tag(4):
-      return count_fixed(field, message, sizeof(float));
-    case bytes_tag(10):
-    case fixed64_tag(10):
-      return count_fixed(field, message, sizeof(double));
-    case bytes_tag(9):
-      return count_fixed(field, message, 1);
-    case bytes_tag(6):
-      return Payload{field, 1, 1};
-    case bytes_tag(5):
-    case varint_tag(5):
-    case bytes_tag(7):
-    case varint_tag(7):
-    case bytes_tag(11):
-    case varint_tag(11):
-      return count_varints(field, message);
-    default:
-      return std::nullopt;
-  }
+  const std::optional<Content> content = content_of(message, Content::tensor);
+  if (content == Content::reals) return count_fixed(field, message, sizeof(float));
+  if (content == Content::doubles) return count_fixed(field, message, sizeof(double));
+  if (content == Content::integers) return count_varints(field, message);
+  if (message.tag() == bytes_tag(9)) return count_fixed(field, message, 1);
+  if (message.tag() == bytes_tag(6)) return Payload{field, 1, 1};
+  return std::nullopt;
 }
 
 }  // namespace

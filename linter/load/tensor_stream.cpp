@@ -5,7 +5,7 @@
 
 #include "linter/load/lfs_pointer.h"
 #include "linter/load/packed_elements.h"
-#include "linter/load/wire.h"
+#include "linter/load/wire_schema.h"
 
 namespace onnxlint {
 namespace {
@@ -16,11 +16,7 @@ bool holds_varints(DataField field) {
 
 // Whether the current field is part of the payload, and not an unknown one with the same number.
 bool is_part_of(const WireMessage& message, DataField field) {
-  if (message.field() != static_cast<std::uint32_t>(field)) return false;
-  if (message.wire_type() == WireType::bytes) return true;
-  if (field == DataField::float_data) return message.wire_type() == WireType::fixed32;
-  if (field == DataField::double_data) return message.wire_type() == WireType::fixed64;
-  return holds_varints(field) && message.wire_type() == WireType::varint;
+  return message.field() == static_cast<std::uint32_t>(field) && content_of(message, Content::tensor).has_value();
 }
 
 std::optional<Extent> external_extent(const Tensor& tensor, std::uint64_t size, const ExternalFile* file) {

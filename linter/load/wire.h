@@ -38,7 +38,6 @@ constexpr std::uint32_t tag_of(std::uint32_t field, WireType type) { return fiel
 constexpr std::uint32_t varint_tag(std::uint32_t field) { return tag_of(field, WireType::varint); }
 constexpr std::uint32_t bytes_tag(std::uint32_t field) { return tag_of(field, WireType::bytes); }
 constexpr std::uint32_t fixed32_tag(std::uint32_t field) { return tag_of(field, WireType::fixed32); }
-constexpr std::uint32_t fixed64_tag(std::uint32_t field) { return tag_of(field, WireType::fixed64); }
 
 /// Steps through the fields of one message. Throws `WireError`.
 class WireMessage {
