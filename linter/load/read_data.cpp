@@ -99,28 +99,15 @@ MetadataEntry read_entry(WireMessage message, Arena& arena) {
 Type read_type(WireMessage message, Arena& arena) {
   Type type;
   while (message.next()) {
-    switch (message.tag()) {
-      case bytes_tag(1):
-        type = read_tensor_type(TypeKind::tensor, message.message(), arena);
-        break;
-      case bytes_tag(4):
-        type = read_container_type(TypeKind::sequence, message.message(), arena);
-        break;
-      case bytes_tag(5):
-        type = read_container_type(TypeKind::map, message.message(), arena);
-        break;
-      case bytes_tag(7):
-        check_field(message, Content::type);
-        type = {.kind = TypeKind::opaque};
-        break;
-      case bytes_tag(8):
-        type = read_tensor_type(TypeKind::sparse_tensor, message.message(), arena);
-        break;
-      case bytes_tag(9):
-        type = read_container_type(TypeKind::optional, message.message(), arena);
-        break;
-      default:
-        break;
+    const std::uint32_t tag = message.tag();
+    if (tag == bytes_tag(1)) type = read_tensor_type(TypeKind::tensor, message.message(), arena);
+    if (tag == bytes_tag(4)) type = read_container_type(TypeKind::sequence, message.message(), arena);
+    if (tag == bytes_tag(5)) type = read_container_type(TypeKind::map, message.message(), arena);
+    if (tag == bytes_tag(8)) type = read_tensor_type(TypeKind::sparse_tensor, message.message(), arena);
+    if (tag == bytes_tag(9)) type = read_container_type(TypeKind::optional, message.message(), arena);
+    if (tag == bytes_tag(7)) {
+      check_field(message, Content::type);
+      type = {.kind = TypeKind::opaque};
     }
   }
   return type;

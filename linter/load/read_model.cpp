@@ -69,43 +69,19 @@ class ModelReader {
     std::vector<OpsetImport> opsets;
     std::vector<MetadataEntry> metadata;
     while (message.next()) {
-      switch (message.tag()) {
-        case varint_tag(1):
-          model_.ir_version = message.integer();
-          break;
-        case bytes_tag(2):
-          model_.producer_name = text(message);
-          break;
-        case bytes_tag(3):
-          model_.producer_version = text(message);
-          break;
-        case bytes_tag(4):
-          model_.domain = text(message);
-          break;
-        case varint_tag(5):
-          model_.model_version = message.integer();
-          break;
-        case bytes_tag(6):
-          model_.doc = text(message);
-          break;
-        case bytes_tag(7):
-          graph_parts_.push_back(message.message());
-          break;
-        case bytes_tag(8):
-          opsets.push_back(read_opset(message.message()));
-          break;
-        case bytes_tag(14):
-          metadata.push_back(read_entry(message.message(), arena_));
-          break;
-        case bytes_tag(20):
-          training_infos_.push_back(message.message());
-          break;
-        case bytes_tag(25):
-          function_messages_.push_back(message.message());
-          break;
-        default:
-          check_field(message, Content::model);
-      }
+      const std::uint32_t tag = message.tag();
+      if (tag == varint_tag(1)) model_.ir_version = message.integer();
+      if (tag == bytes_tag(2)) model_.producer_name = text(message);
+      if (tag == bytes_tag(3)) model_.producer_version = text(message);
+      if (tag == bytes_tag(4)) model_.domain = text(message);
+      if (tag == varint_tag(5)) model_.model_version = message.integer();
+      if (tag == bytes_tag(6)) model_.doc = text(message);
+      if (tag == bytes_tag(7)) graph_parts_.push_back(message.message());
+      if (tag == bytes_tag(8)) opsets.push_back(read_opset(message.message()));
+      if (tag == bytes_tag(14)) metadata.push_back(read_entry(message.message(), arena_));
+      if (tag == bytes_tag(20)) training_infos_.push_back(message.message());
+      if (tag == bytes_tag(25)) function_messages_.push_back(message.message());
+      if (tag == bytes_tag(26)) check_field(message, Content::model);
     }
     model_.opsets = arena_.copy(opsets);
     model_.metadata = {arena_.copy(metadata)};
@@ -306,44 +282,21 @@ class ModelReader {
     // A graph given as a default belongs to no node, and so to no scope.
     const SubgraphReader skip_graph = [](const WireMessage&, std::string_view) -> const Graph* { return nullptr; };
     while (message.next()) {
-      switch (message.tag()) {
-        case bytes_tag(1):
-          draft.graph->name = function.name = text(message);
-          break;
-        case bytes_tag(4):
-          draft.inputs.push_back({.name = text(message), .place = message.content()});
-          break;
-        case bytes_tag(5):
-          draft.outputs.push_back({.name = text(message), .place = message.content()});
-          break;
-        case bytes_tag(6):
-          attribute_names.push_back(text(message));
-          break;
-        case bytes_tag(8):
-          draft.graph->doc = text(message);
-          break;
-        case bytes_tag(9):
-          opsets.push_back(read_opset(message.message()));
-          break;
-        case bytes_tag(10):
-          function.domain = normal_domain(text(message));
-          break;
-        case bytes_tag(11):
-          check_field(message, Content::function);
-          attribute_defaults.push_back(read_attribute(message.message(), arena_, skip_graph));
-          if (!attribute_defaults.back().graphs().empty()) attribute_defaults.back().items = {};
-          break;
-        case bytes_tag(12):
-          draft.value_infos.push_back(read_value_info(message.message(), arena_));
-          break;
-        case bytes_tag(13):
-          function.overload = text(message);
-          break;
-        case bytes_tag(14):
-          metadata.push_back(read_entry(message.message(), arena_));
-          break;
-        default:
-          break;
+      const std::uint32_t tag = message.tag();
+      if (tag == bytes_tag(1)) draft.graph->name = function.name = text(message);
+      if (tag == bytes_tag(4)) draft.inputs.push_back({.name = text(message), .place = message.content()});
+      if (tag == bytes_tag(5)) draft.outputs.push_back({.name = text(message), .place = message.content()});
+      if (tag == bytes_tag(6)) attribute_names.push_back(text(message));
+      if (tag == bytes_tag(8)) draft.graph->doc = text(message);
+      if (tag == bytes_tag(9)) opsets.push_back(read_opset(message.message()));
+      if (tag == bytes_tag(10)) function.domain = normal_domain(text(message));
+      if (tag == bytes_tag(12)) draft.value_infos.push_back(read_value_info(message.message(), arena_));
+      if (tag == bytes_tag(13)) function.overload = text(message);
+      if (tag == bytes_tag(14)) metadata.push_back(read_entry(message.message(), arena_));
+      if (tag == bytes_tag(11)) {
+        check_field(message, Content::function);
+        attribute_defaults.push_back(read_attribute(message.message(), arena_, skip_graph));
+        if (!attribute_defaults.back().graphs().empty()) attribute_defaults.back().items = {};
       }
     }
     function.attribute_names = arena_.copy(attribute_names);
