@@ -33,8 +33,7 @@ class ModelReader {
     read_header(WireMessage(*model_.bytes));
     if (graph_parts_.empty()) return;
 
-    OperatorScope main_scope{.opsets = model_.opsets};
-    scope_ = &main_scope;
+    scope_ = {.opsets = model_.opsets};
     model_.graph = read_graph(graph_parts_, {.role = GraphRole::main});
     for (const WireMessage& info : training_infos_) read_training_info(info);
 
@@ -231,18 +230,18 @@ class ModelReader {
     const auto lengths =
         std::bit_cast<std::array<char, 2 * sizeof(std::size_t)>>(std::array{domain.size(), type.size()});
     key_.assign(lengths.data(), lengths.size()).append(domain).append(type).append(overload);
-    if (const Operator* known = scope_->by_key.get(key_)) return known;
+    if (const Operator* known = scope_.by_key.get(key_)) return known;
 
     Operator& op = arena_.make<Operator>({
         .domain = arena_.text(normal_domain(domain)),
         .type = arena_.text(type),
         .overload = arena_.text(overload),
-        .opset = imported_version(scope_->opsets, normal_domain(domain)),
+        .opset = imported_version(scope_.opsets, normal_domain(domain)),
         .id = static_cast<std::uint32_t>(operators_.size()),
         .spells_default_domain = domain == default_domain_alias,
     });
     operators_.push_back(&op);
-    return scope_->by_key[arena_.text(key_)] = &op;
+    return scope_.by_key[arena_.text(key_)] = &op;
   }
 
   void read_training_info(WireMessage message) {
@@ -265,13 +264,11 @@ class ModelReader {
     function.place = whole.place();
     read_function_header(whole, function, draft);
 
-    OperatorScope scope{.opsets = function.opsets};
-    OperatorScope* outer_scope = std::exchange(scope_, &scope);
+    scope_ = {.opsets = function.opsets};
     NodeBuffers buffers;
     for (WireMessage message = whole; message.next();) {
       if (message.tag() == bytes_tag(7)) read_node(message.message(), draft, buffers);
     }
-    scope_ = outer_scope;
   }
 
   void read_function_header(WireMessage message, Function& function, GraphDraft& draft) {
@@ -310,11 +307,7 @@ class ModelReader {
     for (const Function& function : model_.functions) {
       by_name[{function.domain, function.name, function.overload}] = &function;
     }
-    for (Operator* op : operators_) {
-      if (const auto found = by_name.find({op->domain, op->type, op->overload}); found != by_name.end()) {
-        op->function = found->second;
-      }
-    }
+    for (Operator* op : operators_) op->function = by_name[{op->domain, op->type, op->overload}];
     model_.operators.assign(operators_.begin(), operators_.end());
   }
 
@@ -325,7 +318,7 @@ class ModelReader {
   std::vector<WireMessage> function_messages_;
   std::deque<GraphDraft> drafts_;
   std::vector<Operator*> operators_;
-  OperatorScope* scope_ = nullptr;
+  OperatorScope scope_;
   std::string key_;
 };
 
