@@ -9,6 +9,7 @@
 
 #include "linter/finding/statement.h"
 #include "linter/model/exporter_names.h"
+#include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 
 namespace onnxlint {
@@ -134,9 +135,7 @@ class SameFault {
   [[nodiscard]] bool says_no_more(std::span<const Statement> statements, std::size_t old_index,
                                   const Finding& finding) const {
     const std::vector<Statement>& recorded = recorded_[old_index].statements;
-    std::vector<const Statement*> unused;
-    unused.reserve(recorded.size());
-    for (const Statement& each : recorded) unused.push_back(&each);
+    std::vector<const Statement*> unused = mapped(recorded, [](const Statement& each) { return &each; });
     for (const Statement& statement : statements) {
       const auto match = std::ranges::find_if(
           unused, [&](const Statement* each) { return statement.is_within(*each, finding.location); });

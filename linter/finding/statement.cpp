@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <optional>
 
 #include "linter/model/exporter_names.h"
+#include "linter/text/characters.h"
 #include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
 constexpr std::string_view punctuation = " ,:;()";
 
 // These come and go with the number of things that a sentence is about, or with whether a node has a name.
@@ -24,8 +23,6 @@ constexpr auto labels =
     std::to_array<std::string_view>({"at", "axes", "axis", "be", "dimension", "field", "index", "input", "is", "opset",
                                      "opsets", "output", "position", "rank", "size", "version"});
 constexpr auto byte_units = std::to_array<std::string_view>({"byte", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"});
-
-bool is_letter(char byte) { return std::isalpha(static_cast<unsigned char>(byte)) != 0; }
 
 // The length of the name, quoted text, word or punctuation mark that `text` starts with.
 std::size_t token_length(std::string_view text) {
@@ -73,8 +70,8 @@ std::string figure_stem(std::string_view figure) {
   bool in_shape = false;
   for (const char byte : figure) {
     in_shape = in_shape || byte == '[';
-    const bool ends_name = !stem.empty() && (stem.back() == '_' || (in_shape && is_letter(stem.back())));
-    if (!ends_name || digits.find(byte) == std::string_view::npos) stem += byte;
+    const bool ends_name = !stem.empty() && (stem.back() == '_' || (in_shape && is_ascii_letter(stem.back())));
+    if (!ends_name || !is_ascii_digit(byte)) stem += byte;
   }
   return stem;
 }
@@ -113,7 +110,7 @@ Statement::Statement(std::string_view text) {
 
 void Statement::add_number(std::string_view text, double value, std::string_view before, std::string_view after) {
   if (before == "byte" || text.find_first_of(".e") != std::string_view::npos) return;
-  if (value >= 0 && !after.empty() && is_letter(after.front()) && std::ranges::count(labels, before) == 0) {
+  if (value >= 0 && !after.empty() && is_ascii_letter(after.front()) && std::ranges::count(labels, before) == 0) {
     figures_.push_back({.unit = stem_of(after), .amount = value});
   } else {
     figures_.push_back({.text = std::string(text)});

@@ -1,28 +1,20 @@
 #include "linter/model/exporter_names.h"
 
-#include <algorithm>
-#include <cctype>
+#include "linter/text/characters.h"
 
 namespace onnxlint {
-namespace {
-
-constexpr std::string_view digits = "0123456789";
-
-bool is_word_character(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0; }
-
-}  // namespace
 
 // A number after a dot or a letter in the middle of a name is the author's, as in `blocks.3/fc1.weight`, and stays.
 std::string without_counters(std::string_view name) {
   std::string stem;
   for (std::size_t at = 0; at < name.size();) {
-    const std::size_t end = std::min(name.find_first_not_of(digits, at), name.size());
+    const std::size_t end = at + leading_run(name.substr(at), is_ascii_digit).size();
     if (end == at) {
       stem += name[at++];
       continue;
     }
     const bool stands_alone = at == 0 || name[at - 1] == '_' || name[at - 1] == '/';
-    if (end == name.size() || (stands_alone && !is_word_character(name[end]))) {
+    if (end == name.size() || (stands_alone && !is_ascii_alnum(name[end]))) {
       while (stem.ends_with('_') || (end == name.size() && (stem.ends_with('.') || stem.ends_with(':'))))
         stem.pop_back();
     } else {

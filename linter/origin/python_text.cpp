@@ -14,14 +14,10 @@ constexpr std::uint32_t longest_signature = 200;
 
 std::size_t indentation(std::string_view line) { return std::min(line.size(), line.find_first_not_of(blanks)); }
 
-std::string_view leading_name(std::string_view text) {
-  return {text.begin(), std::ranges::find_if_not(text, fits_identifier)};
-}
-
 // What a line defines with `def` or `class`, if anything.
 std::string_view defined_name(std::string_view code) {
   for (const std::string_view keyword : {"def ", "async def ", "class "}) {
-    if (code.starts_with(keyword)) return leading_name(trimmed(code.substr(keyword.size())));
+    if (code.starts_with(keyword)) return leading_run(trimmed(code.substr(keyword.size())), fits_identifier);
   }
   return {};
 }
@@ -72,7 +68,7 @@ std::optional<TextPlace> PythonText::parameter(std::uint32_t definition, std::st
     for (std::size_t at = 0; at < text.size() && text[at] != '#'; ++at) {
       const char byte = text[at];
       if (byte == ' ' || byte == '\t' || byte == '*') continue;
-      if (name_is_next && !name.empty() && leading_name(text.substr(at)) == name) {
+      if (name_is_next && !name.empty() && leading_run(text.substr(at), fits_identifier) == name) {
         return TextPlace{line, static_cast<std::uint32_t>(count_characters(text.substr(0, at))) + 1};
       }
       if (byte == '(' || byte == '[' || byte == '{') ++depth;

@@ -1,6 +1,5 @@
 #include "linter/text/characters.h"
 
-#include <absl/strings/ascii.h>
 #include <utf8.h>
 #include <utf8proc.h>
 
@@ -36,7 +35,7 @@ bool is_printable_ascii(std::string_view text) {
   return outside == 0;
 }
 
-bool fits_identifier(char byte) { return absl::ascii_isalnum(byte) || byte == '_' || !is_ascii(byte); }
+bool fits_identifier(char byte) { return is_ascii_alnum(byte) || byte == '_' || !is_ascii(byte); }
 
 bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 

@@ -1,6 +1,7 @@
 #pragma once
 // Text in UTF-8, character by character. It may be invalid, since a model's text can hold any bytes.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -8,9 +9,18 @@
 namespace onnxlint {
 
 constexpr bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+constexpr bool is_ascii_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr bool is_ascii_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
+constexpr bool is_ascii_letter(char byte) { return is_ascii_upper(byte) || (byte >= 'a' && byte <= 'z'); }
+constexpr bool is_ascii_alnum(char byte) { return is_ascii_letter(byte) || is_ascii_digit(byte); }
 bool is_printable_ascii(std::string_view text);
 /// A letter, a digit, `_`, or part of a character beyond ASCII.
 bool fits_identifier(char byte);
+
+/// The bytes at the start of `text` that `fits` accepts.
+std::string_view leading_run(std::string_view text, const auto& fits) {
+  return {text.begin(), std::ranges::find_if_not(text, fits)};
+}
 
 bool is_utf8(std::string_view text);
 

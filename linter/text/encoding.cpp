@@ -36,11 +36,10 @@ std::string decode_text(std::string_view bytes) {
 }
 
 std::optional<std::string_view> encoding_fault(std::string_view decoded) {
-  constexpr std::size_t none = std::string_view::npos;
-  if (decoded.find('\0') != none) {
+  if (decoded.find('\0') != std::string_view::npos) {
     return "the file has zero bytes, as in UTF-32 or in UTF-16 without a byte order mark; save it as UTF-8";
   }
-  if (decoded.find('\r') != none && decoded.find('\n') == none) {
+  if (contains(decoded, "\r") && !contains(decoded, "\n")) {
     return "the file's lines end in CR alone; save it with LF or CRLF";
   }
   return std::nullopt;

@@ -13,6 +13,9 @@
 namespace onnxlint {
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+inline bool has_at(std::string_view text, std::uint64_t offset, std::string_view part) {
+  return offset <= text.size() && text.substr(offset).starts_with(part);
+}
 
 /// Without their LF.
 std::vector<std::string_view> lines_of(std::string_view text);

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 
+#include "linter/text/characters.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
 
@@ -13,18 +14,10 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t shortest_token = 20;
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-constexpr bool is_upper_or_digit(char c) { return is_upper(c) || is_digit(c); }
-constexpr bool is_alphanumeric(char c) { return is_lower(c) || is_upper_or_digit(c); }
-constexpr bool is_word(char c) { return is_alphanumeric(c) || c == '_' || c == '-'; }
+constexpr bool is_upper_or_digit(char c) { return is_ascii_upper(c) || is_ascii_digit(c); }
+constexpr bool is_word(char c) { return is_ascii_alnum(c) || c == '_' || c == '-'; }
 constexpr bool is_dotted_word(char c) { return is_word(c) || c == '.'; }
 constexpr bool is_encoded(char c) { return is_word(c) || c == '+' || c == '/' || c == '=' || c == '%'; }
-
-std::size_t run_length(std::string_view text, bool (*belongs)(char)) {
-  return std::ranges::find_if_not(text, belongs) - text.begin();
-}
 
 bool is_placeholder(std::string_view text) {
   constexpr std::size_t looked_at = 80;
@@ -40,8 +33,8 @@ bool looks_random(std::string_view text) {
   std::bitset<256> seen;
   for (const char c : text) seen.set(static_cast<unsigned char>(c));
   const auto separators = std::ranges::count_if(text, [](char c) { return c == '_' || c == '-' || c == '/'; });
-  return seen.count() >= 10 && std::ranges::count_if(text, is_digit) >= 2 && !std::ranges::all_of(text, is_digit) &&
-         separators * 7 < std::ssize(text);
+  return seen.count() >= 10 && std::ranges::count_if(text, is_ascii_digit) >= 2 &&
+         !std::ranges::all_of(text, is_ascii_digit) && separators * 7 < std::ssize(text);
 }
 
 struct Issuer {
@@ -57,26 +50,26 @@ constexpr std::string_view github = "a GitHub token";
 constexpr std::string_view slack = "a Slack token";
 constexpr std::string_view aws = "an AWS access key";
 constexpr auto issuers = std::to_array<Issuer>({
-    {"hf_", 30, 40, is_alphanumeric, "a Hugging Face token"},
-    {"api_org_", 30, 40, is_alphanumeric, "a Hugging Face token"},
-    {"ghp_", 30, 255, is_alphanumeric, github},
-    {"gho_", 30, 255, is_alphanumeric, github},
-    {"ghu_", 30, 255, is_alphanumeric, github},
-    {"ghs_", 30, 255, is_alphanumeric, github},
-    {"ghr_", 30, 255, is_alphanumeric, github},
+    {"hf_", 30, 40, is_ascii_alnum, "a Hugging Face token"},
+    {"api_org_", 30, 40, is_ascii_alnum, "a Hugging Face token"},
+    {"ghp_", 30, 255, is_ascii_alnum, github},
+    {"gho_", 30, 255, is_ascii_alnum, github},
+    {"ghu_", 30, 255, is_ascii_alnum, github},
+    {"ghs_", 30, 255, is_ascii_alnum, github},
+    {"ghr_", 30, 255, is_ascii_alnum, github},
     {"github_pat_", 50, 255, is_word, github},
     {"glpat-", 20, 255, is_word, "a GitLab token"},
     {"AKIA", 16, 16, is_upper_or_digit, aws},
     {"ASIA", 16, 16, is_upper_or_digit, aws, true},
     {"AIza", 35, 35, is_word, "a Google API key"},
     {"sk-", 32, 255, is_word, "an API key", true},
-    {"sk_live_", 20, 255, is_alphanumeric, "a Stripe key"},
+    {"sk_live_", 20, 255, is_ascii_alnum, "a Stripe key"},
     {"xoxb-", 20, 255, is_word, slack},
     {"xoxp-", 20, 255, is_word, slack},
-    {"npm_", 36, 36, is_alphanumeric, "an npm token"},
+    {"npm_", 36, 36, is_ascii_alnum, "an npm token"},
     {"pypi-AgE", 50, 1024, is_word, "a PyPI token"},
     {"nvapi-", 60, 255, is_word, "an NVIDIA API key"},
-    {"dapi", 32, 32, is_alphanumeric, "a Databricks token", true},
+    {"dapi", 32, 32, is_ascii_alnum, "a Databricks token", true},
 });
 
 // `text` starts a word.
@@ -85,14 +78,13 @@ std::optional<Secret> issued_token(std::string_view text) {
   text = text.substr(0, longest_token);
   for (const Issuer& issuer : issuers) {
     if (text.front() != issuer.prefix.front() || !text.starts_with(issuer.prefix)) continue;
-    std::string_view body = text.substr(issuer.prefix.size(), issuer.longest + 1);
-    body = body.substr(0, run_length(body, issuer.belongs));
+    const std::string_view body = leading_run(text.substr(issuer.prefix.size(), issuer.longest + 1), issuer.belongs);
     if (body.size() < issuer.shortest || body.size() > issuer.longest || is_placeholder(body)) continue;
     if (issuer.is_common_prefix && !looks_random(body)) continue;
     return Secret{issuer.kind, 0, issuer.prefix.size() + body.size(), issuer.prefix.size()};
   }
   if (!text.starts_with("eyJ")) return std::nullopt;
-  const std::string_view token = text.substr(0, run_length(text, is_dotted_word));
+  const std::string_view token = leading_run(text, is_dotted_word);
   const bool is_signed = contains(token, ".eyJ") && token.size() - token.rfind('.') > shortest_token &&
                          std::ranges::count(token, '.') == 2;
   return is_signed ? std::optional(Secret{"a JSON Web Token", 0, token.size(), 3}) : std::nullopt;
@@ -119,7 +111,7 @@ std::optional<Secret> named_key(std::string_view text, std::size_t at, std::stri
     --name_end;
   if (at > 0 && name_end == at) return std::nullopt;
   if (!names_a_key(name_end == 0 ? label : text.substr(0, name_end))) return std::nullopt;
-  const std::string_view key = text.substr(at, run_length(text.substr(at, longest_key), is_encoded));
+  const std::string_view key = leading_run(text.substr(at, longest_key), is_encoded);
   if (key.size() < shortest_token || !looks_random(key) || is_placeholder(key)) return std::nullopt;
   return Secret{"a key or token", at, key.size()};
 }
@@ -141,7 +133,7 @@ std::optional<Secret> find_token(std::string_view text, std::string_view label) 
       continue;
     }
     for (; at < text.size() && belongs(at); ++at) {
-      if (at > start && is_alphanumeric(text[at - 1])) continue;
+      if (at > start && is_ascii_alnum(text[at - 1])) continue;
       // Encoded data holds every prefix by chance, and its `+` or `/` is no boundary.
       if (at > start + 256) continue;
       if (std::optional<Secret> secret = issued_token(text.substr(at))) {

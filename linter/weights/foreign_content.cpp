@@ -5,6 +5,7 @@
 #include <cstring>
 #include <initializer_list>
 
+#include "linter/text/plain_text.h"
 #include "linter/weights/pickle.h"
 #include "linter/weights/simd.h"
 
@@ -23,10 +24,6 @@ std::uint64_t number_at(std::string_view bytes, std::size_t at, std::size_t widt
 
 bool is_one_of(std::uint64_t number, std::initializer_list<std::uint64_t> numbers) {
   return std::ranges::find(numbers, number) != numbers.end();
-}
-
-bool has_at(std::string_view bytes, std::uint64_t at, std::string_view text) {
-  return at <= bytes.size() && bytes.substr(at).starts_with(text);
 }
 
 bool is_plain_text(std::string_view text) {

@@ -4,6 +4,7 @@
 #include "linter/load/identify/survey.h"
 #include "linter/load/read_data.h"
 #include "linter/model/wording.h"
+#include "linter/text/characters.h"
 
 namespace onnxlint {
 namespace {
@@ -24,9 +25,8 @@ std::string short_text(ByteSource& bytes, const std::optional<WireMessage>& fiel
 }
 
 bool is_operator_name(std::string_view name) {
-  const auto is_upper = [](char c) { return (c >= 'A' && c <= 'Z') || c == '_'; };
-  const auto fits = [&](char c) { return is_upper(c) || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-  return !name.empty() && is_upper(name.front()) && std::ranges::all_of(name, fits);
+  const auto fits = [](char c) { return is_ascii_alnum(c) || c == '_'; };
+  return !name.empty() && (is_ascii_upper(name.front()) || name.front() == '_') && std::ranges::all_of(name, fits);
 }
 
 // TensorFlow keeps a node's operator in field 2 and a device in field 4, where ONNX has an output and the operator.

@@ -75,10 +75,6 @@ T number_at(std::string_view head, std::size_t offset) {
   return value;
 }
 
-bool has_at(std::string_view head, std::size_t offset, std::string_view magic) {
-  return offset <= head.size() && head.substr(offset).starts_with(magic);
-}
-
 // The names of the members stand before each, and all together at the end.
 Unreadable identify_zip(const Sample& sample) {
   constexpr auto by_member = std::to_array<Signature>({

@@ -11,6 +11,7 @@
 
 #include "linter/load/text/scanner.h"
 #include "linter/load/wire.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
@@ -29,14 +30,13 @@ bool is_model_field(std::string_view name) { return std::ranges::find(model_fiel
 bool starts_protobuf_text(std::string_view head) {
   Scanner in(head);
   const std::string_view first = in.identifier();
-  const bool has_version = head.find("\nir_version:") != std::string_view::npos;
-  return in.at_any_of(":{<") && (is_model_field(first) || has_version);
+  return in.at_any_of(":{<") && (is_model_field(first) || contains(head, "\nir_version:"));
 }
 
 bool starts_protobuf_json(std::string_view head) {
   Scanner in(head);
   if (!in.accept("{")) return false;
-  const auto has = [&](std::string_view key) { return head.find(key) != std::string_view::npos; };
+  const auto has = [&](std::string_view key) { return contains(head, key); };
   if (has("\"ir_version\"") || has("\"irVersion\"")) return true;
   // With sorted keys, the version comes after the graph.
   return in.accept("\"") && is_model_field(in.identifier()) && (has("\"graph\"") || has("\"functions\""));

@@ -14,13 +14,8 @@ namespace onnxlint {
 namespace {
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
-template <class Fits>
-std::size_t run_length(std::string_view text, const Fits& fits) {
-  return static_cast<std::size_t>(std::ranges::find_if_not(text, fits) - text.begin());
-}
+bool starts_name(char c) { return is_ascii_letter(c) || c == '_'; }
+bool fits_name(char c) { return is_ascii_alnum(c) || c == '_'; }
 
 }  // namespace
 
@@ -35,9 +30,9 @@ void Scanner::skip_space() {
   }
 }
 
-std::string_view Scanner::take(std::size_t length) {
-  at_ += length;
-  return text_.substr(at_ - length, length);
+std::string_view Scanner::take(std::string_view token) {
+  at_ += token.size();
+  return token;
 }
 
 bool Scanner::at_end() {
@@ -66,14 +61,14 @@ void Scanner::expect(std::string_view token) {
 }
 
 std::string_view Scanner::identifier() {
-  if (!is_letter(peek())) return {};
-  return take(run_length(text_.substr(at_), [](char c) { return is_letter(c) || is_digit(c); }));
+  if (!starts_name(peek())) return {};
+  return take(leading_run(text_.substr(at_), [](char c) { return fits_name(c); }));
 }
 
 std::string_view Scanner::word(std::string_view stops) {
   constexpr std::string_view punctuation = "<>()[]{},=\"#";
   skip_space();
-  return take(run_length(text_.substr(at_), [&](char c) {
+  return take(leading_run(text_.substr(at_), [&](char c) {
     return !is_space(c) && punctuation.find(c) == std::string_view::npos && stops.find(c) == std::string_view::npos;
   }));
 }
@@ -95,7 +90,7 @@ std::string Scanner::string() {
 std::string Scanner::optional_name() { return peek() == '"' ? string() : std::string(identifier()); }
 
 std::string Scanner::name(std::string_view what) {
-  if (peek() != '"' && !is_letter(peek())) fail_expecting(what);
+  if (peek() != '"' && !starts_name(peek())) fail_expecting(what);
   return optional_name();
 }
 
@@ -106,7 +101,7 @@ std::string_view Scanner::peek_number() {
   const char* end = std::from_chars(rest.data(), rest.data() + rest.size(), ignored).ptr;
   const auto length = static_cast<std::size_t>(end - rest.data());
   // `inference` is not `inf`.
-  if (length < rest.size() && (is_letter(rest[length]) || is_digit(rest[length]))) return {};
+  if (length < rest.size() && fits_name(rest[length])) return {};
   return rest.substr(0, length);
 }
 

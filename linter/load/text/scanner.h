@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -66,7 +65,7 @@ class Scanner {
 
  private:
   void skip_space();
-  std::string_view take(std::size_t length);
+  std::string_view take(std::string_view token);
 
   std::string_view text_;
   std::size_t at_ = 0;
