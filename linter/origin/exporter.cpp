@@ -7,25 +7,25 @@
 namespace onnxlint {
 namespace {
 
-using Framework = Exporter::Framework;
+using Wording = std::string_view Advice::*;
 
 // How exporters begin the name of the producer, or of the graph.
-constexpr auto signatures = std::to_array<std::pair<std::string_view, Framework>>({
-    {"pytorch", Framework::pytorch},
-    {"torch-jit-export", Framework::pytorch},
-    {"torch_jit", Framework::pytorch},
-    {"tf2onnx", Framework::tensorflow},
-    {"keras2onnx", Framework::tensorflow},
-    {"PaddlePaddle", Framework::paddle},
-    {"Model from PaddlePaddle", Framework::paddle},
-    {"paddle", Framework::paddle},
-    {"skl2onnx", Framework::scikit_learn},
+constexpr auto signatures = std::to_array<std::pair<std::string_view, Wording>>({
+    {"pytorch", &Advice::pytorch},
+    {"torch-jit-export", &Advice::pytorch},
+    {"torch_jit", &Advice::pytorch},
+    {"tf2onnx", &Advice::tensorflow},
+    {"keras2onnx", &Advice::tensorflow},
+    {"PaddlePaddle", &Advice::paddle},
+    {"Model from PaddlePaddle", &Advice::paddle},
+    {"paddle", &Advice::paddle},
+    {"skl2onnx", &Advice::scikit_learn},
 });
 
-Framework signer_of(std::string_view name) {
+Wording signer_of(std::string_view name) {
   const auto* const found =
       std::ranges::find_if(signatures, [&](const auto& signature) { return name.starts_with(signature.first); });
-  return found == signatures.end() ? Framework::unknown : found->second;
+  return found == signatures.end() ? &Advice::otherwise : found->second;
 }
 
 bool has_torch_metadata(const Metadata& metadata) {
@@ -47,18 +47,9 @@ bool has_traces_of_pytorch(const Graph& graph) {
 }  // namespace
 
 // Quantizers and optimisers put their own name in the producer's place, but leave the graph's names alone.
-Exporter::Exporter(const Model& model) : framework_(signer_of(model.producer_name)) {
-  if (framework_ == Framework::unknown) framework_ = signer_of(model.graph->name);
-  if (framework_ == Framework::unknown && has_traces_of_pytorch(*model.graph)) framework_ = Framework::pytorch;
-}
-
-std::string_view Exporter::choose(const Advice& advice) const {
-  std::string_view own;
-  if (framework_ == Framework::pytorch) own = advice.pytorch;
-  if (framework_ == Framework::tensorflow) own = advice.tensorflow;
-  if (framework_ == Framework::paddle) own = advice.paddle;
-  if (framework_ == Framework::scikit_learn) own = advice.scikit_learn;
-  return own.empty() ? advice.otherwise : own;
+Exporter::Exporter(const Model& model) : wording_(signer_of(model.producer_name)) {
+  if (wording_ == &Advice::otherwise) wording_ = signer_of(model.graph->name);
+  if (wording_ == &Advice::otherwise && has_traces_of_pytorch(*model.graph)) wording_ = &Advice::pytorch;
 }
 
 }  // namespace onnxlint

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 #include "linter/structure/analyses.h"
@@ -19,18 +18,18 @@ struct Advice {
 /// The framework that the model was exported from. It chooses the words of a finding, never whether there is one.
 class Exporter {
  public:
-  enum class Framework : std::uint8_t { unknown, pytorch, tensorflow, paddle, scikit_learn };
-
   Exporter() = default;
   explicit Exporter(const Model& model);
   explicit Exporter(Analyses& analyses) : Exporter(analyses.model()) {}
 
-  [[nodiscard]] bool is_pytorch() const { return framework_ == Framework::pytorch; }
+  [[nodiscard]] bool is_pytorch() const { return wording_ == &Advice::pytorch; }
   /// The wording that fits this model.
-  [[nodiscard]] std::string_view choose(const Advice& advice) const;
+  [[nodiscard]] std::string_view choose(const Advice& advice) const {
+    return (advice.*wording_).empty() ? advice.otherwise : advice.*wording_;
+  }
 
  private:
-  Framework framework_ = Framework::unknown;
+  std::string_view Advice::* wording_ = &Advice::otherwise;
 };
 
 }  // namespace onnxlint
