@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "linter/load/packed_elements.h"
 #include "linter/load/wire.h"
@@ -121,11 +123,10 @@ class LargeTensors {
   void add(const Tensor& tensor, const Extent& extent) {
     // Tensors that share their external data are read once.
     const auto key = std::tuple(extent.file, extent.offset, extent.encoded, tensor.type, value_count_of(tensor));
-    const auto [known, is_new] = ranges_.try_emplace(key, pieces_.size(), pieces_.size());
+    const auto [known, is_new] = first_pieces_.try_emplace(key, pieces_.size());
     if (is_new) {
       const std::uint64_t step = piece_size_of(extent);
       for (std::uint64_t at = 0; at < extent.size; at += step) pieces_.push_back({&tensor, extent, at, at + step});
-      known->second.second = pieces_.size();
       bytes_ += extent.size;
     }
     tensors_.emplace_back(&tensor, known->second);
@@ -138,11 +139,11 @@ class LargeTensors {
       Piece& piece = pieces_[index];
       piece.summary = summarize(*piece.tensor, piece.extent, piece.begin, piece.end, stream, *model.progress);
     });
-    for (const auto& [key, range] : ranges_) {
-      for (std::size_t i = range.first + 1; i < range.second; ++i)
-        pieces_[range.first].summary.merge(pieces_[i].summary);
+    for (const auto& [key, first] : first_pieces_) {
+      Summary& whole = pieces_[first].summary;
+      for (std::size_t i = first + 1; i < pieces_.size() && pieces_[i].begin > 0; ++i) whole.merge(pieces_[i].summary);
     }
-    for (const auto& [tensor, range] : tensors_) take(*tensor, pieces_[range.first].summary);
+    for (const auto& [tensor, first] : tensors_) take(*tensor, pieces_[first].summary);
   }
 
  private:
@@ -153,12 +154,11 @@ class LargeTensors {
     std::uint64_t end = 0;
     Summary summary;
   };
-  using Range = std::pair<std::size_t, std::size_t>;
   using Key = std::tuple<const ExternalFile*, std::uint64_t, const Tensor*, ElementType, std::uint64_t>;
 
-  std::map<Key, Range> ranges_;
+  std::map<Key, std::size_t> first_pieces_;
   std::vector<Piece> pieces_;
-  std::vector<std::pair<const Tensor*, Range>> tensors_;
+  std::vector<std::pair<const Tensor*, std::size_t>> tensors_;
   std::uint64_t bytes_ = 0;
 };
 
@@ -173,12 +173,9 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   const char* const interrupted = progress.activity.exchange("reading the weights");
   allow_reading(analyses);
 
-  const auto add = [&](const Tensor& tensor, const TensorStats& stats) {
-    index_.emplace_back(&tensor, &stats_.emplace_back(stats));
-  };
   const auto keep = [&](const Tensor& tensor, const Summary& summary) {
     if (!summary.is_valid) return;
-    add(tensor, summary.stats(value_count_of(tensor)));
+    stats_.emplace(&tensor, summary.stats(value_count_of(tensor)));
     bytes_read_ += tensor.raw_size().value_or(0);
   };
   LargeTensors large;
@@ -187,7 +184,7 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   for_each_tensor(model, [&](const Tensor& tensor, const Graph& /*graph*/, const Node* /*holder*/) {
     ++tensor_count;
     if (tensor.type == ElementType::string) {
-      if (const std::optional<TensorStats> stats = read_strings(model, tensor)) add(tensor, *stats);
+      if (const std::optional<TensorStats> stats = read_strings(model, tensor)) stats_.emplace(&tensor, *stats);
     } else if (const std::optional<Extent> extent = find_extent(model, tensor, files.file_of(tensor))) {
       if (extent->size > chunk_size) {
         large.add(tensor, *extent);
@@ -199,13 +196,11 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   });
   large.read(model, keep);
   unread_count_ = tensor_count - stats_.size();
-  std::ranges::sort(index_, {}, &Entry::first);
   progress.activity = interrupted;
 }
 
 const TensorStats* Weights::of(const Tensor& tensor) const {
-  const auto found = std::ranges::lower_bound(index_, &tensor, {}, &Entry::first);
-  if (found != index_.end() && found->first == &tensor) return found->second;
+  if (const auto found = stats_.find(&tensor); found != stats_.end()) return &found->second;
   note_unread(tensor, analyses_.get<DataFiles>(), analyses_.get<Shortfalls>());
   return nullptr;
 }

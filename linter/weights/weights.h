@@ -2,11 +2,9 @@
 
 #include <compare>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
+#include <unordered_map>
 
 #include "linter/structure/analyses.h"
 #include "linter/weights/foreign_content.h"
@@ -59,11 +57,8 @@ class Weights {
   [[nodiscard]] std::size_t unread_count() const { return unread_count_; }
 
  private:
-  using Entry = std::pair<const Tensor*, const TensorStats*>;
-
   Analyses& analyses_;
-  std::deque<TensorStats> stats_;
-  std::vector<Entry> index_;  // Sorted.
+  std::unordered_map<const Tensor*, TensorStats> stats_;
   std::uint64_t bytes_read_ = 0;
   std::size_t unread_count_ = 0;
 };
