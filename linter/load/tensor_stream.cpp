@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 
 #include "linter/load/lfs_pointer.h"
 #include "linter/load/packed_elements.h"

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <array>
+
 #include "linter/text/formatting.h"
 
 namespace onnxlint {
@@ -16,23 +16,12 @@ std::string_view in_words(DataField field) {
 }
 
 DataField typed_field_of(ElementType type) {
-  switch (type) {
-    case ElementType::float32:
-    case ElementType::complex64:
-      return DataField::float_data;
-    case ElementType::float64:
-    case ElementType::complex128:
-      return DataField::double_data;
-    case ElementType::int64:
-      return DataField::int64_data;
-    case ElementType::uint32:
-    case ElementType::uint64:
-      return DataField::uint64_data;
-    case ElementType::string:
-      return DataField::string_data;
-    default:
-      return DataField::int32_data;
-  }
+  using enum ElementType;
+  if (type == float32 || type == complex64) return DataField::float_data;
+  if (type == float64 || type == complex128) return DataField::double_data;
+  if (type == uint32 || type == uint64) return DataField::uint64_data;
+  if (type == int64) return DataField::int64_data;
+  return type == string ? DataField::string_data : DataField::int32_data;
 }
 
 std::optional<std::int64_t> element_count(std::span<const std::int64_t> dims) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "linter/origin/python_text.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {

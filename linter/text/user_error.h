@@ -3,7 +3,6 @@
 #include <functional>
 #include <span>
 #include <stdexcept>
-#include <string>
 #include <string_view>
 #include <vector>
 

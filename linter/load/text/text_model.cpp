@@ -15,6 +15,8 @@
 namespace onnxlint {
 namespace {
 
+// A text model is held in memory whole, weights included.
+constexpr std::uint64_t largest_text_model = std::uint64_t{256} << 20U;
 // Room for a licence in comments before the first token.
 constexpr std::size_t head_size = 64 << 10;
 
