@@ -1,7 +1,5 @@
 """Where the built-in profiles lie, and how their TOML is written."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Regenerates the profiles of OpenVINO, TensorRT and ncnn, and compares them with the real packages."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

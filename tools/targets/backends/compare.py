@@ -3,8 +3,6 @@
 A verdict agrees if it is `fails` exactly when the real target does not take the model. An error is false if it does.
 """
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path

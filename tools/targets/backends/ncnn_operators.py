@@ -1,7 +1,5 @@
 """The operators of ncnn's two converters: pnnx's by trying them, and onnx2ncnn's from its source."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from importlib.metadata import version

@@ -1,7 +1,5 @@
 """The operators that the installed OpenVINO has a translator for, found by asking it about every likely name."""
 
-from __future__ import annotations
-
 import importlib.util
 import itertools
 import re

@@ -1,7 +1,5 @@
 """Tiny models, written one a line in probes.txt, that each ask a target about one operator or one way to use it."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from pathlib import Path

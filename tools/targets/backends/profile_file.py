@@ -1,7 +1,5 @@
 """Writes the generated half of a profile. The restrictions, in the file that extends it, are not generated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 

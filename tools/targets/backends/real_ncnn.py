@@ -1,7 +1,5 @@
 """What ncnn computes for a model that pnnx or onnx2ncnn has converted, set against ONNX Runtime's result."""
 
-from __future__ import annotations
-
 import importlib.util
 import re
 import shutil

@@ -1,7 +1,5 @@
 """What the installed OpenVINO does with a model on its CPU device."""
 
-from __future__ import annotations
-
 import functools
 import os
 from pathlib import Path

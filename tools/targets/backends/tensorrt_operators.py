@@ -1,7 +1,5 @@
 """TensorRT's operators and opsets, from checkouts of its ONNX parser (github.com/onnx/onnx-tensorrt)."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from dataclasses import dataclass, replace

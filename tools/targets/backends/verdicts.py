@@ -1,7 +1,5 @@
 """What a real target does with a model. It can crash or spin, so it runs in another process. Answers are cached."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import multiprocessing

@@ -1,7 +1,5 @@
 """What the profiles of the providers that fall back to the CPU have in common."""
 
-from __future__ import annotations
-
 import itertools
 
 from targets.ort import probes

@@ -6,8 +6,6 @@ A verdict agrees if it is `fails` exactly when the release, with its default set
 is false if the release runs the model, optimised or not. Exits 1 on a false error, or if a release is below 99%.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import subprocess

@@ -1,7 +1,5 @@
 """The profile of the CPU provider, across all releases."""
 
-from __future__ import annotations
-
 import itertools
 import sys
 import tomllib

@@ -1,7 +1,5 @@
 """The profile of the CUDA provider. Its kernels are listed, and none is run, so this needs no GPU."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 from pathlib import Path

@@ -3,8 +3,6 @@
 PYTHONPATH=tools .env/test/bin/python -m targets.ort.generate
 """
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """One-node models to probe with, made from the conformance tests of the `onnx` package."""
 
-from __future__ import annotations
-
 import functools
 import warnings
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """What the registry does not say, found by loading and running one-node models in each release."""
 
-from __future__ import annotations
-
 import functools
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """Turns a set of (release, opset) cells into a few ranges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 

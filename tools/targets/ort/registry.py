@@ -1,10 +1,8 @@
 """What a release's kernel registry and schemas say, by opset and by the position of each input and output."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 OPEN_ENDED = 2**31 - 1
 Types = frozenset[str]
@@ -17,7 +15,7 @@ class Operator(NamedTuple):
     name: str
 
     @classmethod
-    def named(cls, qualified: str) -> Operator:
+    def named(cls, qualified: str) -> Self:
         domain, _, name = qualified.rpartition(".")
         return cls(domain, name)
 

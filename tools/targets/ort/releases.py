@@ -1,7 +1,5 @@
 """The published wheels, each installed into a cache folder and run in a process of its own."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os
@@ -10,8 +8,7 @@ import select
 import subprocess
 import sys
 from pathlib import Path
-from types import TracebackType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 # The last patch of each minor release. To add a release, add it here and run the generator.
 VERSIONS = [
@@ -73,10 +70,10 @@ class Release:
         self._answers: dict[bytes, Any] = pickle.loads(self._store.read_bytes()) if self._store.exists() else {}
         self._worker: subprocess.Popen[bytes] | None = None
 
-    def __enter__(self) -> Release:
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._stop()
         self._store.write_bytes(pickle.dumps(self._answers))
 

@@ -1,7 +1,5 @@
 """The table of the operators that ONNX Runtime adds to the standard, with the schema of each in each release."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import json

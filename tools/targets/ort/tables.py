@@ -1,7 +1,5 @@
 """Collects what holds in each release at each opset, and writes it as a profile's TOML."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The profile of the WebGPU provider of onnxruntime-web, from the operator table that its npm package holds."""
 
-from __future__ import annotations
-
 import re
 import subprocess
 import tarfile

@@ -1,7 +1,5 @@
 """Answers questions about the ONNX Runtime on its path. It needs nothing else, so that any release can run it."""
 
-from __future__ import annotations
-
 import os
 import pickle
 from typing import Any
