@@ -31,9 +31,8 @@ def main() -> int:
     args = parser.parse_args()
 
     if args.command == "compare":
-        return (
-            0 if compare.holds(args.onnxlint, args.target, args.corpus, every=args.every, verbose=args.verbose) else 1
-        )
+        holds = compare.holds(args.onnxlint, args.target, args.corpus, every=args.every, verbose=args.verbose)
+        return 0 if holds else 1
     if args.command == "record":
         probes.record()
     elif args.target == "openvino":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import onnx
 from targets.backends.profile_file import write_operators
+from targets.ort.ranges import releases_text
 
 # What a release adds to the one before, for the releases that were not read from a checkout. Up to 10.15 this is from
 # the parser's changelog, and agrees with the operator table and the node checkers of 10.15. 11.x is from release
@@ -51,10 +52,7 @@ def order(release: str) -> tuple[int, ...]:
 
 
 def ranges(chosen: list[str], releases: list[str]) -> str:
-    runs = [list(run) for inside, run in itertools.groupby(releases, chosen.__contains__) if inside]
-    return " ".join(
-        f"{run[0]}+" if run[-1] == releases[-1] else run[0] if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs
-    )
+    return releases_text(map(releases.index, chosen), releases)
 
 
 def generate(checkouts: list[Path]) -> None:

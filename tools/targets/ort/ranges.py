@@ -50,16 +50,19 @@ def cover(cells: set[Cell], newest: Sequence[int], is_free: Callable[[Cell], boo
     return blocks
 
 
+def span_text(first: object, last: object) -> str:
+    return f"{first}+" if last is None else str(first) if first == last else f"{first}-{last}"
+
+
+def releases_text(indices: Iterable[int], names: Sequence[str]) -> str:
+    return " ".join(span_text(names[a], names[b] if b + 1 < len(names) else None) for a, b in runs(indices))
+
+
 def range_keys(block: Block, names: Sequence[str]) -> dict[str, str]:
     """`opsets` and `releases`, each left out if it limits nothing."""
-
-    def text(first: object, last: object) -> str:
-        return f"{first}+" if last is None else str(first) if first == last else f"{first}-{last}"
-
     keys = {}
     if (block.first, block.last) != (1, None):
-        keys["opsets"] = text(block.first, block.last)
+        keys["opsets"] = span_text(block.first, block.last)
     if len(block.releases) < len(names):
-        stretches = runs(block.releases)
-        keys["releases"] = " ".join(text(names[a], names[b] if b + 1 < len(names) else None) for a, b in stretches)
+        keys["releases"] = releases_text(block.releases, names)
     return keys
