@@ -45,8 +45,23 @@ class _Linked(Part):
         self._tables, self._index, self._data = tables, index, data
 
 
-class _Documented(_Linked):
+class _InGraph(_Linked):
     __slots__ = ()
+
+    @property
+    def graph(self) -> Graph:
+        return self._tables.graphs[int(self._data["graph"])]
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it reaches an output."""
+        return "dead" not in self._data
+
+
+class Documented:
+    __slots__ = ()
+
+    _data: Message
 
     @property
     def doc(self) -> str:
@@ -57,17 +72,13 @@ class _Documented(_Linked):
         return MappingProxyType(self._data.get("metadata", {}))
 
 
-class Value(_Linked):
+class Value(_InGraph):
     """An input, an initializer, or the output of a node."""
 
     __slots__ = ()
 
     def __str__(self) -> str:
         return quote(self.name)
-
-    @property
-    def graph(self) -> Graph:
-        return self._tables.graphs[int(self._data["graph"])]
 
     @property
     def producer(self) -> Node | None:
@@ -128,11 +139,6 @@ class Value(_Linked):
         """Whether it is certain to be the same on every run."""
         return "constant" in self._data
 
-    @property
-    def is_live(self) -> bool:
-        """Whether it reaches an output."""
-        return "dead" not in self._data
-
     def numpy(self) -> NDArray[Any] | None:
         """Its elements, if they are stored or inference has followed them all. See `Tensor.numpy`."""
         from onnxlint.plugin import _arrays
@@ -149,7 +155,7 @@ class Value(_Linked):
         return None if array is None else _arrays.shaped(array, self.shape)
 
 
-class Node(_Documented):
+class Node(_InGraph, Documented):
     __slots__ = ()
 
     def __str__(self) -> str:
@@ -196,10 +202,6 @@ class Node(_Documented):
         return _pick(self._tables.graphs, self._operator.get("body"))
 
     @property
-    def graph(self) -> Graph:
-        return self._tables.graphs[int(self._data["graph"])]
-
-    @property
     def inputs(self) -> tuple[Value | None, ...]:
         """`None` where an optional one is left out."""
         return tuple(_pick(self._tables.values, index) for index in self._data.get("inputs", ()))
@@ -241,11 +243,6 @@ class Node(_Documented):
         return cast("tuple[str, ...] | None", self._attribute(name, "strings"))
 
     @property
-    def is_live(self) -> bool:
-        """Whether it reaches an output."""
-        return "dead" not in self._data
-
-    @property
     def affects_results(self) -> bool:
         """False too in a function that nothing calls, in `training_info`, or in a branch not known to be reachable."""
         return "idle" not in self._data
@@ -271,7 +268,7 @@ class Node(_Documented):
         return None if value is None else cast(AttributeValue, convert(value))
 
 
-class Graph(_Documented):
+class Graph(_Linked, Documented):
     """The main graph, a subgraph, the body of a function, or a training graph."""
 
     __slots__ = ()

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from onnxlint.plugin._channel import Channel, Message
-from onnxlint.plugin._graph import Graph, Node, Tables, Value
+from onnxlint.plugin._graph import Documented, Graph, Node, Tables, Value
 from onnxlint.plugin._tensor import Tensor
 
 
-class Model:
+class Model(Documented):
     """It may be invalid: the built-in rules report that, and a plugin's rules run all the same."""
 
     __slots__ = ("_data", "_tables")
@@ -76,11 +76,3 @@ class Model:
     @property
     def model_version(self) -> int:
         return int(self._data["model_version"])
-
-    @property
-    def doc(self) -> str:
-        return str(self._data.get("doc", ""))
-
-    @property
-    def metadata(self) -> Mapping[str, str]:
-        return MappingProxyType(self._data.get("metadata", {}))
