@@ -33,8 +33,7 @@ class ModelReader {
     read_header(WireMessage(*model_.bytes));
     if (graph_parts_.empty()) return;
 
-    OperatorScope main_scope{.opsets = model_.opsets};
-    scope_ = &main_scope;
+    scope_ = {.opsets = model_.opsets};
     model_.graph = read_graph(graph_parts_, {.role = GraphRole::main});
     for (const WireMessage& info : training_infos_) read_training_info(info);
 
@@ -69,43 +68,19 @@ class ModelReader {
     std::vector<OpsetImport> opsets;
     std::vector<MetadataEntry> metadata;
     while (message.next()) {
-      switch (message.tag()) {
-        case varint_tag(1):
-          model_.ir_version = message.integer();
-          break;
-        case bytes_tag(2):
-          model_.producer_name = text(message);
-          break;
-        case bytes_tag(3):
-          model_.producer_version = text(message);
-          break;
-        case bytes_tag(4):
-          model_.domain = text(message);
-          break;
-        case varint_tag(5):
-          model_.model_version = message.integer();
-          break;
-        case bytes_tag(6):
-          model_.doc = text(message);
-          break;
-        case bytes_tag(7):
-          graph_parts_.push_back(message.message());
-          break;
-        case bytes_tag(8):
-          opsets.push_back(read_opset(message.message()));
-          break;
-        case bytes_tag(14):
-          metadata.push_back(read_entry(message.message(), arena_));
-          break;
-        case bytes_tag(20):
-          training_infos_.push_back(message.message());
-          break;
-        case bytes_tag(25):
-          function_messages_.push_back(message.message());
-          break;
-        default:
-          check_field(message, Content::model);
-      }
+      const std::uint32_t tag = message.tag();
+      if (tag == varint_tag(1)) model_.ir_version = message.integer();
+      if (tag == bytes_tag(2)) model_.producer_name = text(message);
+      if (tag == bytes_tag(3)) model_.producer_version = text(message);
+      if (tag == bytes_tag(4)) model_.domain = text(message);
+      if (tag == varint_tag(5)) model_.model_version = message.integer();
+      if (tag == bytes_tag(6)) model_.doc = text(message);
+      if (tag == bytes_tag(7)) graph_parts_.push_back(message.message());
+      if (tag == bytes_tag(8)) opsets.push_back(read_opset(message.message()));
+      if (tag == bytes_tag(14)) metadata.push_back(read_entry(message.message(), arena_));
+      if (tag == bytes_tag(20)) training_infos_.push_back(message.message());
+      if (tag == bytes_tag(25)) function_messages_.push_back(message.message());
+      if (tag == bytes_tag(26)) check_field(message, Content::model);
     }
     model_.opsets = arena_.copy(opsets);
     model_.metadata = {arena_.copy(metadata)};
@@ -255,18 +230,18 @@ class ModelReader {
     const auto lengths =
         std::bit_cast<std::array<char, 2 * sizeof(std::size_t)>>(std::array{domain.size(), type.size()});
     key_.assign(lengths.data(), lengths.size()).append(domain).append(type).append(overload);
-    if (const Operator* known = scope_->by_key.get(key_)) return known;
+    if (const Operator* known = scope_.by_key.get(key_)) return known;
 
     Operator& op = arena_.make<Operator>({
         .domain = arena_.text(normal_domain(domain)),
         .type = arena_.text(type),
         .overload = arena_.text(overload),
-        .opset = imported_version(scope_->opsets, normal_domain(domain)),
+        .opset = imported_version(scope_.opsets, normal_domain(domain)),
         .id = static_cast<std::uint32_t>(operators_.size()),
         .spells_default_domain = domain == default_domain_alias,
     });
     operators_.push_back(&op);
-    return scope_->by_key[arena_.text(key_)] = &op;
+    return scope_.by_key[arena_.text(key_)] = &op;
   }
 
   void read_training_info(WireMessage message) {
@@ -289,13 +264,11 @@ class ModelReader {
     function.place = whole.place();
     read_function_header(whole, function, draft);
 
-    OperatorScope scope{.opsets = function.opsets};
-    OperatorScope* outer_scope = std::exchange(scope_, &scope);
+    scope_ = {.opsets = function.opsets};
     NodeBuffers buffers;
     for (WireMessage message = whole; message.next();) {
       if (message.tag() == bytes_tag(7)) read_node(message.message(), draft, buffers);
     }
-    scope_ = outer_scope;
   }
 
   void read_function_header(WireMessage message, Function& function, GraphDraft& draft) {
@@ -306,44 +279,21 @@ class ModelReader {
     // A graph given as a default belongs to no node, and so to no scope.
     const SubgraphReader skip_graph = [](const WireMessage&, std::string_view) -> const Graph* { return nullptr; };
     while (message.next()) {
-      switch (message.tag()) {
-        case bytes_tag(1):
-          draft.graph->name = function.name = text(message);
-          break;
-        case bytes_tag(4):
-          draft.inputs.push_back({.name = text(message), .place = message.content()});
-          break;
-        case bytes_tag(5):
-          draft.outputs.push_back({.name = text(message), .place = message.content()});
-          break;
-        case bytes_tag(6):
-          attribute_names.push_back(text(message));
-          break;
-        case bytes_tag(8):
-          draft.graph->doc = text(message);
-          break;
-        case bytes_tag(9):
-          opsets.push_back(read_opset(message.message()));
-          break;
-        case bytes_tag(10):
-          function.domain = normal_domain(text(message));
-          break;
-        case bytes_tag(11):
-          check_field(message, Content::function);
-          attribute_defaults.push_back(read_attribute(message.message(), arena_, skip_graph));
-          if (!attribute_defaults.back().graphs().empty()) attribute_defaults.back().items = {};
-          break;
-        case bytes_tag(12):
-          draft.value_infos.push_back(read_value_info(message.message(), arena_));
-          break;
-        case bytes_tag(13):
-          function.overload = text(message);
-          break;
-        case bytes_tag(14):
-          metadata.push_back(read_entry(message.message(), arena_));
-          break;
-        default:
-          break;
+      const std::uint32_t tag = message.tag();
+      if (tag == bytes_tag(1)) draft.graph->name = function.name = text(message);
+      if (tag == bytes_tag(4)) draft.inputs.push_back({.name = text(message), .place = message.content()});
+      if (tag == bytes_tag(5)) draft.outputs.push_back({.name = text(message), .place = message.content()});
+      if (tag == bytes_tag(6)) attribute_names.push_back(text(message));
+      if (tag == bytes_tag(8)) draft.graph->doc = text(message);
+      if (tag == bytes_tag(9)) opsets.push_back(read_opset(message.message()));
+      if (tag == bytes_tag(10)) function.domain = normal_domain(text(message));
+      if (tag == bytes_tag(12)) draft.value_infos.push_back(read_value_info(message.message(), arena_));
+      if (tag == bytes_tag(13)) function.overload = text(message);
+      if (tag == bytes_tag(14)) metadata.push_back(read_entry(message.message(), arena_));
+      if (tag == bytes_tag(11)) {
+        check_field(message, Content::function);
+        attribute_defaults.push_back(read_attribute(message.message(), arena_, skip_graph));
+        if (!attribute_defaults.back().graphs().empty()) attribute_defaults.back().items = {};
       }
     }
     function.attribute_names = arena_.copy(attribute_names);
@@ -357,11 +307,7 @@ class ModelReader {
     for (const Function& function : model_.functions) {
       by_name[{function.domain, function.name, function.overload}] = &function;
     }
-    for (Operator* op : operators_) {
-      if (const auto found = by_name.find({op->domain, op->type, op->overload}); found != by_name.end()) {
-        op->function = found->second;
-      }
-    }
+    for (Operator* op : operators_) op->function = by_name[{op->domain, op->type, op->overload}];
     model_.operators.assign(operators_.begin(), operators_.end());
   }
 
@@ -372,7 +318,7 @@ class ModelReader {
   std::vector<WireMessage> function_messages_;
   std::deque<GraphDraft> drafts_;
   std::vector<Operator*> operators_;
-  OperatorScope* scope_ = nullptr;
+  OperatorScope scope_;
   std::string key_;
 };
 
