@@ -148,23 +148,6 @@ void infer_attention_shapes(Call& call) {
   call.set_shape(3, scores);
 }
 
-void attend(Call& call) {
-  tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
-  check_cache_outputs(call);
-  if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
-      (mode < 0 || mode > 3) && call.node().output(3)) {
-    call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
-                           call.node(), mode)
-                    .help("use 0 for the bare product of queries and keys, or 3 for their softmax")
-                    .tolerated(call.version() >= 25 || (static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3)));
-  }
-  check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
-  call.require_at_least("left_window_size", -1);
-  call.require_at_least("right_window_size", -1);
-  // Since opset 25 ONNX Runtime has no kernel, and runs the nodes that define the operator, which broadcast.
-  tolerating_if(call.version() >= 25, [&] { infer_attention_shapes(call); });
-}
-
 void check_gate_input(const Call& call, std::size_t input, bool is_used) {
   if (call.has(input) == is_used) return;
   throw call
