@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "linter/shapes/interpreter.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -183,27 +183,6 @@ void run_modifier(Call& call, std::string_view attribute, const Facts& scores) {
       .help("have it keep the type and the shape of the scores");
 }
 
-void check_positions(const Call& call) {
-  const Expr rows = call.dim(1, 0);
-  for (const std::int64_t position : call.integers(3).value_or(std::vector<std::int64_t>())) {
-    if (position >= 0 && !is_at_most(rows, position)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), position, call.name(1),
-               rows)
-        .help("build the caches for the longest sequence, and count positions from 0");
-  }
-}
-
-void check_write_indices(const Call& call, const Expr& room, bool wraps) {
-  for (const std::int64_t start : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (start >= 0 && (wraps || !is_at_most(room, start - 1))) continue;
-    throw call
-        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), start,
-               call.name(0))
-        .help("keep the values of {} from 0 to {}", call.name(2), room);
-  }
-}
-
 }  // namespace
 
 void shapes::attend(Call& call) {
@@ -295,7 +274,12 @@ void shapes::rotate(Call& call) {
     }
   }
   call.require_shape(3, {heads.batch, heads.length}, "[batch,sequence]");
-  check_positions(call);
+  if (const auto position = first_outside(call, 3, call.dim(1, 0))) {
+    throw call
+        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), *position, call.name(1),
+               call.dim(1, 0))
+        .help("build the caches for the longest sequence, and count positions from 0");
+  }
   call.copy_shape(0, 0);
 }
 
@@ -318,7 +302,12 @@ void shapes::scatter_into_cache(Call& call) {
         .fault(FaultKind::shape, "{} writes {} positions into a cache of {}", call.node(), update[axis], (*cache)[axis])
         .help("make the cache as long as the longest sequence");
   }
-  check_write_indices(call, room, wraps);
+  if (const auto start = first_outside(call, 2, wraps ? Expr() : room + 1)) {
+    throw call
+        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), *start,
+               call.name(0))
+        .help("keep the values of {} from 0 to {}", call.name(2), room);
+  }
   call.copy_shape(0, 0);
 }
 

@@ -1,6 +1,6 @@
 // Col2Im. ONNX Runtime's kernel checks no rank, and no size against another.
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {

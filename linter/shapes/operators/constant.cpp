@@ -8,7 +8,7 @@
 #include "linter/load/tensor_data.h"
 #include "linter/shapes/call.h"
 #include "linter/shapes/declarations.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

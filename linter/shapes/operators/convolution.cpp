@@ -1,6 +1,6 @@
 // Convolutions: plain, transposed, deformable and causal.
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {

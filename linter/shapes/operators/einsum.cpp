@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

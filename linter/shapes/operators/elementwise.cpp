@@ -1,7 +1,6 @@
 // Operators that work element by element, with broadcasting.
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
 #include "linter/shapes/operators/elementwise_values.h"
 
 namespace onnxlint {

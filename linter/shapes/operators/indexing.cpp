@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -239,10 +238,9 @@ void shapes::reverse_sequence(Call& call) {
   call.require_rank_at_least(0, 2);
   call.require_shape(1, {call.dim(0, batch_axis)}, "[batch]");
   const Expr steps = call.dim(0, time_axis);
-  for (const std::int64_t length : call.integers(1).value_or(std::vector<std::int64_t>())) {
-    if (length >= 0 && !is_at_most(steps, length - 1)) continue;
+  if (const auto length = first_outside(call, 1, steps + 1)) {
     throw call
-        .fault(FaultKind::index, "{} is given the sequence length {}, but its input has {} steps", call.node(), length,
+        .fault(FaultKind::index, "{} is given the sequence length {}, but its input has {} steps", call.node(), *length,
                steps)
         .help("keep each length between 0 and the size of the time axis");
   }

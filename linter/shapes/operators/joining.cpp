@@ -4,7 +4,7 @@
 
 #include "linter/shapes/call.h"
 #include "linter/shapes/operators/layout.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -1,6 +1,6 @@
 // Classification losses.
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -30,10 +30,8 @@ void shapes::classification_loss(Call& call) {
     std::vector<Expr> labels = to_vector(*scores);
     labels.erase(labels.begin() + 1);
     call.require_rank(1, labels.size());
-    check_strictly_if(has_stated_shapes(call, 2), call, [&] {
-      labels_fit = false;
+    labels_fit = check_strictly_if(has_stated_shapes(call, 2), call, [&] {
       call.require_shape(1, labels, "[sizes of the scores, without the classes]");
-      labels_fit = true;
     });
     if (is_known && !call.shape(1)) call.set_shape(0, labels);
   }

@@ -2,6 +2,8 @@
 
 #include "linter/shapes/operators/matrix.h"
 
+#include "linter/shapes/operators/shared_checks.h"
+
 namespace onnxlint {
 namespace {
 
@@ -101,10 +103,9 @@ void shapes::multiply_by_groups(Call& call) {
   const Expr selections = call.require_rank(2, 2)[1];
   const Expr rows = call.require_dim(2, 0, tokens[0], "the number of tokens");
   call.require_shape(3, {weights[0], columns}, "[groups,output size]");
-  for (const std::int64_t group : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (group >= 0 && !is_at_most(weights[0], group)) continue;
+  if (const auto group = first_outside(call, 2, weights[0])) {
     throw call
-        .fault(FaultKind::index, "{} selects group {}, but {} has {}", call.node(), group, call.name(1), weights[0])
+        .fault(FaultKind::index, "{} selects group {}, but {} has {}", call.node(), *group, call.name(1), weights[0])
         .help("count the groups from 0; a negative index does not count from the end");
   }
   call.set_shape(0, {rows, selections, columns});

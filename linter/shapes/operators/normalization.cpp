@@ -1,6 +1,6 @@
 // Normalization layers.
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -1,7 +1,6 @@
 // Pools, and MaxUnpool.
 
-#include "linter/shapes/operators/attribute_checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {
@@ -59,16 +58,6 @@ void check_unpooled_shape(Call& call, Dims requested, Dims usual) {
       .tolerated(!is_negative && !is_at_most(product(requested) + 1, product(usual)));
 }
 
-void check_unpooling_indices(const Call& call, const Expr& elements) {
-  for (const std::int64_t index : call.integers(1).value_or(std::vector<std::int64_t>())) {
-    if (index >= 0 && !is_at_most(elements, index)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given the index {} in {}, but its output has {} elements", call.node(), index,
-               call.name(1), elements)
-        .help("pass the indices from the `MaxPool` that it undoes, and the same `kernel_shape`, `strides` and `pads`");
-  }
-}
-
 }  // namespace
 
 void infer_pool(Call& call, Channels order) {
@@ -124,7 +113,12 @@ void shapes::unpool(Call& call) {
     if (requested) check_unpooled_shape(call, *requested, dims);
     dims = requested ? to_vector(*requested) : unknown_dims(dims.size());
   }
-  check_unpooling_indices(call, product(dims));
+  if (const auto index = first_outside(call, 1, product(dims))) {
+    throw call
+        .fault(FaultKind::index, "{} is given the index {} in {}, but its output has {} elements", call.node(), *index,
+               call.name(1), product(dims))
+        .help("pass the indices from the `MaxPool` that it undoes, and the same `kernel_shape`, `strides` and `pads`");
+  }
   call.set_shape(0, dims);
 }
 

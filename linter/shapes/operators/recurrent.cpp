@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/text/formatting.h"
 
 namespace onnxlint {
@@ -59,16 +59,6 @@ void check_activations(const Call& call, std::size_t wanted) {
   for (const std::string_view name : names) check_activation(call, name);
 }
 
-void check_lengths(const Call& call, const Expr& steps) {
-  for (const std::int64_t length : call.integers(lengths).value_or(std::vector<std::int64_t>())) {
-    if (length >= 0 && !is_at_most(steps, length - 1)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given a sequence length of {} in {}, but its input has {} steps", call.node(),
-               length, call.name(lengths), steps)
-        .help("keep each length from 0 to the number of steps");
-  }
-}
-
 }  // namespace
 
 void shapes::recur(Call& call) {
@@ -104,7 +94,12 @@ void shapes::recur(Call& call) {
   call.require_shape(bias, {directions, rows * 2}, axes(cell.gates * 2, ""));
   call.require_shape(peepholes, {directions, hidden * 3}, axes(3, ""));
   call.require_shape(lengths, {batch}, "[batch]");
-  check_lengths(call, steps);
+  if (const auto length = first_outside(call, lengths, steps + 1)) {
+    throw call
+        .fault(FaultKind::index, "{} is given a sequence length of {} in {}, but its input has {} steps", call.node(),
+               *length, call.name(lengths), steps)
+        .help("keep each length from 0 to the number of steps");
+  }
 
   const std::vector<Expr> state =
       layout == 0 ? std::vector<Expr>{directions, batch, hidden} : std::vector<Expr>{batch, directions, hidden};

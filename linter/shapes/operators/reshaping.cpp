@@ -3,9 +3,8 @@
 #include <numeric>
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
 #include "linter/shapes/operators/layout.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -33,11 +33,7 @@ Expr scaled(const Expr& size, float scale) {
 
 // ONNX Runtime reads the elements whatever their shape.
 void check_is_list(Call& call, std::size_t input) {
-  try {
-    call.require_rank(input, 1);
-  } catch (Fault& fault) {
-    call.report(std::move(fault).tolerated().settled(call.in(input).constant != nullptr));
-  }
+  check_leniently(call, [&] { settling_if(call.in(input).constant != nullptr, [&] { call.require_rank(input, 1); }); });
 }
 
 void check_scales(const Call& call, std::span<const double> scales) {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {
@@ -22,15 +22,6 @@ void check_sampling_mode(const Call& call) {
               quote(names.at(own)));
   }
   call.require_one_of("mode", {renamed[0].at(own), "nearest", renamed[1].at(own)});
-}
-
-void check_batch_indices(const Call& call) {
-  const Expr batch = call.dim(0, 0);
-  for (const std::int64_t index : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (index >= 0 && !is_at_most(batch, index)) continue;
-    throw call.fault(FaultKind::index, "{} takes a region from image {} of a batch of {}", call.node(), index, batch)
-        .help("keep the values of {} from 0 to below the batch size", call.name(2));
-  }
 }
 
 }  // namespace
@@ -77,8 +68,7 @@ void shapes::align_regions(Call& call) {
     return std::ranges::equal(call.string("mode"), name, [](char a, char b) { return (a | ' ') == b; });
   };
   check_strictly_if(!spells("avg") && !spells("max"), call, [&] { call.require_one_of("mode", {"avg", "max"}); });
-  check_leniently(call,
-                  [&] { call.require_one_of("coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}); });
+  check_choice(call, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"});
   call.require_at_least("sampling_ratio", 0);
   for (const std::string_view size : {"output_height", "output_width"}) {
     check_strictly_if(call.integer(size) < 0, call, [&] { call.require_at_least(size, 1); });
@@ -87,7 +77,11 @@ void shapes::align_regions(Call& call) {
   call.require_shape(1, {call.require_rank(1, 2)[0], 4}, "[regions,4]");
   call.require_rank(2, 1);
   const Expr regions = call.require_dim(2, 0, call.dim(1, 0), "the number of regions");
-  check_batch_indices(call);
+  if (const auto index = first_outside(call, 2, image[0])) {
+    throw call
+        .fault(FaultKind::index, "{} takes a region from image {} of a batch of {}", call.node(), *index, image[0])
+        .help("keep the values of {} from 0 to below the batch size", call.name(2));
+  }
   call.set_shape(0, {regions, image[1], call.integer("output_height"), call.integer("output_width")});
 }
 

@@ -1,8 +1,7 @@
 // Sequences and optionals.
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 

@@ -2,7 +2,7 @@
 
 #include "linter/shapes/call.h"
 #include "linter/shapes/operators/ml/predictor.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/attribute_checks.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 

@@ -72,10 +72,9 @@ void shapes::impute(Call& call) {
 void shapes::extract_features(Call& call) {
   call.require_rank_at_least(0, 1);
   const Expr features = call.dim(0, -1);
-  for (const std::int64_t index : call.integers(1).value_or(std::vector<std::int64_t>())) {
-    if (index >= 0 && !is_at_most(features, index)) continue;
+  if (const auto index = first_outside(call, 1, features)) {
     throw call
-        .fault(FaultKind::index, "{} has the index {}, but {} has {} features", call.node(), index, call.name(0),
+        .fault(FaultKind::index, "{} has the index {}, but {} has {} features", call.node(), *index, call.name(0),
                features)
         .help("count the features from 0; an index cannot be negative");
   }

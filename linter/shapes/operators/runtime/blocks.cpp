@@ -1,7 +1,7 @@
 // ONNX Runtime's operators on weights that are packed to a few bits, with a scale for each block.
 
 #include "linter/shapes/operators/runtime/checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

@@ -3,8 +3,7 @@
 #include <bit>
 #include <cctype>
 
-#include "linter/shapes/operators/attribute_checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

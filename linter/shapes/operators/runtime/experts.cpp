@@ -1,7 +1,7 @@
 // ONNX Runtime's mixtures of experts.
 
-#include "linter/shapes/operators/attribute_checks.h"
 #include "linter/shapes/operators/runtime/checks.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

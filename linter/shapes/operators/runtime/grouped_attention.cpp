@@ -1,7 +1,7 @@
 // ONNX Runtime's attention in which several query heads share a key head.
 
 #include "linter/shapes/operators/runtime/checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

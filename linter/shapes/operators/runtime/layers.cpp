@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "linter/ops/runtime_operators.h"
-#include "linter/shapes/operators/attribute_checks.h"
 #include "linter/shapes/operators/matrix.h"
 #include "linter/shapes/operators/runtime/checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {

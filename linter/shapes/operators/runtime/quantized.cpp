@@ -5,7 +5,7 @@
 #include "linter/shapes/operators/matrix.h"
 #include "linter/shapes/operators/quantization.h"
 #include "linter/shapes/operators/runtime/checks.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
 namespace onnxlint {

@@ -1,7 +1,7 @@
 // ONNX Runtime's layers that carry a state of a fixed size from token to token, and its searches for a sequence.
 
-#include "linter/shapes/operators/attribute_checks.h"
 #include "linter/shapes/operators/runtime/checks.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {

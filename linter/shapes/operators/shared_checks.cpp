@@ -1,6 +1,4 @@
-#include "linter/shapes/operators/attribute_checks.h"
-
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 
@@ -10,6 +8,13 @@ std::int64_t length_of(const Call& call, std::string_view name) {
   if (const Tensor* tensor = attribute->tensor()) return tensor->element_count().value_or(0);
   return std::ssize(attribute->list<std::int64_t>()) + std::ssize(attribute->list<float>()) +
          std::ssize(attribute->list<std::string_view>());
+}
+
+std::optional<std::int64_t> first_outside(const Call& call, std::size_t input, const Expr& count) {
+  for (const std::int64_t index : call.integers(input).value_or(std::vector<std::int64_t>())) {
+    if (index < 0 || is_at_most(count, index)) return index;
+  }
+  return std::nullopt;
 }
 
 void raise(const Call& call, Fault fault, Runtime runtime) {
