@@ -3,6 +3,7 @@
 // Small questions about sizes, and lists of them, that many rules ask.
 
 #include <algorithm>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,16 @@ namespace onnxlint {
 /// `count` unknown sizes.
 inline std::vector<Expr> unknown_dims(std::size_t count) { return std::vector<Expr>(count); }
 inline std::vector<Expr> to_vector(Dims dims) { return {dims.begin(), dims.end()}; }
+
+inline std::vector<Expr> concatenated(std::initializer_list<Dims> parts) {
+  std::vector<Expr> dims;
+  for (const Dims part : parts) dims.insert(dims.end(), part.begin(), part.end());
+  return dims;
+}
+/// With one more axis, which is `axis` of the result.
+inline std::vector<Expr> with_axis(Dims dims, std::size_t axis, const Expr& size) {
+  return concatenated({dims.first(axis), Dims(&size, 1), dims.subspan(axis)});
+}
 
 /// Whether one of them is certain to be below 0.
 inline bool has_negative(Dims sizes) {

@@ -43,9 +43,7 @@ void shapes::columns_to_image(Call& call) {
   Expr blocks = 1;
   for (std::size_t axis = 0; axis < axes; ++axis) blocks = blocks * window.positions(axis, image[axis], block[axis]);
   call.require_dim(columns_input, 2, blocks, "the number of blocks in the image");
-  std::vector<Expr> dims{columns[0], channels};
-  dims.insert(dims.end(), image.begin(), image.end());
-  call.set_shape(0, dims);
+  call.set_shape(0, concatenated({columns.first(1), Dims(&channels, 1), image}));
 }
 
 }  // namespace onnxlint

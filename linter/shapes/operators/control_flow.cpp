@@ -84,10 +84,8 @@ Facts stacked(Call& call, const Graph& body, std::size_t output, const Facts& re
   }
   Facts stack{.kind = TypeKind::tensor, .is_assumed = result.is_assumed, .element = result.element};
   if (!result.shape) return stack;
-  std::vector<Expr> dims = to_vector(*result.shape);
-  const std::size_t at = call.require_axis(axis, dims.size() + 1, "an entry in `scan_output_axes`");
-  dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(at), rounds);
-  stack.shape = call.arena().copy(dims);
+  const std::size_t at = call.require_axis(axis, result.shape->size() + 1, "an entry in `scan_output_axes`");
+  stack.shape = call.arena().copy(with_axis(*result.shape, at, rounds));
   return stack;
 }
 
@@ -291,10 +289,7 @@ void shapes::scan(Call& call) {
   for (std::size_t i = 0; i < call.output_count(); ++i) {
     if (i < states) check_carried_type(call, *body, i, arguments[i], results[i]);
     call.out(i) = i < states ? arguments[i] : stacked(call, *body, i, results[i], rounds, output_axes[i - states]);
-    if (first == 0 || !call.out(i).shape) continue;
-    std::vector<Expr> dims = to_vector(*call.out(i).shape);
-    dims.insert(dims.begin(), call.dim(first, 0));
-    call.set_shape(i, dims);
+    if (first != 0 && call.out(i).shape) call.set_shape(i, with_axis(*call.out(i).shape, 0, call.dim(first, 0)));
   }
 }
 

@@ -114,9 +114,7 @@ std::optional<std::vector<Expr>> addressed_shape(Call& call, std::int64_t batch_
         .help("make the last axis of {} no longer than {}", call.name(1), std::ssize(*data) - batch_axes);
   }
   check_indices(call, data->subspan(batch_axes, *depth), batch_axes);
-  std::vector<Expr> dims = to_vector(indices->first(indices->size() - 1));
-  std::ranges::copy(data->subspan(batch_axes + *depth), std::back_inserter(dims));
-  return dims;
+  return concatenated({indices->first(indices->size() - 1), data->subspan(batch_axes + *depth)});
 }
 
 }  // namespace
@@ -128,10 +126,7 @@ void shapes::gather(Call& call) {
   check_indices(call, data->subspan(axis, 1), axis);
   const Shape indices = call.shape(1);
   if (!indices) return;
-  std::vector<Expr> dims = to_vector(data->first(axis));
-  dims.insert(dims.end(), indices->begin(), indices->end());
-  std::ranges::copy(data->subspan(axis + 1), std::back_inserter(dims));
-  call.set_shape(0, dims);
+  call.set_shape(0, concatenated({data->first(axis), *indices, data->subspan(axis + 1)}));
   gather_values(call, axis);
 }
 
@@ -168,11 +163,9 @@ void shapes::one_hot(Call& call) {
     throw call.fault(FaultKind::index, "the depth of {} is {}, but must be positive", call.node(), depth)
         .help("pass the number of classes");
   }
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  const std::size_t axis = call.require_axis(call.integer("axis"), dims.size() + 1);
-  dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), depth);
-  call.set_shape(0, dims);
+  if (const Shape dims = call.shape(0)) {
+    call.set_shape(0, with_axis(*dims, call.require_axis(call.integer("axis"), dims->size() + 1), depth));
+  }
 }
 
 void shapes::top_k(Call& call) {

@@ -210,7 +210,7 @@ void shapes::concatenate(Call& call) {
   const std::size_t axis = call.require_axis(call.integer("axis"), dims.size() + (stacks ? 1 : 0));
   if (stacks) {
     if (items) merge_items(call, *items, std::nullopt, dims);
-    dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), length);
+    dims = with_axis(dims, axis, length);
   } else {
     dims[axis] = items ? merge_items(call, *items, axis, dims) : dims[axis] * length;
   }

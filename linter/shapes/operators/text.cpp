@@ -79,10 +79,7 @@ void shapes::normalize_strings(Call& call) {
 
 void shapes::split_strings(Call& call) {
   call.copy_shape(1, 0);
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  dims.emplace_back();
-  call.set_shape(0, dims);
+  if (const Shape dims = call.shape(0)) call.set_shape(0, with_axis(*dims, dims->size(), {}));
 }
 
 void shapes::match(Call& call) {

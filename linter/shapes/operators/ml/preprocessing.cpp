@@ -125,10 +125,7 @@ void shapes::encode_one_hot(Call& call) {
   const std::string_view categories = choose_attribute(call, {"cats_strings", "cats_int64s"});
   check_suits(call, categories, call.in(0).element == ElementType::string ? "cats_strings" : "cats_int64s",
               Runtime::tolerates);
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  dims.emplace_back(length_of(call, categories));
-  call.set_shape(0, dims);
+  if (const Shape dims = call.shape(0)) call.set_shape(0, with_axis(*dims, dims->size(), length_of(call, categories)));
 }
 
 void shapes::map_categories(Call& call) {

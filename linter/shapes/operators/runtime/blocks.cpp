@@ -127,19 +127,14 @@ void shapes::gather_by_blocks(Call& call) {
   check_gathered_scales(call, dims, quantized, per_byte);
   if (!call.shape(1)) return;
   dims.back() = dims.back() * per_byte;
-  dims.insert(dims.erase(dims.begin() + static_cast<std::ptrdiff_t>(axis)), call.shape(1)->begin(),
-              call.shape(1)->end());
-  call.set_shape(0, dims);
+  call.set_shape(0, concatenated({Dims(dims).first(axis), *call.shape(1), Dims(dims).subspan(axis + 1)}));
 }
 
 void shapes::gather_rows(Call& call) {
   call.set_type(0, call.require_element_type("output_dtype", ElementType::bfloat16));
   call.require_rank(0, 2);
   const std::int64_t width = call.require_at_least("K", 1);
-  if (!call.shape(1)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(1));
-  dims.emplace_back(width);
-  call.set_shape(0, dims);
+  if (const Shape dims = call.shape(1)) call.set_shape(0, with_axis(*dims, dims->size(), width));
 }
 
 }  // namespace onnxlint

@@ -109,11 +109,7 @@ void shapes::apply_delta_rule(Call& call) {
   const Dims given = call.require_rank(state, 4);
   if (!call.shape(0)) return;
   const Dims tokens = call.shape(0)->first(call.shape(0)->size() - (is_packed ? 1 : 2));
-  const auto for_each_token = [&](std::initializer_list<Expr> sizes) {
-    std::vector<Expr> dims = to_vector(tokens);
-    dims.insert(dims.end(), sizes);
-    return dims;
-  };
+  const auto for_each_token = [&](std::initializer_list<Expr> sizes) { return concatenated({tokens, Dims(sizes)}); };
   // The kernel counts the tokens, however the axes before the heads divide them.
   const auto require_heads = [&](std::size_t input, const Expr& width) {
     require_count(call, input, product(tokens) * width, "its share for each token");

@@ -26,10 +26,8 @@ void shapes::distances(Call& call) {
 void shapes::expand_dims(Call& call) {
   require_count(call, 1, 1, "the axis");
   const std::optional<std::int64_t> axis = call.scalar(1).number();
-  if (!axis || !call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(call.require_axis(*axis, dims.size() + 1, "the axis")), 1);
-  call.set_shape(0, dims);
+  const Shape dims = call.shape(0);
+  if (axis && dims) call.set_shape(0, with_axis(*dims, call.require_axis(*axis, dims->size() + 1, "the axis"), 1));
 }
 
 void shapes::unfold(Call& call) {
