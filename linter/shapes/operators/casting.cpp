@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "linter/shapes/call.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -37,9 +38,7 @@ void cast_to(Call& call, ElementType to) {
   if (is_lossless) {
     call.copy_values(0, 0);
   } else if (const auto values = has_followed_values(to) ? call.values(0) : std::nullopt) {
-    std::vector<Expr> results;
-    for (const Expr& value : *values) results.push_back(converted(value, from, to));
-    call.set_values(0, results);
+    call.set_values(0, mapped(*values, [&](const Expr& value) { return converted(value, from, to); }));
   }
 }
 

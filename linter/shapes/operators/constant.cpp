@@ -2,13 +2,12 @@
 
 #include <array>
 #include <cmath>
-#include <functional>
-#include <utility>
 
 #include "linter/load/tensor_data.h"
 #include "linter/shapes/call.h"
 #include "linter/shapes/declarations.h"
 #include "linter/shapes/operators/shared_checks.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -20,10 +19,7 @@ void constant_from_items(Call& call, const Attribute& attribute, bool is_list, E
   if (!is_list) items.resize(1);
   call.set_type(0, element);
   call.set_shape(0, is_list ? std::vector<Expr>{std::ssize(items)} : std::vector<Expr>{});
-  if (!Call::is_small(std::ssize(items))) return;
-  std::vector<Expr> values;
-  std::ranges::transform(items, std::back_inserter(values), convert);
-  call.set_values(0, values);
+  if (Call::is_small(std::ssize(items))) call.set_values(0, mapped(items, convert));
 }
 
 Expr fill_value(const Call& call, const Tensor* fill) {
@@ -89,7 +85,8 @@ void shapes::constant(Call& call) {
   } else if (!value.list<SparseTensor>().empty()) {
     call.out(0) = facts_of_tensor(value.list<SparseTensor>().front(), call.arena());
   } else if (value.type == integer || value.type == integers) {
-    constant_from_items<std::int64_t>(call, value, value.type == integers, ElementType::int64, std::identity());
+    constant_from_items<std::int64_t>(call, value, value.type == integers, ElementType::int64,
+                                      [](std::int64_t number) { return Expr(number); });
   } else if (value.type == real || value.type == reals) {
     constant_from_items<float>(call, value, value.type == reals, ElementType::float32, to_fixed_point);
   } else if (value.type == string || value.type == strings) {

@@ -151,10 +151,11 @@ void check_matrix_parameter(Call& call, std::size_t input, std::string_view role
       .help("give one value for all of {}, or one for each of its {}", call.name(matrix), is_left ? "rows" : "columns");
 }
 
-void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_point) {
+void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_point,
+                               const std::optional<Expr>& channels) {
   check_scale_values(call, scale);
-  check_parameter(call, scale, "scale");
-  check_parameter(call, zero_point, "zero point");
+  check_parameter(call, scale, "scale", channels);
+  check_parameter(call, zero_point, "zero point", channels);
 }
 
 void shapes::quantize(Call& call) {
@@ -189,12 +190,9 @@ void shapes::convolve_quantized(Call& call) {
   if (!call.node().op->domain.empty()) require_window_lists(call);
   const Channels order = call.integer("channels_last") != 0 ? Channels::last : Channels::first;
   infer_convolution(call, {.weight = 3, .bias = 8, .order = order});
-  for (const std::size_t scale : {1, 4, 6}) {
-    const std::optional<Expr> channels = scale == 4 ? std::optional(call.dim(3, 0)) : std::nullopt;
-    check_scale_values(call, scale);
-    check_parameter(call, scale, "scale", channels);
-    check_parameter(call, scale + 1, "zero point", channels);
-  }
+  check_tensor_quantization(call, 1, 2);
+  check_tensor_quantization(call, 4, 5, call.dim(3, 0));
+  check_tensor_quantization(call, 6, 7);
 }
 
 void shapes::convolve_integers(Call& call) {

@@ -15,7 +15,8 @@ void check_scale_values(const Call& call, std::size_t input);
 void check_parameter(Call& call, std::size_t input, std::string_view role, const std::optional<Expr>& channels = {});
 /// A matrix may have parameters for each row if it is on the left, and for each column if it is on the right.
 void check_matrix_parameter(Call& call, std::size_t input, std::string_view role, std::size_t matrix);
-/// One scale and one zero point for a whole tensor.
-void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_point);
+/// A scale and its zero point, each as `check_parameter` takes them.
+void check_tensor_quantization(Call& call, std::size_t scale, std::size_t zero_point,
+                               const std::optional<Expr>& channels = {});
 
 }  // namespace onnxlint

@@ -5,6 +5,7 @@
 
 #include "linter/shapes/operators/shared_checks.h"
 #include "linter/text/formatting.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -34,15 +35,12 @@ void check_activation(const Call& call, std::string_view name) {
   static constexpr std::array<std::string_view, 11> known{
       "Relu",       "Tanh",        "Sigmoid", "Affine",   "LeakyRelu", "ThresholdedRelu",
       "ScaledTanh", "HardSigmoid", "Elu",     "Softsign", "Softplus"};
-  const auto is_spelled = [&](std::string_view other) {
-    return std::ranges::equal(name, other, [](char a, char b) { return (a | ' ') == (b | ' '); });
-  };
   // ONNX Runtime ignores the case of the letters, except for a plain RNN.
-  const auto* const match = std::ranges::find_if(known, is_spelled);
+  const auto* const match = std::ranges::find(known, lower_case(name), lower_case);
   if (match != known.end() && (*match == name || !call.is("RNN"))) return;
   Fault fault = call.fault(FaultKind::attribute, "{} has the unknown activation {}", call.node(), quote(name));
   if (const auto nearest = nearest_name(name, known)) throw std::move(fault).help("did you mean {}?", quote(*nearest));
-  throw std::move(fault).help("use one of {}", fmt::to_string(separated(known, ", ")));
+  throw std::move(fault).help("use one of {}", separated(known, ", "));
 }
 
 void check_activations(const Call& call, std::size_t wanted) {

@@ -72,9 +72,8 @@ void require_one_per_axis(const Call& call, const Expr& count, std::size_t axes,
       .tolerated(call.is("CenterCropPad") && (count.is(1) || axes == 0));
 }
 
-// `scales` is absent if only their `count` may be known.
-void resize_by_scales(Call& call, const std::optional<std::vector<double>>& scales, const Expr& count) {
-  if (scales) check_scales(call, *scales);
+// `scales` is empty if only their `count` may be known, and holds 0 for each that is unknown.
+void resize_by_scales(Call& call, const std::vector<double>& scales, const Expr& count) {
   if (!call.shape(0)) {
     if (Call::is_small(count) && !call.given("axes")) call.set_shape(0, unknown_dims(*count.number()));
     return;
@@ -82,28 +81,24 @@ void resize_by_scales(Call& call, const std::optional<std::vector<double>>& scal
   std::vector<Expr> dims = to_vector(*call.shape(0));
   const std::vector<std::size_t> axes = chosen_axes(call, dims.size());
   require_one_per_axis(call, count, axes.size(), "scale");
-  const bool are_known = scales && scales->size() == axes.size();
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    dims[axes[i]] = are_known ? scaled(dims[axes[i]], static_cast<float>((*scales)[i])) : Expr();
+    const bool is_known = scales.size() == axes.size() && scales[i] > 0;
+    dims[axes[i]] = is_known ? scaled(dims[axes[i]], static_cast<float>(scales[i])) : Expr();
   }
   call.set_shape(0, dims);
 }
 
 void resize_by_scale_input(Call& call, std::size_t input) {
   check_is_list(call, input);
-  const std::optional<std::vector<double>> scales = call.reals(input);
-  resize_by_scales(call, scales, call.in(input).count());
-
-  // Scales that are computed from shapes may still have some constants among them, such as the 1 for the batch.
-  const std::optional<Dims> partly_known = scales || !call.shape(0) ? std::nullopt : call.values(input);
-  if (!partly_known || !call.out(0).shape) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  const std::vector<std::size_t> axes = chosen_axes(call, dims.size());
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const std::int64_t scale = (*partly_known)[i].number().value_or(0);
-    dims[axes[i]] = scale > 0 ? scaled(dims[axes[i]], static_cast<float>(scale) / fixed_point_one) : Expr();
+  std::vector<double> scales = call.reals(input).value_or(std::vector<double>());
+  check_scales(call, scales);
+  if (scales.empty() && call.shape(0)) {
+    // Scales that are computed from shapes may still have some constants among them, such as the 1 for the batch.
+    for (const Expr& scale : call.values(input).value_or(Dims())) {
+      scales.push_back(static_cast<float>(scale.number().value_or(0)) / fixed_point_one);
+    }
   }
-  call.set_shape(0, dims);
+  resize_by_scales(call, scales, call.in(input).count());
 }
 
 // Scales all the chosen axes by one factor, so that none exceeds, or none falls short of, the size in `dims`.
@@ -251,19 +246,20 @@ void shapes::resize(Call& call) {
 }
 
 void shapes::upsample(Call& call) {
+  std::vector<double> scales(call.items<float>("scales").begin(), call.items<float>("scales").end());
   if (call.version() < 7) {
     call.require_one_of("mode", {"nearest", "bilinear"});
     call.require_rank(0, 4);
-    resize_by_scales(call, std::vector<double>{1, 1, call.real("height_scale"), call.real("width_scale")}, 4);
-    return;
+    scales = {1, 1, call.real("height_scale"), call.real("width_scale")};
+  } else {
+    check_modes(call);
   }
-  check_modes(call);
   if (call.version() >= 9) {
     resize_by_scale_input(call, 1);
     return;
   }
-  const std::span<const float> scales = call.items<float>("scales");
-  resize_by_scales(call, std::vector<double>(scales.begin(), scales.end()), std::ssize(scales));
+  check_scales(call, scales);
+  resize_by_scales(call, scales, std::ssize(scales));
 }
 
 void shapes::crop_or_pad(Call& call) {

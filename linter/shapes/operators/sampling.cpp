@@ -4,6 +4,7 @@
 
 #include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -64,10 +65,8 @@ void shapes::make_affine_grid(Call& call) {
 
 void shapes::align_regions(Call& call) {
   // ONNX Runtime ignores the case of the letters.
-  const auto spells = [&](std::string_view name) {
-    return std::ranges::equal(call.string("mode"), name, [](char a, char b) { return (a | ' ') == b; });
-  };
-  check_strictly_if(!spells("avg") && !spells("max"), call, [&] { call.require_one_of("mode", {"avg", "max"}); });
+  const std::string mode = lower_case(call.string("mode"));
+  check_strictly_if(mode != "avg" && mode != "max", call, [&] { call.require_one_of("mode", {"avg", "max"}); });
   check_choice(call, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"});
   call.require_at_least("sampling_ratio", 0);
   for (const std::string_view size : {"output_height", "output_width"}) {

@@ -1,7 +1,5 @@
 // Fourier transforms, windows and mel filters.
 
-#include <cmath>
-
 #include "linter/shapes/call.h"
 #include "linter/shapes/operators/shared_checks.h"
 

@@ -46,8 +46,6 @@ ElementType element_type_of(const Attribute& list) {
 
 }  // namespace
 
-void shapes::binarize(Call& call) { call.copy_shape(0, 0); }
-
 void shapes::normalize(Call& call) {
   call.require_one_of("norm", {"MAX", "L1", "L2"});
   read_table(call);

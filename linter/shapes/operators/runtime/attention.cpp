@@ -163,9 +163,7 @@ void shapes::self_attention(Call& call) {
 void shapes::quantized_attention(Call& call) {
   attend_to_self(call, 5, 8);
   check_tensor_quantization(call, 3, 6);
-  check_scale_values(call, 4);
-  check_parameter(call, 4, "scale", call.dim(1, 1));
-  check_parameter(call, 7, "zero point", call.dim(1, 1));
+  check_tensor_quantization(call, 4, 7, call.dim(1, 1));
 }
 
 void shapes::multi_head_attention(Call& call) {

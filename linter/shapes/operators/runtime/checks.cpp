@@ -1,9 +1,10 @@
 #include "linter/shapes/operators/runtime/checks.h"
 
 #include <bit>
-#include <cctype>
 
 #include "linter/shapes/operators/shared_checks.h"
+#include "linter/text/mapped.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -17,10 +18,7 @@ std::string role(const Call& call, std::size_t input) {
 
 template <class Numbers>
 std::string alternatives(const Numbers& numbers) {
-  std::vector<std::string> texts;
-  texts.reserve(numbers.size());
-  for (const auto number : numbers) texts.push_back(std::to_string(number));
-  return listed(texts, "or", 12);
+  return listed(mapped(numbers, [](auto number) { return std::to_string(number); }), "or", 12);
 }
 
 }  // namespace
@@ -122,9 +120,8 @@ std::int64_t require_among(const Call& call, std::string_view attribute, std::in
 
 std::string_view require_word(const Call& call, std::string_view attribute,
                               std::initializer_list<std::string_view> allowed) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   for (const std::string_view word : allowed) {
-    if (std::ranges::equal(call.string(attribute), word, {}, lower, lower)) return word;
+    if (lower_case(call.string(attribute)) == lower_case(word)) return word;
   }
   return call.require_one_of(attribute, allowed);
 }

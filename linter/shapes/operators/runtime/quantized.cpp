@@ -93,9 +93,7 @@ void shapes::quantized_gemm(Call& call) {
   call.require_rank(0, 2);
   infer_gemm(call, 0, 3, 6);
   check_scales(call, {1, 7});
-  check_scale_values(call, 4);
-  check_parameter(call, 4, "scale", call.out(0).shape->back());
-  check_parameter(call, 5, "zero point", call.out(0).shape->back());
+  check_tensor_quantization(call, 4, 5, call.out(0).shape->back());
   require_same_shape(call, 5, 4);
 }
 
