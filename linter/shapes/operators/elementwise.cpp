@@ -1,7 +1,7 @@
 // Operators that work element by element, with broadcasting.
 
 #include "linter/shapes/call.h"
-#include "linter/shapes/operators/elementwise_values.h"
+#include "linter/shapes/operators/layout.h"
 
 namespace onnxlint {
 namespace {

@@ -1,4 +1,4 @@
-#include "linter/shapes/operators/elementwise_values.h"
+// The arithmetic of elementwise operators, on the values of small tensors.
 
 #include <cmath>
 #include <unordered_map>

@@ -24,8 +24,9 @@ void concat_values(Call& call, Dims dims, std::size_t axis) {
   std::vector<Expr> joined;
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t i = 0; i < call.input_count(); ++i) {
-      const std::optional<Dims> values = values_or_blanks(call, i);
-      if (!values) return;
+      std::optional<Dims> values = call.values(i);
+      if (!values && !Call::is_small(call.in(i).count())) return;
+      if (!values) values = call.arena().array<Expr>(*call.in(i).count().number());
       const std::size_t length = values->size() / rows;
       std::ranges::copy(values->subspan(row * length, length), std::back_inserter(joined));
     }

@@ -39,11 +39,4 @@ std::optional<std::vector<Expr>> broadcast_values(const Call& call, std::size_t 
   return pick(*values, view, dims);
 }
 
-std::optional<Dims> values_or_blanks(const Call& call, std::size_t input) {
-  if (const std::optional<Dims> values = call.values(input)) return values;
-  const Expr count = call.in(input).count();
-  if (!Call::is_small(count)) return std::nullopt;
-  return call.arena().array<Expr>(*count.number());
-}
-
 }  // namespace onnxlint

@@ -1,6 +1,6 @@
 #pragma once
 
-// Moves the values of small tensors as the operators move their elements.
+// Follows the values of small tensors as the operators move and combine their elements.
 
 #include <optional>
 #include <vector>
@@ -24,7 +24,7 @@ std::vector<Expr> pick(Dims values, const View& view, Dims dims);
 /// The input's values broadcast to `dims`; absent if they are unknown or `dims` is not small.
 std::optional<std::vector<Expr>> broadcast_values(const Call& call, std::size_t input, Dims dims);
 
-/// The input's values, with unknown ones if only their number is known.
-std::optional<Dims> values_or_blanks(const Call& call, std::size_t input);
+/// Computes the values of an elementwise operator's output, if that is small and they can be known.
+void compute_elementwise_values(Call& call);
 
 }  // namespace onnxlint
