@@ -127,8 +127,8 @@ std::optional<onnx::TensorProto> data_of(const LibonnxInput& input) {
 class NodeContext final : public onnx::InferenceContext {
  public:
   NodeContext(std::span<const Attribute> attributes, std::span<const LibonnxInput> inputs,
-              const std::vector<bool>& outputs_present)
-      : outputs(outputs_present.size()), outputs_present_(outputs_present) {
+              std::span<const Value* const> results)
+      : outputs(results.size()), results_(results) {
     for (const Attribute& attribute : attributes) write_attribute(attribute, attributes_.emplace_back());
     for (const LibonnxInput& input : inputs) {
       std::optional<onnx::TypeProto>& type = types_.emplace_back();
@@ -148,7 +148,7 @@ class NodeContext final : public onnx::InferenceContext {
   [[nodiscard]] const onnx::TensorProto* getInputData(std::size_t index) const override { return get(data_, index); }
   [[nodiscard]] std::size_t getNumOutputs() const override { return outputs.size(); }
   onnx::TypeProto* getOutputType(std::size_t index) override { return &outputs.at(index); }
-  bool hasOutput(std::size_t index) override { return index < outputs.size() && outputs_present_[index]; }
+  bool hasOutput(std::size_t index) override { return index < outputs.size() && results_[index] != nullptr; }
   onnx::GraphInferencer* getGraphAttributeInferencer(const std::string& /*name*/) override { return nullptr; }
   [[nodiscard]] const onnx::SparseTensorProto* getInputSparseData(std::size_t /*index*/) const override {
     return nullptr;
@@ -163,7 +163,7 @@ class NodeContext final : public onnx::InferenceContext {
     return items.at(index) ? &*items[index] : nullptr;
   }
 
-  const std::vector<bool>& outputs_present_;
+  std::span<const Value* const> results_;
   std::vector<onnx::AttributeProto> attributes_;
   std::vector<std::optional<onnx::TypeProto>> types_;
   std::vector<std::optional<onnx::TensorProto>> data_;
@@ -183,13 +183,11 @@ std::string tidy(std::string_view words) {
 }  // namespace
 
 LibonnxVerdict ask_libonnx(const Schema& schema, std::span<const Attribute> attributes,
-                           std::span<const LibonnxInput> inputs, const std::vector<bool>& outputs_present,
-                           Arena& arena) {
+                           std::span<const LibonnxInput> inputs, std::span<const Value* const> outputs, Arena& arena) {
   LibonnxVerdict verdict;
-  if (!schema.native) return verdict;  // A plugin's operator.
   const onnx::OpSchema& native = schema.native->schema;
   if (!native.has_type_and_shape_inference_function()) return verdict;
-  NodeContext context(attributes, inputs, outputs_present);
+  NodeContext context(attributes, inputs, outputs);
   try {
     native.GetTypeAndShapeInferenceFunction()(context);
     for (const onnx::TypeProto& output : context.outputs) verdict.outputs.push_back(read_type(output, arena));

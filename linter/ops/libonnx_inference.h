@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linter/model/arena.h"
-#include "linter/model/attribute.h"
+#include "linter/model/graph.h"
 #include "linter/ops/schema.h"
 
 namespace onnxlint {
@@ -24,10 +24,9 @@ struct LibonnxVerdict {
   bool objects_to_types = false;
 };
 
-/// Runs libonnx's inference function for one node. It trusts its caller: the node must fit the schema, hold no
-/// subgraph, and have a complete type for each input. The types in the verdict point into `arena`.
+/// Runs libonnx's inference function for one node. It trusts its caller: the schema must be libonnx's, and the node
+/// must fit it, hold no subgraph, and have a complete type for each input. The types in the verdict point into `arena`.
 LibonnxVerdict ask_libonnx(const Schema& schema, std::span<const Attribute> attributes,
-                           std::span<const LibonnxInput> inputs, const std::vector<bool>& outputs_present,
-                           Arena& arena);
+                           std::span<const LibonnxInput> inputs, std::span<const Value* const> outputs, Arena& arena);
 
 }  // namespace onnxlint

@@ -35,16 +35,6 @@ bool has_followed_values(ElementType element) {
   return element == int64 || element == int32 || element == boolean || element == float32 || element == float64;
 }
 
-std::optional<std::vector<std::int64_t>> List::numbers() const {
-  if (!values || !std::ranges::all_of(*values, [](const Expr& value) { return value.number().has_value(); })) {
-    return std::nullopt;
-  }
-  std::vector<std::int64_t> result;
-  result.reserve(values->size());
-  for (const Expr& value : *values) result.push_back(*value.number());
-  return result;
-}
-
 Call::Call(Interpreter& interpreter, const Node& node, std::size_t first_output)
     : interpreter_(interpreter),
       node_(node),
@@ -114,9 +104,7 @@ std::optional<std::vector<double>> Call::reals(std::size_t input) const {
 
 List Call::list(std::string_view attribute_name, std::size_t input) const {
   const auto of_numbers = [&](std::span<const std::int64_t> numbers) {
-    const std::span<Expr> exprs = arena().array<Expr>(numbers.size());
-    std::ranges::copy(numbers, exprs.begin());
-    return List{true, exprs};
+    return List{true, arena().copy<decltype(numbers), Expr>(numbers)};
   };
   if (const Attribute* attribute = given(attribute_name)) return of_numbers(attribute->list<std::int64_t>());
   if (!has(input)) return {false, Dims()};

@@ -25,8 +25,7 @@ struct List {
   bool is_given = false;
   std::optional<Dims> values;  ///< Absent if even its length is unknown. Empty if it is not given.
 
-  /// The values, if all are numbers.
-  [[nodiscard]] std::optional<std::vector<std::int64_t>> numbers() const;
+  [[nodiscard]] std::optional<std::vector<std::int64_t>> numbers() const { return numbers_of(values); }
 };
 
 /// One node being evaluated. For a standard operator, its signature and input types have been checked, and the outputs

@@ -15,9 +15,7 @@ bool is_placeholder(std::string_view name) {
 
 Shape shape_of(std::span<const std::int64_t> dims, Arena& arena) {
   if (!element_count(dims)) return std::nullopt;
-  const std::span<Expr> shape = arena.array<Expr>(dims.size());
-  std::ranges::copy(dims, shape.begin());
-  return shape;
+  return arena.copy<decltype(dims), Expr>(dims);
 }
 
 Fault wrong_type(const Value& value, const ValueInfo& declaration, const Facts& declared, const Facts& inferred) {
@@ -131,28 +129,25 @@ Expr Declarations::input_symbol(const ValueInfo& input, const Dim& dim, std::siz
 
 Facts Declarations::of_input(const Graph& graph, const ValueInfo& input) {
   if (!input.type) return {};
-  if (graph.role == GraphRole::main) {
-    Facts facts =
-        facts_of(*input.type, [&](const Dim& dim, std::size_t axis) { return input_symbol(input, dim, axis); });
-    // ONNX Runtime does not check the shapes inside a container.
-    facts.is_assumed = !facts.is_tensor();
-    return facts;
-  }
-  Facts facts = facts_of(*input.type);
-  facts.is_assumed = true;
+  const bool is_main = graph.role == GraphRole::main;
+  Facts facts = facts_of(*input.type, [&](const Dim& dim, std::size_t axis) {
+    return is_main ? input_symbol(input, dim, axis) : symbol_of(dim);
+  });
+  // ONNX Runtime does not check the shapes inside a container.
+  facts.is_assumed = !is_main || !facts.is_tensor();
   return facts;
 }
 
-Facts Declarations::of_initializer(const Value& value, const Report& report) {
+Facts Declarations::of_initializer(const Value& value) {
   Facts facts = value.initializer ? facts_of_tensor(*value.initializer, results_.arena)
                                   : facts_of_tensor(*value.sparse_initializer, results_.arena);
   if (value.sparse_initializer && !value.uses.empty() && value.uses.front().node->op->domain.empty()) {
-    report(Fault(FaultKind::type, value,
-                 fmt::format("sparse initializer {} feeds {}, which takes dense tensors only", value,
-                             *value.uses.front().node))
-               .note("ONNX Runtime makes it dense while loading; other tools refuse it")
-               .help("store it as a dense initializer, or in the `sparse_value` of a `Constant` node")
-               .tolerated());
+    report_(Fault(FaultKind::type, value,
+                  fmt::format("sparse initializer {} feeds {}, which takes dense tensors only", value,
+                              *value.uses.front().node))
+                .note("ONNX Runtime makes it dense while loading; other tools refuse it")
+                .help("store it as a dense initializer, or in the `sparse_value` of a `Constant` node")
+                .tolerated());
   }
   if (as_loaded_ && value.input && model_.ir_version >= 4) facts = of_input(*value.graph, *value.input);
   if (!value.declared_type() || is_defined_twice(value)) return facts;
@@ -167,22 +162,22 @@ Facts Declarations::of_initializer(const Value& value, const Report& report) {
   const bool is_binding = value.input || (model_.ir_version < 4 && is_read_in(*value.graph, value));
   const Facts declared = facts_of(*value.declared_type());
   if (types_differ(declared, facts)) {
-    report(wrong_type(value, *value.declared, declared, facts).tolerated(!is_binding));
+    report_(wrong_type(value, *value.declared, declared, facts).tolerated(!is_binding));
     return is_binding ? Facts{} : facts;
   }
   if (!is_binding) {
     compare_shapes(*value.graph, *value.declared, facts, false);
   } else if (admitted && declared.shape && facts.shape && has_other_numbers(*admitted, *facts.shape)) {
-    report(Fault(FaultKind::shape, {*value.graph, *value.declared},
-                 fmt::format("{}{} is declared as {}, but its initializer is {}", value.input ? "input " : "", value,
-                             *value.declared_type(), facts))
-               .help("declare it with the initializer's shape, or {}",
-                     value.input ? "take it off the list of inputs" : "remove the declaration"));
+    report_(Fault(FaultKind::shape, {*value.graph, *value.declared},
+                  fmt::format("{}{} is declared as {}, but its initializer is {}", value.input ? "input " : "", value,
+                              *value.declared_type(), facts))
+                .help("declare it with the initializer's shape, or {}",
+                      value.input ? "take it off the list of inputs" : "remove the declaration"));
   }
   return facts;
 }
 
-Facts Declarations::reconcile(const Value& value, Facts inferred, bool always_exists, const Report& report) {
+Facts Declarations::reconcile(const Value& value, Facts inferred, bool always_exists) {
   // One `value_info` cannot describe every call of a function, and runtimes do not hold calls to it.
   if (!value.declared_type() || value.graph->role == GraphRole::function_body || is_defined_twice(value))
     return inferred;
@@ -190,7 +185,7 @@ Facts Declarations::reconcile(const Value& value, Facts inferred, bool always_ex
   // ONNX Runtime turns a Constant into an initializer, whose type and shape prevail.
   const bool is_constant = value.producer && value.producer->is("Constant");
   if (types_differ(declared, inferred)) {
-    report(wrong_type(value, *value.declared, declared, inferred).tolerated(is_constant));
+    report_(wrong_type(value, *value.declared, declared, inferred).tolerated(is_constant));
     return is_constant ? inferred : Facts{};
   }
   fill_type(inferred, declared, results_.arena);
@@ -206,42 +201,34 @@ Facts Declarations::reconcile(const Value& value, Facts inferred, bool always_ex
   return inferred;
 }
 
-void Declarations::check_further_entries(const Graph& graph, const Report& report) {
+void Declarations::check_further_entries(const Graph& graph) {
   if (graph.function) return;
   for (const std::span<const ValueInfo> entries : {graph.outputs, graph.value_infos}) {
     for (const ValueInfo& entry : entries) {
       if (!entry.type || !entry.value || entry.value->declared == &entry || is_defined_twice(*entry.value)) continue;
-      if (entry.value->graph != &graph) {
-        check_outer_entry(graph, entry, report);
-        continue;
-      }
-      const Facts& inferred = results_.facts[entry.value->id];
-      if (const Facts declared = facts_of(*entry.type); types_differ(declared, inferred)) {
-        Fault fault = wrong_type(*entry.value, entry, declared, inferred).tolerated();
-        fault.site = {graph, entry};
-        report(std::move(fault));
-      } else if (!contradicted_.contains(entry.value->declared)) {
-        compare_shapes(graph, entry, inferred, false);
-      }
+      check_further_entry(graph, entry);
     }
   }
 }
 
-// ONNX Runtime holds a value to what a subgraph that reads it declares, and here it forgives no conflict.
-void Declarations::check_outer_entry(const Graph& graph, const ValueInfo& entry, const Report& report) {
+// ONNX Runtime holds an outer value to what a subgraph that reads it declares, and there it forgives no conflict.
+void Declarations::check_further_entry(const Graph& graph, const ValueInfo& entry) {
   const Value& value = *entry.value;
+  const bool is_own = value.graph == &graph;
   const Facts& inferred = results_.facts[value.id];
   if (const Facts declared = facts_of(*entry.type); types_differ(declared, inferred)) {
-    Fault fault = wrong_type(value, entry, declared, inferred).tolerated(!is_read_in(graph, value));
+    Fault fault = wrong_type(value, entry, declared, inferred).tolerated(is_own || !is_read_in(graph, value));
     fault.site = {graph, entry};
-    report(std::move(fault));
+    report_(std::move(fault));
+  } else if (is_own) {
+    if (!contradicted_.contains(value.declared)) compare_shapes(graph, entry, inferred, false);
   } else if (!compare_shapes(graph, entry, inferred, false) && as_loaded_ && inferred.rank() &&
              is_read_in(graph, value)) {
-    report(Fault(FaultKind::shape, {graph, entry},
-                 fmt::format("{} declares {} as {}, but it is {} in the graph around it", graph, value, *entry.type,
-                             inferred))
-               .note("ONNX Runtime refuses to load the model")
-               .help("remove the entry from that subgraph's `value_info`"));
+    report_(Fault(FaultKind::shape, {graph, entry},
+                  fmt::format("{} declares {} as {}, but it is {} in the graph around it", graph, value, *entry.type,
+                              inferred))
+                .note("ONNX Runtime refuses to load the model")
+                .help("remove the entry from that subgraph's `value_info`"));
   }
 }
 

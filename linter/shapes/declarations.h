@@ -14,22 +14,21 @@ namespace onnxlint {
 /// Turns the types that a file declares into facts, and holds them against what is inferred.
 class Declarations {
  public:
-  using Report = std::function<void(Fault)>;
-
   /// With `as_loaded`, declarations are believed as ONNX Runtime believes them.
-  Declarations(const Model& model, InferenceResults& results, const PinLog& pins, bool as_loaded)
-      : model_(model), results_(results), pins_(pins), as_loaded_(as_loaded) {}
+  Declarations(const Model& model, InferenceResults& results, const PinLog& pins, bool as_loaded,
+               std::function<void(Fault)> report)
+      : model_(model), results_(results), pins_(pins), as_loaded_(as_loaded), report_(std::move(report)) {}
 
   /// An input whose value nothing supplies. The main graph's inputs define the model's symbols.
   Facts of_input(const Graph& graph, const ValueInfo& input);
-  Facts of_initializer(const Value& value, const Report& report);
+  Facts of_initializer(const Value& value);
 
   /// The facts to keep for a value. Inference outranks the declaration, which fills in only what is unknown.
   /// Symbols are compared only if the value `always_exists`: in a branch, the condition may fix them.
-  Facts reconcile(const Value& value, Facts inferred, bool always_exists, const Report& report);
+  Facts reconcile(const Value& value, Facts inferred, bool always_exists);
 
   /// Checks the entries for values that have an earlier one, such as an input that is also an output.
-  void check_further_entries(const Graph& graph, const Report& report);
+  void check_further_entries(const Graph& graph);
 
   [[nodiscard]] std::vector<Contradiction> contradictions() const {
     return {contradictions_.begin(), contradictions_.end()};
@@ -42,7 +41,7 @@ class Declarations {
   /// Unknown unless the dimension bears the name of one of the inputs'.
   [[nodiscard]] Expr symbol_of(const Dim& dim) const;
   [[nodiscard]] bool is_displaced(std::span<const Dim> declared, Dims inferred, std::size_t axis) const;
-  void check_outer_entry(const Graph& graph, const ValueInfo& entry, const Report& report);
+  void check_further_entry(const Graph& graph, const ValueInfo& entry);
   [[nodiscard]] bool contradicts(const Dim& declared, const Expr& inferred, bool with_symbols) const;
   /// Returns whether the shapes agree.
   bool compare_shapes(const Graph& graph, const ValueInfo& declaration, const Facts& inferred, bool with_symbols);
@@ -51,6 +50,7 @@ class Declarations {
   InferenceResults& results_;
   const PinLog& pins_;
   bool as_loaded_;
+  std::function<void(Fault)> report_;
   NameMap<std::size_t> symbol_numbers_;  // Counted from 1.
   std::list<Contradiction> contradictions_;
   std::unordered_map<const ValueInfo*, std::list<Contradiction>::iterator> contradicted_;

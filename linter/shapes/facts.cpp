@@ -26,17 +26,6 @@ const Facts* join_items(const Facts& a, const Facts& b, Arena& arena) {
   return &arena.make(onnxlint::join(*a.item, *b.item, arena));
 }
 
-std::optional<std::vector<std::int64_t>> numbers(const std::optional<Dims>& values) {
-  if (!values) return std::nullopt;
-  std::vector<std::int64_t> result;
-  result.reserve(values->size());
-  for (const Expr& value : *values) {
-    if (!value.number()) return std::nullopt;
-    result.push_back(*value.number());
-  }
-  return result;
-}
-
 std::string text_of(const Facts& facts, bool with_shape) {
   if (!facts.is_tensor()) {
     return wrap_type_text(facts.kind, facts.element, facts.item ? text_of(*facts.item, with_shape) : "?");
@@ -92,15 +81,26 @@ Facts type_only(const Facts& facts, Arena& arena) {
           .item = facts.item ? &arena.make(type_only(*facts.item, arena)) : nullptr};
 }
 
+std::optional<std::vector<std::int64_t>> numbers_of(const std::optional<Dims>& values) {
+  if (!values) return std::nullopt;
+  std::vector<std::int64_t> result;
+  result.reserve(values->size());
+  for (const Expr& value : *values) {
+    if (!value.number()) return std::nullopt;
+    result.push_back(*value.number());
+  }
+  return result;
+}
+
 std::optional<std::vector<std::int64_t>> known_integers(const Model& model, const Facts& facts) {
   if (is_float(facts.element)) return std::nullopt;
   if (facts.constant && !facts.values) return read_integers(model, *facts.constant);
-  return numbers(facts.values);
+  return numbers_of(facts.values);
 }
 
 std::optional<std::vector<double>> known_reals(const Model& model, const Facts& facts) {
   if (facts.constant) return read_reals(model, *facts.constant);
-  const std::optional<std::vector<std::int64_t>> scaled = numbers(facts.values);
+  const std::optional<std::vector<std::int64_t>> scaled = numbers_of(facts.values);
   if (!scaled) return std::nullopt;
   std::vector<double> reals(scaled->begin(), scaled->end());
   if (is_float(facts.element)) {

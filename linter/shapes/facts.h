@@ -60,6 +60,8 @@ Facts join(const Facts& a, const Facts& b, Arena& arena);
 /// The same type, and nothing else.
 Facts type_only(const Facts& facts, Arena& arena);
 
+/// Absent unless all are numbers.
+std::optional<std::vector<std::int64_t>> numbers_of(const std::optional<Dims>& values);
 /// The elements, if all are certain. Constants are read from the file, up to `most_elements_read`.
 std::optional<std::vector<std::int64_t>> known_integers(const Model& model, const Facts& facts);
 std::optional<std::vector<double>> known_reals(const Model& model, const Facts& facts);

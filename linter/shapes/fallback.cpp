@@ -96,11 +96,9 @@ void fall_back_on_libonnx(Call& call, bool at_load) {
     inputs[i].integers = call.integers(i);
     if (is_float(facts.element)) inputs[i].reals = call.reals(i);
   }
-  std::vector<bool> outputs_present;
-  for (const Value* output : call.node().outputs) outputs_present.push_back(output != nullptr);
 
   const LibonnxVerdict verdict =
-      ask_libonnx(*call.schema(), call.attributes(), inputs, outputs_present, translator.scratch);
+      ask_libonnx(*call.schema(), call.attributes(), inputs, call.node().outputs, translator.scratch);
   if (verdict.objection) {
     throw call.fault(kind_of(verdict), "{} breaks its operator's specification: {}", call.node(), *verdict.objection)
         .tolerated(!at_load);

@@ -44,10 +44,9 @@ void Interpreter::call_function(Call& call, const Function& function) {
     skipped_a_call_ = true;
     return;
   }
-  std::vector<Facts> arguments;
-  arguments.reserve(body.inputs.size());
-  for (std::size_t i = 0; i < body.inputs.size(); ++i) {
-    arguments.push_back(call.has(i) ? call.in(i) : Facts{.is_omitted = true});
+  std::vector<Facts> arguments(body.inputs.size(), {.is_omitted = true});
+  for (std::size_t i = 0; i < call.input_count(); ++i) {
+    if (call.has(i)) arguments[i] = call.in(i);
   }
   const std::vector<Facts> results = run_function({&call.node(), &function, call.attributes_}, arguments);
   for (std::size_t i = 0; i < results.size(); ++i) {

@@ -9,6 +9,7 @@
 #include "linter/shapes/runtime_form.h"
 #include "linter/shapes/signature.h"
 #include "linter/shapes/type_constraints.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -35,7 +36,8 @@ std::optional<Fault> check_omitted_arguments(const Call& call, const Schema& sch
     if (!node.inputs[i] || call.has(i) || schema.inputs.list[i].presence != Presence::required) continue;
     return call
         .fault(FaultKind::function, "{} needs {}, which a call of {} leaves out", node, *node.inputs[i], *node.graph)
-        .help("pass that input in the call");
+        .help("pass that input in the call")
+        .tolerated(!call.always_runs());
   }
   return std::nullopt;
 }
@@ -70,7 +72,8 @@ Interpreter::Interpreter(Analyses& analyses, InferenceResults& results, Knowledg
       results_(results),
       knowledge_(knowledge),
       pins_(results.pins),
-      declarations_(model_, results, pins_, knowledge == Knowledge::at_load),
+      declarations_(model_, results, pins_, knowledge == Knowledge::at_load,
+                    [this](Fault fault) { record(std::move(fault)); }),
       evaluation_budget_(budget::expansion + (std::size_t{4} * model_.node_count)),
       has_run_(model_.graphs.size()) {
   results_.facts.resize(model_.value_count);
@@ -99,29 +102,25 @@ std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Fa
   ++depth_;
   has_run_[graph.id] = true;
   if (reach_ != Reach::unproven) results_.is_reachable[graph.id] = true;
-  const Declarations::Report report = [this](Fault fault) { record(std::move(fault)); };
 
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
     const Value& value = *graph.inputs[i].value;
     if (i < inputs.size()) {
-      store(value, declarations_.reconcile(value, inputs[i], reach_ == Reach::always, report));
+      store(value, declarations_.reconcile(value, inputs[i], reach_ == Reach::always));
     } else if (!value.is_initializer()) {
       store(value, declarations_.of_input(graph, graph.inputs[i]));
     }
   }
   for (const Value* value : graph.values) {
     const bool is_passed = value->input && std::cmp_less(value->input - graph.inputs.data(), inputs.size());
-    if (value->is_initializer() && !is_passed) store(*value, declarations_.of_initializer(*value, report));
+    if (value->is_initializer() && !is_passed) store(*value, declarations_.of_initializer(*value));
   }
   for (const Node* node : schedule_.order(graph)) run_node(*node);
-  declarations_.check_further_entries(graph, report);
+  declarations_.check_further_entries(graph);
 
-  std::vector<Facts> outputs;
-  outputs.reserve(graph.outputs.size());
-  for (const ValueInfo& output : graph.outputs) outputs.push_back(results_.facts[output.value->id]);
   --depth_;
   reach_ = outer_reach;
-  return outputs;
+  return mapped(graph.outputs, [&](const ValueInfo& output) { return results_.facts[output.value->id]; });
 }
 
 void Interpreter::run_node(const Node& node) {
@@ -141,13 +140,12 @@ void Interpreter::run_node(const Node& node) {
     }
   });
 
-  const Declarations::Report report = [this](Fault fault) { record(std::move(fault)); };
   for (std::size_t i = 0; i < node.outputs.size(); ++i) {
     if (!node.outputs[i]) continue;
     Facts facts = call.out(i);
     facts.is_assumed = facts.is_assumed || call.reads_assumed_;
     const bool was_typed = facts.has_type();
-    facts = declarations_.reconcile(*node.outputs[i], facts, reach_ == Reach::always, report);
+    facts = declarations_.reconcile(*node.outputs[i], facts, reach_ == Reach::always);
     if (std::optional<Fault> fault =
             !was_typed && call.fits_schema_ ? check_output_type(call, i, facts) : std::nullopt) {
       record(std::move(*fault));
@@ -180,11 +178,9 @@ void Interpreter::infer(Call& call) {
     // A node in another opset's form yields the same types, and the fix of the next such node needs them.
     if (is_of_other_opset) bind_types(call);
     if (!is_fit || avoided_.contains(&node)) return;
-    if (std::optional<Fault> fault = check_omitted_arguments(call, *schema)) {
-      if (!definition.may_be_outdated) record(std::move(*fault).tolerated(reach_ != Reach::always));
-      return;
-    }
-    if (std::optional<Fault> fault = bind_types(call)) {
+    std::optional<Fault> fault = check_omitted_arguments(call, *schema);
+    if (!fault) fault = bind_types(call);
+    if (fault) {
       if (!definition.may_be_outdated) record(std::move(*fault));
       return;
     }

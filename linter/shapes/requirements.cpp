@@ -1,6 +1,7 @@
 // The checks that many operators share, worded once.
 
 #include "linter/shapes/call.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 
@@ -90,10 +91,8 @@ std::string_view Call::require_one_of(std::string_view attribute_name,
                                       std::initializer_list<std::string_view> allowed) const {
   const std::string_view value = string(attribute_name, *allowed.begin());
   if (std::ranges::find(allowed, value) != allowed.end()) return value;
-  std::vector<std::string> names;
-  std::ranges::transform(allowed, std::back_inserter(names), quote);
   Fault found = fault(FaultKind::attribute, "attribute {} of {} is {}, but must be {}", quote(attribute_name), node_,
-                      quote(value), listed(names, "or", 12));
+                      quote(value), listed(mapped(allowed, quote), "or", 12));
   const auto nearest = nearest_name(value, {allowed.begin(), allowed.size()});
   if (nearest) throw std::move(found).help("did you mean {}?", quote(*nearest));
   throw std::move(found).help("set it to one of those values");

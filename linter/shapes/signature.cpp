@@ -5,6 +5,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/ops/definition.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -24,11 +25,9 @@ std::string expected_count(const Parameters& parameters) {
 }
 
 std::string roster(const Parameters& parameters, std::string_view side) {
-  std::vector<std::string> names;
-  names.reserve(parameters.list.size());
-  for (const Parameter& parameter : parameters.list) {
-    names.push_back(quote(parameter.name) + (parameter.presence == Presence::optional ? " (optional)" : ""));
-  }
+  const std::vector<std::string> names = mapped(parameters.list, [](const Parameter& parameter) {
+    return quote(parameter.name) + (parameter.presence == Presence::optional ? " (optional)" : "");
+  });
   return names.empty() ? fmt::format("remove its {}s", side)
                        : fmt::format("give it these {}s, in this order: {}", side, listed(names, "and", 12));
 }
@@ -59,12 +58,7 @@ void check_side(const Node& node, const Schema& schema, std::span<const Value* c
 }
 
 Fault unknown_attribute(const Node& node, const Attribute& attribute, const Schema& schema) {
-  std::vector<std::string_view> names;
-  std::vector<std::string> shown;
-  for (const AttributeSpec& spec : schema.attributes) {
-    names.push_back(spec.name);
-    shown.push_back(quote(spec.name));
-  }
+  const std::vector<std::string_view> names = mapped(schema.attributes, &AttributeSpec::name);
   Fault fault(FaultKind::attribute, node,
               fmt::format("{} has an attribute {}, which the operator does not have {}", node, quote(attribute.name),
                           schema_scope(node, schema)));
@@ -72,7 +66,7 @@ Fault unknown_attribute(const Node& node, const Attribute& attribute, const Sche
     return std::move(fault).help("did you mean {}?", quote(*nearest));
   }
   return std::move(fault).help("remove it; the operator's attributes are: {}",
-                               shown.empty() ? "none" : listed(shown, "and", 12));
+                               names.empty() ? "none" : listed(mapped(names, quote), "and", 12));
 }
 
 bool lacks_its_message(const Attribute& attribute) {
@@ -168,14 +162,10 @@ std::string opset_advice(const std::vector<const Schema*>& versions) {
 }
 
 std::vector<Fault> check_signature(const Node& node, std::span<const Attribute> attributes, const Schema& schema) {
-  Misfits misfits = find_misfits(node, attributes, schema);
-  std::vector<Fault> faults;
-  if (misfits.empty()) return faults;
-  if (std::optional<Fault> fault = explain_by_opset(node, attributes, schema, misfits)) {
-    faults.push_back(std::move(*fault));
-  } else {
-    for (Misfit& misfit : misfits) faults.push_back(std::move(misfit.fault));
-  }
+  const Misfits misfits = find_misfits(node, attributes, schema);
+  if (misfits.empty()) return {};
+  const std::optional<Fault> wrong_opset = explain_by_opset(node, attributes, schema, misfits);
+  std::vector<Fault> faults = wrong_opset ? std::vector{*wrong_opset} : mapped(misfits, &Misfit::fault);
   // ONNX Runtime turns a Constant into an initializer before it checks anything, but checks a subgraph with its node.
   const bool is_initializer =
       node.is("Constant") && node.outputs.size() == 1 && node.graph->role != GraphRole::subgraph;
