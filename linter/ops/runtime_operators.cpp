@@ -6,6 +6,7 @@
 #include <array>
 #include <ranges>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "linter/model/graph.h"

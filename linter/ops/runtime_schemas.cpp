@@ -2,24 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <map>
-#include <ranges>
-
 #include <mutex>
+
 #include "linter/model/arena.h"
 #include "linter/ops/runtime_operators.h"
 #include "linter/ops/schema.h"
+#include "linter/text/mapped.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
-  return parts;
-}
 
 struct TypeVariable {
   std::string_view name;
@@ -27,15 +21,9 @@ struct TypeVariable {
 };
 
 TypeVariable read_variable(std::string_view text) {
-  const std::vector<std::string_view> sides = split(text, '=');
-  TypeVariable variable{.name = sides[0]};
-  for (const std::string_view spelling : split(sides[1], '|')) {
-    if (spelling.ends_with(')')) {
-      variable.types.containers.emplace_back(spelling);
-    } else if (const std::optional<ElementType> element = parse_element_type(spelling)) {
-      variable.types.tensors |= std::uint64_t{1} << static_cast<unsigned>(*element);
-    }
-  }
+  const std::size_t equals = text.find('=');
+  TypeVariable variable{.name = text.substr(0, equals)};
+  for (const std::string_view spelling : parts_of(text.substr(equals + 1), "|")) variable.types.add(spelling);
   return variable;
 }
 
@@ -55,7 +43,7 @@ struct Declaration {
 
 Parameters read_parameters(std::string_view text, std::size_t at_least, const std::vector<TypeVariable>& variables) {
   Parameters parameters{.at_least = at_least};
-  for (const std::string_view item : split(text, ' ')) {
+  for (const std::string_view item : parts_of(text, " ")) {
     const Declaration declared(item);
     const auto variable = std::ranges::find(variables, declared.type, &TypeVariable::name);
     Parameter& parameter =
@@ -76,30 +64,23 @@ AttributeType attribute_type_named(std::string_view name) {
   return type;
 }
 
-template <class Number>
-Number number_in(std::string_view text) {
-  Number number{};
-  std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
-  return number;
-}
-
 AttributeSpec read_attribute(std::string_view text, Arena& arena) {
   const Declaration declared(text);
-  const std::vector<std::string_view> sides = split(declared.type, '=');
-  AttributeSpec spec{.name = declared.name, .type = attribute_type_named(sides[0]), .required = declared.mark.empty()};
-  if (sides.size() == 1) return spec;
+  const std::string_view type = declared.type.substr(0, declared.type.find('='));
+  AttributeSpec spec{.name = declared.name, .type = attribute_type_named(type), .required = declared.mark.empty()};
+  if (type == declared.type) return spec;
+  const std::string_view spelling = declared.type.substr(type.size() + 1);
   Attribute& preset = arena.make(Attribute{.name = spec.name, .type = spec.type});
   const auto hold = [&]<class T>(T value) { preset.items = std::span<const T>(arena.copy(std::array{value})); };
-  if (spec.type == AttributeType::integer) hold(number_in<std::int64_t>(sides[1]));
-  if (spec.type == AttributeType::real) hold(number_in<float>(sides[1]));
-  if (spec.type == AttributeType::string) hold(sides[1]);
+  if (spec.type == AttributeType::integer) hold(number_in<std::int64_t>(spelling).value_or(0));
+  if (spec.type == AttributeType::real) hold(number_in<float>(spelling).value_or(0));
+  if (spec.type == AttributeType::string) hold(spelling);
   spec.default_value = &preset;
   return spec;
 }
 
 Schema read_schema(const RuntimeOperator& form, Arena& arena) {
-  std::vector<TypeVariable> variables;
-  std::ranges::transform(split(form.types, ' '), std::back_inserter(variables), read_variable);
+  const std::vector<TypeVariable> variables = mapped(parts_of(form.types, " "), read_variable);
   Schema schema{.domain = form.domain,
                 .name = form.name,
                 .since = form.since,
@@ -107,7 +88,7 @@ Schema read_schema(const RuntimeOperator& form, Arena& arena) {
                 .takes_any_attribute = form.takes_any_attribute,
                 .inputs = read_parameters(form.inputs, form.least_inputs, variables),
                 .outputs = read_parameters(form.outputs, form.least_outputs, variables)};
-  for (const std::string_view item : split(form.attributes, ' ')) {
+  for (const std::string_view item : parts_of(form.attributes, " ")) {
     schema.attributes.push_back(read_attribute(item, arena));
   }
   return schema;

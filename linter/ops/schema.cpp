@@ -7,6 +7,16 @@
 
 namespace onnxlint {
 
+void TypeSet::add(std::string_view spelling) {
+  constexpr std::string_view tensor = "tensor(";
+  if (spelling.starts_with(tensor)) spelling = spelling.substr(tensor.size(), spelling.size() - tensor.size() - 1);
+  if (spelling.ends_with(')')) {
+    containers.emplace_back(spelling);
+  } else if (const std::optional<ElementType> element = parse_element_type(spelling)) {
+    tensors |= std::uint64_t{1} << static_cast<unsigned>(*element);
+  }
+}
+
 std::optional<ElementType> TypeSet::only_tensor() const {
   if (!containers.empty() || !std::has_single_bit(tensors)) return std::nullopt;
   return static_cast<ElementType>(std::countr_zero(tensors));

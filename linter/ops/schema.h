@@ -17,6 +17,8 @@ struct TypeSet {
   std::uint64_t tensors = 0;            ///< One bit for each element type.
   std::vector<std::string> containers;  ///< As the specification spells them: `seq(tensor(float))`.
 
+  /// `float`, `tensor(float)` or a container. An element type that this build lacks is left out.
+  void add(std::string_view spelling);
   [[nodiscard]] bool has(ElementType type) const {
     return is_known(type) && (tensors >> static_cast<unsigned>(type) & 1U) != 0;
   }

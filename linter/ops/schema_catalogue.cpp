@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
 #include <tuple>
 
-#include <mutex>
 #include "linter/model/arena.h"
 #include "linter/ops/custom_operators.h"
 #include "linter/ops/native_schema.h"
@@ -30,11 +30,6 @@ struct Entry {
   std::string_view domain;
   const Schema* schema = nullptr;
 };
-
-template <class Repeated>
-auto own_copy(Arena& arena, const Repeated& items) {
-  return std::span<const typename Repeated::value_type>(arena.copy(std::span(items.data(), items.size())));
-}
 
 class Catalogue {
  public:
@@ -109,48 +104,34 @@ class Catalogue {
         parameter.type_variable = std::ranges::find(variables, formal.GetTypeStr()) - variables.begin();
         if (parameter.type_variable == variables.size()) variables.emplace_back(formal.GetTypeStr());
       }
-      for (const std::string* type : formal.GetTypes()) add_type(parameter.types, *type);
+      for (const std::string* type : formal.GetTypes()) parameter.types.add(*type);
       std::ranges::sort(parameter.types.containers);
     }
     return parameters;
   }
 
-  static void add_type(TypeSet& types, std::string_view spelling) {
-    constexpr std::string_view tensor = "tensor(";
-    if (!spelling.starts_with(tensor)) {
-      types.containers.emplace_back(spelling);
-    } else if (const auto element =
-                   parse_element_type(spelling.substr(tensor.size(), spelling.size() - tensor.size() - 1))) {
-      types.tensors |= std::uint64_t{1} << static_cast<unsigned>(*element);
-    }
-  }
-
   const Attribute* convert(const onnx::AttributeProto& proto, std::string_view name) {
-    Attribute attribute{.name = name, .type = static_cast<AttributeType>(proto.type())};
-    switch (attribute.type) {
+    const auto type = static_cast<AttributeType>(proto.type());
+    const auto holding = [&]<class Items>(const Items& items) {
+      const std::span<const typename Items::value_type> copy = arena_.copy(std::span(items.data(), items.size()));
+      return &arena_.make(Attribute{.name = name, .type = type, .items = copy});
+    };
+    switch (type) {
       case AttributeType::real:
-        attribute.items = own_copy(arena_, std::array{proto.f()});
-        break;
+        return holding(std::array{proto.f()});
       case AttributeType::integer:
-        attribute.items = own_copy(arena_, std::array{proto.i()});
-        break;
+        return holding(std::array{proto.i()});
       case AttributeType::string:
-        attribute.items = own_copy(arena_, std::array{std::string_view(proto.s())});
-        break;
+        return holding(std::array{std::string_view(proto.s())});
       case AttributeType::reals:
-        attribute.items = own_copy(arena_, proto.floats());
-        break;
+        return holding(proto.floats());
       case AttributeType::integers:
-        attribute.items = own_copy(arena_, proto.ints());
-        break;
+        return holding(proto.ints());
       case AttributeType::strings:
-        attribute.items =
-            own_copy(arena_, std::vector<std::string_view>(proto.strings().begin(), proto.strings().end()));
-        break;
+        return holding(std::vector<std::string_view>(proto.strings().begin(), proto.strings().end()));
       default:
         return nullptr;
     }
-    return &arena_.make(attribute);
   }
 
   std::vector<Entry> entries_;
@@ -162,15 +143,14 @@ class Catalogue {
 // Keeps other threads out while it lives. A schema never changes once it is built, so it is read without one.
 class LockedCatalogue {
  public:
-  Catalogue* operator->() const { return &shared().first; }
-
- private:
-  static std::pair<Catalogue, std::mutex>& shared() {
-    static std::pair<Catalogue, std::mutex> instance;
-    return instance;
+  Catalogue* operator->() const {
+    static Catalogue catalogue;
+    return &catalogue;
   }
 
-  std::scoped_lock<std::mutex> lock_{shared().second};
+ private:
+  static inline std::mutex mutex_;
+  std::scoped_lock<std::mutex> lock_{mutex_};
 };
 
 }  // namespace

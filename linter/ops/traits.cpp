@@ -6,6 +6,7 @@
 #include <string>
 
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -45,11 +46,7 @@ std::optional<std::size_t> operator_row(const Operator& op) {
   return *op.row;
 }
 
-std::vector<std::string_view> operators_in_table() {
-  std::vector<std::string_view> names(trait_rows.size());
-  std::ranges::transform(trait_rows, names.begin(), &TraitRow::name);
-  return names;
-}
+std::vector<std::string_view> operators_in_table() { return mapped(trait_rows, &TraitRow::name); }
 
 std::vector<std::string_view> operators_with(Trait traits) {
   std::vector<std::string_view> names;
