@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "linter/shapes/interpreter.h"
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 
 namespace onnxlint {
 namespace {
@@ -148,23 +148,6 @@ void infer_attention_shapes(Call& call) {
   call.set_shape(3, scores);
 }
 
-void attend(Call& call) {
-  tolerating_if(!call.always_runs(), [&] { check_cache_inputs(call); });
-  check_cache_outputs(call);
-  if (const std::int64_t mode = call.integer("qk_matmul_output_mode");
-      (mode < 0 || mode > 3) && call.node().output(3)) {
-    call.report(call.fault(FaultKind::attribute, "`qk_matmul_output_mode` of {} is {}, but must be from 0 to 3",
-                           call.node(), mode)
-                    .help("use 0 for the bare product of queries and keys, or 3 for their softmax")
-                    .tolerated(call.version() >= 25 || (static_cast<int>(mode) >= -1 && static_cast<int>(mode) <= 3)));
-  }
-  check_leniently(call, [&] { call.require_element_type("softmax_precision", ElementType::float32); });
-  call.require_at_least("left_window_size", -1);
-  call.require_at_least("right_window_size", -1);
-  // Since opset 25 ONNX Runtime has no kernel, and runs the nodes that define the operator, which broadcast.
-  tolerating_if(call.version() >= 25, [&] { infer_attention_shapes(call); });
-}
-
 void check_gate_input(const Call& call, std::size_t input, bool is_used) {
   if (call.has(input) == is_used) return;
   throw call
@@ -198,27 +181,6 @@ void run_modifier(Call& call, std::string_view attribute, const Facts& scores) {
     return;
   throw call.fault(FaultKind::subgraph, "{} is given {}, but returns {}", *body, scores, result)
       .help("have it keep the type and the shape of the scores");
-}
-
-void check_positions(const Call& call) {
-  const Expr rows = call.dim(1, 0);
-  for (const std::int64_t position : call.integers(3).value_or(std::vector<std::int64_t>())) {
-    if (position >= 0 && !is_at_most(rows, position)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), position, call.name(1),
-               rows)
-        .help("build the caches for the longest sequence, and count positions from 0");
-  }
-}
-
-void check_write_indices(const Call& call, const Expr& room, bool wraps) {
-  for (const std::int64_t start : call.integers(2).value_or(std::vector<std::int64_t>())) {
-    if (start >= 0 && (wraps || !is_at_most(room, start - 1))) continue;
-    throw call
-        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), start,
-               call.name(0))
-        .help("keep the values of {} from 0 to {}", call.name(2), room);
-  }
 }
 
 }  // namespace
@@ -312,7 +274,12 @@ void shapes::rotate(Call& call) {
     }
   }
   call.require_shape(3, {heads.batch, heads.length}, "[batch,sequence]");
-  check_positions(call);
+  if (const auto position = first_outside(call, 3, call.dim(1, 0))) {
+    throw call
+        .fault(FaultKind::index, "{} is given position {}, but {} has {} rows", call.node(), *position, call.name(1),
+               call.dim(1, 0))
+        .help("build the caches for the longest sequence, and count positions from 0");
+  }
   call.copy_shape(0, 0);
 }
 
@@ -335,7 +302,12 @@ void shapes::scatter_into_cache(Call& call) {
         .fault(FaultKind::shape, "{} writes {} positions into a cache of {}", call.node(), update[axis], (*cache)[axis])
         .help("make the cache as long as the longest sequence");
   }
-  check_write_indices(call, room, wraps);
+  if (const auto start = first_outside(call, 2, wraps ? Expr() : room + 1)) {
+    throw call
+        .fault(FaultKind::index, "{} writes at position {}, where its update does not fit into {}", call.node(), *start,
+               call.name(0))
+        .help("keep the values of {} from 0 to {}", call.name(2), room);
+  }
   call.copy_shape(0, 0);
 }
 

@@ -3,8 +3,9 @@
 #include <array>
 #include <utility>
 
-#include "linter/shapes/operators/tolerance.h"
+#include "linter/shapes/operators/shared_checks.h"
 #include "linter/text/formatting.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -34,15 +35,12 @@ void check_activation(const Call& call, std::string_view name) {
   static constexpr std::array<std::string_view, 11> known{
       "Relu",       "Tanh",        "Sigmoid", "Affine",   "LeakyRelu", "ThresholdedRelu",
       "ScaledTanh", "HardSigmoid", "Elu",     "Softsign", "Softplus"};
-  const auto is_spelled = [&](std::string_view other) {
-    return std::ranges::equal(name, other, [](char a, char b) { return (a | ' ') == (b | ' '); });
-  };
   // ONNX Runtime ignores the case of the letters, except for a plain RNN.
-  const auto* const match = std::ranges::find_if(known, is_spelled);
+  const auto* const match = std::ranges::find(known, lower_case(name), lower_case);
   if (match != known.end() && (*match == name || !call.is("RNN"))) return;
   Fault fault = call.fault(FaultKind::attribute, "{} has the unknown activation {}", call.node(), quote(name));
   if (const auto nearest = nearest_name(name, known)) throw std::move(fault).help("did you mean {}?", quote(*nearest));
-  throw std::move(fault).help("use one of {}", fmt::to_string(separated(known, ", ")));
+  throw std::move(fault).help("use one of {}", separated(known, ", "));
 }
 
 void check_activations(const Call& call, std::size_t wanted) {
@@ -57,16 +55,6 @@ void check_activations(const Call& call, std::size_t wanted) {
         .help("list {} for each direction", cell_of(call).activations);
   }
   for (const std::string_view name : names) check_activation(call, name);
-}
-
-void check_lengths(const Call& call, const Expr& steps) {
-  for (const std::int64_t length : call.integers(lengths).value_or(std::vector<std::int64_t>())) {
-    if (length >= 0 && !is_at_most(steps, length - 1)) continue;
-    throw call
-        .fault(FaultKind::index, "{} is given a sequence length of {} in {}, but its input has {} steps", call.node(),
-               length, call.name(lengths), steps)
-        .help("keep each length from 0 to the number of steps");
-  }
 }
 
 }  // namespace
@@ -104,7 +92,12 @@ void shapes::recur(Call& call) {
   call.require_shape(bias, {directions, rows * 2}, axes(cell.gates * 2, ""));
   call.require_shape(peepholes, {directions, hidden * 3}, axes(3, ""));
   call.require_shape(lengths, {batch}, "[batch]");
-  check_lengths(call, steps);
+  if (const auto length = first_outside(call, lengths, steps + 1)) {
+    throw call
+        .fault(FaultKind::index, "{} is given a sequence length of {} in {}, but its input has {} steps", call.node(),
+               *length, call.name(lengths), steps)
+        .help("keep each length from 0 to the number of steps");
+  }
 
   const std::vector<Expr> state =
       layout == 0 ? std::vector<Expr>{directions, batch, hidden} : std::vector<Expr>{batch, directions, hidden};

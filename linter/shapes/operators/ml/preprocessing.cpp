@@ -46,8 +46,6 @@ ElementType element_type_of(const Attribute& list) {
 
 }  // namespace
 
-void shapes::binarize(Call& call) { call.copy_shape(0, 0); }
-
 void shapes::normalize(Call& call) {
   call.require_one_of("norm", {"MAX", "L1", "L2"});
   read_table(call);
@@ -72,10 +70,9 @@ void shapes::impute(Call& call) {
 void shapes::extract_features(Call& call) {
   call.require_rank_at_least(0, 1);
   const Expr features = call.dim(0, -1);
-  for (const std::int64_t index : call.integers(1).value_or(std::vector<std::int64_t>())) {
-    if (index >= 0 && !is_at_most(features, index)) continue;
+  if (const auto index = first_outside(call, 1, features)) {
     throw call
-        .fault(FaultKind::index, "{} has the index {}, but {} has {} features", call.node(), index, call.name(0),
+        .fault(FaultKind::index, "{} has the index {}, but {} has {} features", call.node(), *index, call.name(0),
                features)
         .help("count the features from 0; an index cannot be negative");
   }
@@ -126,10 +123,7 @@ void shapes::encode_one_hot(Call& call) {
   const std::string_view categories = choose_attribute(call, {"cats_strings", "cats_int64s"});
   check_suits(call, categories, call.in(0).element == ElementType::string ? "cats_strings" : "cats_int64s",
               Runtime::tolerates);
-  if (!call.shape(0)) return;
-  std::vector<Expr> dims = to_vector(*call.shape(0));
-  dims.emplace_back(length_of(call, categories));
-  call.set_shape(0, dims);
+  if (const Shape dims = call.shape(0)) call.set_shape(0, with_axis(*dims, dims->size(), length_of(call, categories)));
 }
 
 void shapes::map_categories(Call& call) {
