@@ -53,7 +53,8 @@ struct Walker::Iteration {
 };
 
 Walker::Walker(const Model& model, const Definitions& definitions, const Schedule& schedule)
-    : definitions_(definitions),
+    : progress_(*model.progress),
+      definitions_(definitions),
       schedule_(schedule),
       visits_(model.graphs.size()),
       steps_left_(budget::steps_for(model.node_count)) {}
@@ -72,6 +73,7 @@ void Walker::visit(const Graph& graph) {
   visits_[graph.id] = Visit::under_way;
   ++depth_;
   for (const Node* node : schedule_.order(graph)) {
+    progress_.reach(*node);
     steps_left_ -= std::min(steps_left_, (node->inputs.size() + node->outputs.size()) / values_in_a_step);
     const Function* callee = definitions_.callee(*node);
     const bool has_subgraphs = !node->attributes.empty() && visit_subgraphs(*node);

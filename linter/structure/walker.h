@@ -81,6 +81,7 @@ class Walker {
   void visit_rounds(const Node& node, const Graph& body, const Iteration& iteration);
   void visit_unknown(const Node& node, std::span<const Graph* const> graphs);
 
+  Progress& progress_;
   const Definitions& definitions_;
   const Schedule& schedule_;
   std::vector<Visit> visits_;  // By graph id.
