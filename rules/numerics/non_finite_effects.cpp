@@ -12,12 +12,19 @@ bool moves_elements(const Use& use) {
   return node.is("Concat") || (use.input == 0 && (has_trait(node, moves) || node.is("Trilu")));
 }
 
-// `invalid-quantization` looks after scales.
+// One of those that `invalid-quantization` looks after.
+bool is_checked_scale(const Use& use) {
+  const Operator& op = *use.node->op;
+  if (has_trait(op, Trait::quantizes | Trait::dequantizes)) return use.input == 1;
+  if (!op.domain.empty() && op.domain != "com.microsoft") return false;
+  if (op.type != "QGemm" && op.type != "QLinearConv" && op.type != "QLinearMatMul") return false;
+  return use.input == 1 || use.input == 4 || use.input == (op.type == "QGemm" ? 7U : 6U);
+}
+
 bool selects_or_compares(const Use& use) {
   const Node& node = *use.node;
-  return ignores_elements(node, use.input) ||
-         (has_trait(node, Trait::quantizes | Trait::dequantizes) && use.input == 1) ||
-         has_trait(node, Trait::fills | Trait::orders | Trait::tests) || node.is("NonMaxSuppression");
+  return ignores_elements(node, use.input) || has_trait(node, Trait::fills | Trait::orders | Trait::tests) ||
+         node.is("NonMaxSuppression");
 }
 
 bool sums_products(const Use& use) {
@@ -53,7 +60,7 @@ Effect effect_on_infinity(const Use& use, const Taint& taint, Context& context) 
 }  // namespace
 
 Effect effect_of(const Use& use, const Taint& taint, Context& context) {
-  if (selects_or_compares(use)) return Effect::deliberate;
+  if (selects_or_compares(use) || is_checked_scale(use)) return Effect::deliberate;
   if (moves_elements(use)) return Effect::passes;
   if (sums_products(use)) return Effect::harms;
   if (taint.kind != NonFinite::nan) return effect_on_infinity(use, taint, context);
