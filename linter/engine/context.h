@@ -12,6 +12,7 @@
 #include "linter/engine/rule.h"
 #include "linter/engine/settings.h"
 #include "linter/model/wording.h"
+#include "linter/origin/exporter.h"
 #include "linter/structure/analyses.h"
 #include "linter/structure/site.h"
 
@@ -36,6 +37,9 @@ class Report {
     finding_.help = fmt::vformat(text.get(), fmt::make_format_args(args...));
     return *this;
   }
+
+  /// The help, in the terms of the framework that the model was exported from.
+  Report& advise(const Advice& advice) { return help("{}", analyses_.get<Exporter>().choose(advice)); }
 
   /// For a rule whose level the evidence decides. A level that the user configured stands.
   Report& lower_to(Severity level) {
@@ -92,6 +96,9 @@ class Context {
   const Analysis& get() {
     return analyses_.get<Analysis>();
   }
+
+  /// The wording for the framework that the model was exported from.
+  std::string_view choose(const Advice& advice) { return get<Exporter>().choose(advice); }
 
   template <class T>
   [[nodiscard]] const T& option(const Option<T>& option) const {

@@ -2,7 +2,6 @@
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/chains.h"
 
 namespace onnxlint::rules::degenerate_softmax {
@@ -55,7 +54,7 @@ void check(const Node& node, Context& context) {
     if (!node.attribute("axis") && definitions.version(node) >= 13)
       report.note("the default axis changed from 1 to -1 at opset 13");
     report.help("set `{}` to the axis of the classes; for a single score, use a sigmoid",
-                context.get<Exporter>().choose({.pytorch = "dim", .otherwise = "axis"}));
+                context.choose({.pytorch = "dim", .otherwise = "axis"}));
     return;
   }
   const Node* earlier = node.is("Hardmax") ? nullptr : earlier_softmax(node, context);

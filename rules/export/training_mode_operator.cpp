@@ -3,7 +3,6 @@
 #include "linter/edit/fields.h"
 #include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/definitions.h"
@@ -49,7 +48,7 @@ void check_dropout(const Node& node, Context& context) {
       ratio && ratio->size() == 1 ? fmt::format("{:.3g}%", 100 * ratio->front()) : "a random part";
   context.report(node, "{} zeroes {} of its input at inference", node, share)
       .note("a runtime may optimise it away, so results can be right on one and noisy on another")
-      .help("{}", context.get<Exporter>().choose(switch_dropout_off))
+      .advise(switch_dropout_off)
       .unsafe_fix(fmt::format("switch {} off; it then passes its input through", node), [&](Edits& edits) {
         if (context.get<Definitions>().version(node) < 7) {
           set_attribute(edits, node, "is_test", 1);
@@ -68,10 +67,10 @@ void check_spelled_out_dropout(const Node& random, Context& context) {
       .note("{} zeroes a random part of its input with it, so no two runs agree", *dropout)
       .note(
           "{}",
-          context.get<Exporter>().choose(
+          context.choose(
               {.pytorch = "`Dropout2d` and drop paths are exported like this from a model that is not in `eval()` mode",
                .otherwise = "dropout is exported like this from a model that is in training mode"}))
-      .help("{}", context.get<Exporter>().choose(switch_dropout_off));
+      .advise(switch_dropout_off);
 }
 
 struct SameNumbers : ChainStarts {
@@ -127,7 +126,7 @@ void check_batch_normalization(const Node& node, Context& context) {
   Report report = context.report(node, "{} normalises with the statistics of each batch, not with learned ones", node);
   report.note("the result for one sample then depends on the others in its batch");
   if (!computes_statistics) offer_stored_statistics(report, node);
-  report.help("{}", context.get<Exporter>().choose(is_training ? use_learned_statistics : learn_statistics));
+  report.advise(is_training ? use_learned_statistics : learn_statistics);
 }
 
 // The operators of ONNX Runtime's training build have no schemas here, and so no rows: only their names tell.

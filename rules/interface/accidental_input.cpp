@@ -3,7 +3,6 @@
 
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "rules/listing.h"
 
 namespace onnxlint::rules::accidental_input {
@@ -36,8 +35,8 @@ void report_weights(const std::vector<const Value*>& weights, Context& context) 
       .report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"),
               listed_as(weights, pointee_in_words))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
-      .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
-                                                  .otherwise = "export again with the weights, as initializers"}));
+      .advise({.pytorch = "export again without `export_params=False`",
+               .otherwise = "export again with the weights, as initializers"});
 }
 
 void check(const Model& model, Context& context) {
@@ -64,12 +63,9 @@ void check(const Model& model, Context& context) {
   for (const Value* input : unnamed) {
     context.report(*input, "required input {} was named by the tracer, unlike {}", *input, *named)
         .note("a tensor that is the default of an argument becomes an input when the example leaves it out")
-        .help(
-            "{}",
-            context.get<Exporter>().choose(
-                {.pytorch =
+        .advise({.pytorch =
                      "if it is meant to be an input, add it to `input_names`; otherwise make it a buffer of the module",
-                 .otherwise = "if it is meant to be an input, give it a name; otherwise store it as an initializer"}));
+                 .otherwise = "if it is meant to be an input, give it a name; otherwise store it as an initializer"});
   }
 }
 

@@ -1,7 +1,6 @@
 #include "linter/analysis/execution.h"
 #include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/definitions.h"
 
@@ -70,9 +69,9 @@ void check(const Node& node, Context& context) {
   const std::string axis = ones.empty() ? "dim" : std::to_string(ones.back());
   report.note("{} has shape {}, so the rank of the result varies with the input", *node.input(0), shape_text(dims))
       .help("name the axis to remove{}",
-            context.get<Exporter>().choose({.pytorch = fmt::format(", as in `x.squeeze({})`", axis),
-                                            .tensorflow = fmt::format(", as in `tf.squeeze(x, axis={})`", axis),
-                                            .otherwise = " in the node's `axes`"}));
+            context.choose({.pytorch = fmt::format(", as in `x.squeeze({})`", axis),
+                            .tensorflow = fmt::format(", as in `tf.squeeze(x, axis={})`", axis),
+                            .otherwise = " in the node's `axes`"}));
   if (ones.empty() || !context.get<WithNamedAxes>().is_sound) return;
   const auto name_axes = [&](Edits& edits) {
     if (context.get<Definitions>().version(node) < 13) {

@@ -1,6 +1,5 @@
 #include "linter/analysis/baked_inputs.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "rules/interface/contract_sizes.h"
 

@@ -2,7 +2,6 @@
 
 #include "linter/analysis/baked_inputs.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 
 namespace onnxlint::rules::constant_folded_input {
@@ -61,7 +60,6 @@ std::vector<const Node*> way_to_join(const BakedBranch& branch) {
 
 void check(const Model& model, Context& context) {
   for (const BakedBranch& branch : context.get<BakedInputs>().branches()) {
-    const auto& exporter = context.get<Exporter>();
     const bool is_suspect = !branch.evidence.empty();
     Report report =
         is_suspect ? context.report(*branch.constant, "the input of {} was baked into the graph as a constant",
@@ -80,12 +78,12 @@ void check(const Model& model, Context& context) {
     for (const std::string& evidence : branch.evidence) report.note("{}", evidence);
     if (!is_suspect) {
       report.lower_to(Severity::note)
-          .help("if it is a fixed table, all is well; if it should vary, {}", exporter.choose(if_it_should_vary));
+          .help("if it is a fixed table, all is well; if it should vary, {}", context.choose(if_it_should_vary));
       continue;
     }
-    if (exporter.is_pytorch() && &branch == context.get<BakedInputs>().branches().data())
+    if (context.get<Exporter>().is_pytorch() && &branch == context.get<BakedInputs>().branches().data())
       note_misnamed_weight(model, report);
-    report.help("{}", exporter.choose(keep_it_an_input));
+    report.advise(keep_it_an_input);
   }
 }
 

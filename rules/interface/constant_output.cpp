@@ -1,5 +1,4 @@
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/origin/ml_agents.h"
 #include "linter/structure/dependence.h"
 #include "rules/listing.h"
@@ -21,7 +20,7 @@ void check(const Model& model, Context& context) {
     if (context.get<Dependence>().is_constant(*output.value)) constant.push_back(&output);
   }
   if (constant.empty()) return;
-  const std::string_view advice = context.get<Exporter>().choose(keep_in_tensors);
+  const std::string_view advice = context.choose(keep_in_tensors);
   if (constant.size() < graph.outputs.size()) {
     if (ml_agents::is_policy(model))
       std::erase_if(constant, [](const auto* output) { return ml_agents::is_metadata(*output); });

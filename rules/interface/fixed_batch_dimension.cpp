@@ -3,7 +3,6 @@
 
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/liveness.h"
 #include "rules/interface/batch/dynamic_batch.h"
@@ -68,11 +67,11 @@ void check(const Model& model, Context& context) {
       fmt::format("export with `dynamic_axes={{\"{}\": {{{}: \"batch\"}}}}`, or with `dynamic_shapes` under dynamo",
                   first->name, axis);
   report.help("to take any batch size, {}",
-              context.get<Exporter>().choose({.pytorch = for_pytorch,
-                                              .tensorflow = "put `None` for it in the `input_signature`",
-                                              .paddle = "put `None` for it in the `InputSpec`",
-                                              .scikit_learn = "put `None` for it in `initial_types`",
-                                              .otherwise = "export again with that axis marked as dynamic"}));
+              context.choose({.pytorch = for_pytorch,
+                              .tensorflow = "put `None` for it in the `input_signature`",
+                              .paddle = "put `None` for it in the `InputSpec`",
+                              .scikit_learn = "put `None` for it in `initial_types`",
+                              .otherwise = "export again with that axis marked as dynamic"}));
   offer_dynamic_batch(report, std::move(fixed), context);
 }
 

@@ -1,6 +1,5 @@
 #include "linter/edit/edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 
 namespace onnxlint::rules::initializer_as_input {
 namespace {
@@ -17,8 +16,8 @@ void check(const Model& model, Context& context) {
   report.subject("initializers")
       .note("a caller may override such a weight, so a runtime cannot fold or pre-pack it")
       .help("{}, unless a default for an optional input is meant",
-            context.get<Exporter>().choose({.pytorch = "export with `keep_initializers_as_inputs=False`",
-                                            .otherwise = "take the weights off `graph.input`"}));
+            context.choose({.pytorch = "export with `keep_initializers_as_inputs=False`",
+                            .otherwise = "take the weights off `graph.input`"}));
   report.unsafe_fix(fmt::format("take {} off the inputs; callers can no longer override {}",
                                 count_of(count, "initializer"), count == 1 ? "it" : "them"),
                     [&](Edits& edits) {

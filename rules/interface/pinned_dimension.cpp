@@ -6,7 +6,6 @@
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/dependence.h"
 #include "rules/interface/batch/pinned_reshape.h"
@@ -107,7 +106,7 @@ std::string advice_for(const Pin& pin, Context& context) {
   }
   return fmt::format(
       "{}. If the size really is fixed, declare it so",
-      context.get<Exporter>().choose(
+      context.choose(
           {.pytorch = "take the size from `x.shape[i]` as it is: `len(x)`, `int(...)` and literal sizes are traced as "
                       "constants",
            .tensorflow = "take the size from `tf.shape(x)[i]`: `x.shape[i]` and literal sizes are traced as constants",

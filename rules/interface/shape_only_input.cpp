@@ -1,5 +1,4 @@
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
@@ -37,7 +36,7 @@ void check(const Model& model, Context& context) {
     if (!std::ranges::all_of(value.uses, ignores_it) || is_size_reference(input, context)) continue;
     context.report(value, "only the shape of input {} is read, never its elements", value)
         .help("if its values should matter, look in {} for a `ones_like` or `zeros_like` that replaces them",
-              context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model's code"}));
+              context.choose({.pytorch = "`forward`", .otherwise = "the model's code"}));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "linter/edit/removal.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/liveness.h"
 
 namespace onnxlint::rules::unused_input {
@@ -36,7 +35,7 @@ void check(const Model& model, Context& context) {
     if (!value.uses.empty())
       report.note("{} reads it, but nothing that comes of it reaches an output", *value.uses.front().node);
     report.help("if it should matter, find where {} ignores it; otherwise leave it out of the export",
-                context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model"}));
+                context.choose({.pytorch = "`forward`", .otherwise = "the model"}));
     offer_removal(report, value, budget, context);
   }
 }

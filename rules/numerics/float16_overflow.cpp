@@ -1,7 +1,6 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/definitions.h"
@@ -99,9 +98,9 @@ class Checker {
         .gist("{} overflows", *constant.origin)
         .note("an infinity becomes NaN when it is multiplied by 0, or fills a whole row of a softmax")
         .help("for a mask, use -1e4 or {}; otherwise keep this step in float32",
-              context_.get<Exporter>().choose({.pytorch = "`torch.finfo(torch.float16).min`",
-                                               .tensorflow = "`tf.float16.min`",
-                                               .otherwise = "-65504"}));
+              context_.choose({.pytorch = "`torch.finfo(torch.float16).min`",
+                               .tensorflow = "`tf.float16.min`",
+                               .otherwise = "-65504"}));
   }
 
   void check_guard(const Node& guard, const Value* operand) {

@@ -2,7 +2,6 @@
 #include "linter/analysis/softmax_axes.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 
 namespace onnxlint::rules::opset_sensitive_operator {
 namespace {
@@ -55,7 +54,7 @@ void check_resize(const Node& node, Context& context) {
   if (definitions.version(node) >= 11 || !definitions.string(node, "mode").value_or("").ends_with("linear")) return;
   context.report(node, "{} interpolates with `asymmetric` coordinates, the only kind before opset 11", node)
       .note("{} pixel centres, so the results differ",
-            context.get<Exporter>().choose(
+            context.choose(
                 {.pytorch = "PyTorch uses", .tensorflow = "TensorFlow 2 uses", .otherwise = "most frameworks use"}))
       .help("export again at opset 11 or later")
       .lower_to(Severity::note);

@@ -1,6 +1,5 @@
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/scopes.h"
 
@@ -43,7 +42,7 @@ void report_repeat(const Value& again, Context& context) {
     const bool is_chosen_name = first.is_output && graph.role == GraphRole::main;
     return context.report(again, "{} writes {}, which is already {}", *again.producer, again, origin_of(first))
         .help("{}", is_chosen_name
-                        ? context.get<Exporter>().choose(rename_output)
+                        ? context.choose(rename_output)
                         : "rename this output, and the node inputs that mean it; a name can be written only once");
   };
   report().lower_to(is_tolerated(first, again) ? Severity::warning : Severity::error);

@@ -2,7 +2,6 @@
 
 #include "linter/edit/declaration_edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/dependence.h"
@@ -89,8 +88,8 @@ void explain_lost_axis(Report& found, const Contradiction& stale, std::size_t ax
   if (culprit) found.note("{} is lost at {}", quote(name), *culprit);
   found.help("axis {} no longer follows {}: look for a literal size{}{}; if that is meant, correct the declaration",
              axis, quote(name), culprit ? " in that node" : "",
-             context.get<Exporter>().choose({.pytorch = ", as from `int(x.shape[i])` or `len(x)`, or a Python loop",
-                                             .otherwise = ", or a loop that was unrolled"}));
+             context.choose({.pytorch = ", as from `int(x.shape[i])` or `len(x)`, or a Python loop",
+                             .otherwise = ", or a loop that was unrolled"}));
 }
 
 void offer_declaration(Report& found, const Contradiction& stale, Context& context) {
@@ -160,9 +159,8 @@ void check_claimed_batch(const Graph& graph, Context& context) {
       continue;
     report({&graph, &output, facts, 0}, "output ", context)
         .note("no input has a dynamic dimension")
-        .help("{}", context.get<Exporter>().choose(
-                        {.pytorch = "check that each key of `dynamic_axes` is spelled as in `input_names`",
-                         .otherwise = "export again with a dynamic batch on the inputs, or correct the declaration"}));
+        .advise({.pytorch = "check that each key of `dynamic_axes` is spelled as in `input_names`",
+                 .otherwise = "export again with a dynamic batch on the inputs, or correct the declaration"});
     return;
   }
 }

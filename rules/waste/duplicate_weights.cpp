@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/data_files.h"
 #include "linter/weights/weights.h"
 #include "rules/listing.h"
@@ -110,9 +109,9 @@ void report(const Twins& twins, Context& context) {
   if (twins.transposed.empty()) {
     report.help("keep one copy, and let every node read that");
   } else {
-    report.help("constant folding unties tied weights: {}, or read one copy through `Transpose`",
-                context.get<Exporter>().choose(
-                    {.pytorch = "export with `do_constant_folding=False`", .otherwise = "export without it"}));
+    report.help(
+        "constant folding unties tied weights: {}, or read one copy through `Transpose`",
+        context.choose({.pytorch = "export with `do_constant_folding=False`", .otherwise = "export without it"}));
   }
   offer_merge(report, twins.tensors, context);
 }

@@ -4,7 +4,6 @@
 #include "linter/analysis/execution.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/dependence.h"
 #include "linter/structure/schedule.h"
 #include "linter/structure/scopes.h"
