@@ -10,4 +10,10 @@ namespace onnxlint {
 void report_faults(Context& context, FaultKind kind, std::string_view default_help,
                    void (*offer_fix)(Report&, const Fault&, Context&) = nullptr);
 
+/// The whole check of a rule that reports nothing else.
+template <FaultKind Kind, const std::string_view& DefaultHelp, auto OfferFix = nullptr>
+void check_faults(const Model& /*model*/, Context& context) {
+  report_faults(context, Kind, DefaultHelp, OfferFix);
+}
+
 }  // namespace onnxlint

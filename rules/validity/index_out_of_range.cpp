@@ -1,13 +1,8 @@
 #include "linter/engine/report_faults.h"
 
 namespace onnxlint::rules::index_out_of_range {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::index, "correct the index, or the shape of the input that it addresses");
-}
-
-}  // namespace
+constexpr std::string_view default_help = "correct the index, or the shape of the input that it addresses";
 
 extern const Rule rule{
     .id = "index-out-of-range",
@@ -26,7 +21,7 @@ g (float[N,3] x) => (float[N] y) <int64 column = {3}> {
   y = Gather<axis = 1>(x, column)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::index, default_help>,
 };
 
 }  // namespace onnxlint::rules::index_out_of_range

@@ -1,13 +1,8 @@
 #include "linter/engine/report_faults.h"
 
 namespace onnxlint::rules::invalid_quantization {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::quantization, "quantise the model again");
-}
-
-}  // namespace
+constexpr std::string_view default_help = "quantise the model again";
 
 extern const Rule rule{
     .id = "invalid-quantization",
@@ -28,7 +23,7 @@ g (int8[2,3] w) => (float[2,3] y) <float[2] scale = {0.1, 0.2}> {
   y = DequantizeLinear(w, scale)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::quantization, default_help>,
 };
 
 }  // namespace onnxlint::rules::invalid_quantization

@@ -1,13 +1,8 @@
 #include "linter/engine/report_faults.h"
 
 namespace onnxlint::rules::invalid_subgraph {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::subgraph, "give the subgraph the inputs and outputs that its node needs");
-}
-
-}  // namespace
+constexpr std::string_view default_help = "give the subgraph the inputs and outputs that its node needs";
 
 extern const Rule rule{
     .id = "invalid-subgraph",
@@ -26,7 +21,7 @@ g (bool c, float[3] x) => (float[3] y) {
          else_branch = b () => (float[3] q) { q = Neg(x) }>(c)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::subgraph, default_help>,
 };
 
 }  // namespace onnxlint::rules::invalid_subgraph

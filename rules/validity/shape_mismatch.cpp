@@ -1,14 +1,9 @@
 #include "linter/engine/report_faults.h"
 
 namespace onnxlint::rules::shape_mismatch {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::shape,
-                "correct the shape of that input; if the model's input size was edited after export, export it again");
-}
-
-}  // namespace
+constexpr std::string_view default_help =
+    "correct the shape of that input; if the model's input size was edited after export, export it again";
 
 extern const Rule rule{
     .id = "shape-mismatch",
@@ -31,7 +26,7 @@ g (float[N,3] x) => (float[N,3] y) <float[2] bias = {1, 2}> {
   y = Add(x, bias)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::shape, default_help>,
 };
 
 }  // namespace onnxlint::rules::shape_mismatch

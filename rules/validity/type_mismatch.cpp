@@ -2,13 +2,8 @@
 #include "rules/validity/left_casts.h"
 
 namespace onnxlint::rules::type_mismatch {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::type, "cast the value to the type that the operator takes", offer_cast_type);
-}
-
-}  // namespace
+constexpr std::string_view default_help = "cast the value to the type that the operator takes";
 
 extern const Rule rule{
     .id = "type-mismatch",
@@ -29,7 +24,7 @@ g (float16[N,3] x) => (float16[N,3] y) <float[3] bias = {1, 2, 3}> {
   y = Add(x, bias)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::type, default_help, offer_cast_type>,
 };
 
 }  // namespace onnxlint::rules::type_mismatch

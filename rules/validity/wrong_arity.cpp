@@ -1,13 +1,8 @@
 #include "linter/engine/report_faults.h"
 
 namespace onnxlint::rules::wrong_arity {
-namespace {
 
-void check(const Model& /*model*/, Context& context) {
-  report_faults(context, FaultKind::arity, "give the node the inputs and outputs that its operator takes");
-}
-
-}  // namespace
+constexpr std::string_view default_help = "give the node the inputs and outputs that its operator takes";
 
 extern const Rule rule{
     .id = "wrong-arity",
@@ -26,7 +21,7 @@ g (float[N,3] x) => (float[N,3] y) {
   y = Add(x)
 })",
         },
-    .check_model = check,
+    .check_model = check_faults<FaultKind::arity, default_help>,
 };
 
 }  // namespace onnxlint::rules::wrong_arity
