@@ -1,11 +1,20 @@
 #include "rules/opset/attribute_to_input.h"
 
-#include <fmt/format.h>
+#include "linter/edit/node_edits.h"
+#include "linter/ops/traits.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/definitions.h"
+#include "rules/listing.h"
 
-#include <algorithm>
-
-namespace onnxlint {
+namespace onnxlint::rules {
 namespace {
+
+struct MovedAttribute {
+  std::string_view name;
+  std::size_t index = 0;  // Of the input that it has become.
+  Literal literal;
+  std::int64_t last_opset = 0;  // In which it is an attribute.
+};
 
 std::string_view input_name_of(const Node& node, std::string_view attribute) {
   if (node.is("Pad") && attribute == "value") return "constant_value";
@@ -49,8 +58,7 @@ std::int64_t last_opset_with(const Schema& schema, const Attribute& attribute) {
   return last;
 }
 
-}  // namespace
-
+// Empty unless every attribute that the schema lacks has a free input to go to.
 std::vector<MovedAttribute> attributes_to_move(const Node& node, const Schema& schema, const Inference& inference) {
   std::vector<MovedAttribute> moves;
   for (const Attribute& attribute : node.attributes) {
@@ -77,4 +85,49 @@ void move_attributes(Edits& edits, const Node& node, std::span<const MovedAttrib
   set_inputs(edits, node, std::move(inputs));
 }
 
-}  // namespace onnxlint
+// Before opset 13, the default axis is 1 and all axes after it count too.
+bool softmax_may_differ(const Node& node, const Inference& inference) {
+  const std::optional<std::int64_t> axis = node.attribute("axis") ? node.attribute("axis")->integer() : 1;
+  // Behind a node that does not load, only a declaration of the result may be left.
+  const std::optional<std::size_t> rank =
+      std::max(inference.of(node.input(0)).rank(), inference.of(node.output(0)).rank());
+  return axis != -1 && (!axis || !rank || !std::cmp_equal(*axis + 1, *rank));
+}
+
+// The opset in which its meaning last changed; 0 if it has not.
+std::int64_t change_of(const Node& node, const Inference& inference) {
+  if (has_trait(node, Trait::softmax)) return softmax_may_differ(node, inference) ? 13 : 0;
+  if (node.is("RoiAlign")) return node.attribute("coordinate_transformation_mode") ? 0 : 16;
+  return node.is("DFT") && !node.attribute("axis") && !node.input(2) ? 20 : 0;
+}
+
+// Some nodes are written alike in two opsets and compute something else. Once the opset number has been raised by hand,
+// only the nodes that no longer load give that away.
+struct ChangedMeanings {
+  explicit ChangedMeanings(Analyses& analyses) {
+    for (const Graph* graph : analyses.model().graphs) {
+      for (const Node& node : graph->nodes) {
+        const std::int64_t change = change_of(node, analyses.get<Inference>());
+        if (change <= analyses.get<Definitions>().version(node)) latest = std::max(latest, change);
+      }
+    }
+  }
+
+  std::int64_t latest = 0;
+};
+
+}  // namespace
+
+void offer_inputs(Report& report, const Fault& fault, Context& context) {
+  const Node* const node = fault.site.node;
+  const Schema* const schema = node ? context.get<Definitions>().of(*node).schema : nullptr;
+  if (!schema) return;
+  const std::vector<MovedAttribute> moves = attributes_to_move(*node, *schema, context.get<Inference>());
+  if (moves.empty() || moves.front().last_opset < context.get<ChangedMeanings>().latest) return;
+  const std::string names = listed_as(moves, [](const MovedAttribute& move) { return quote(move.name); });
+  report.unsafe_fix(fmt::format("pass {} of {} as {}; the node then means what opset {} says", names, *node,
+                                moves.size() == 1 ? "an input" : "inputs", *node->op->opset),
+                    [&](Edits& edits) { move_attributes(edits, *node, moves, context.get<FreshNames>()); });
+}
+
+}  // namespace onnxlint::rules

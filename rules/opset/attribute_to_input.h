@@ -1,25 +1,12 @@
 #pragma once
 
-#include <string_view>
-#include <vector>
+#include "linter/engine/context.h"
+#include "linter/shapes/fault.h"
 
-#include "linter/edit/node_edits.h"
-#include "linter/ops/schema.h"
-#include "linter/shapes/inference.h"
+namespace onnxlint::rules {
 
-namespace onnxlint {
+/// Offers to turn a node's attributes of an older opset into the inputs that they have become, unless that would hide
+/// that another node has changed its meaning since then.
+void offer_inputs(Report& report, const Fault& fault, Context& context);
 
-/// An attribute of an older opset, as the input that it has become.
-struct MovedAttribute {
-  std::string_view name;
-  std::size_t index = 0;
-  Literal literal;
-  std::int64_t last_opset = 0;  ///< In which it is an attribute.
-};
-
-/// Empty unless every attribute that the schema lacks has a free input to go to.
-std::vector<MovedAttribute> attributes_to_move(const Node& node, const Schema& schema, const Inference& inference);
-
-void move_attributes(Edits& edits, const Node& node, std::span<const MovedAttribute> moves, const FreshNames& names);
-
-}  // namespace onnxlint
+}  // namespace onnxlint::rules

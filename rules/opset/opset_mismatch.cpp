@@ -1,24 +1,10 @@
 #include "linter/engine/report_faults.h"
 #include "linter/shapes/signature.h"
-#include "rules/listing.h"
 #include "rules/opset/attribute_to_input.h"
-#include "rules/opset/changed_meanings.h"
 #include "rules/opset/operator_report.h"
 
 namespace onnxlint::rules::opset_mismatch {
 namespace {
-
-void offer_inputs(Report& report, const Fault& fault, Context& context) {
-  const Node* const node = fault.site.node;
-  const Schema* const schema = node ? context.get<Definitions>().of(*node).schema : nullptr;
-  if (!schema) return;
-  const std::vector<MovedAttribute> moves = attributes_to_move(*node, *schema, context.get<Inference>());
-  if (moves.empty() || context.get<ChangedMeanings>().since(moves.front().last_opset)) return;
-  const std::string names = listed_as(moves, [](const MovedAttribute& move) { return quote(move.name); });
-  report.unsafe_fix(fmt::format("pass {} of {} as {}; the node then means what opset {} says", names, *node,
-                                moves.size() == 1 ? "an input" : "inputs", *node->op->opset),
-                    [&](Edits& edits) { move_attributes(edits, *node, moves, context.get<FreshNames>()); });
-}
 
 void check(const Model& /*model*/, Context& context) {
   for (const Definitions::Usage& usage : context.get<Definitions>().usages(Standing::not_yet)) {
