@@ -1,20 +1,17 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "linter/engine/context.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint::rules {
 
 /// As `listed`, with the words that `word` gives for each item.
 template <class Items, class Word>
 std::string listed_as(const Items& items, const Word& word) {
-  std::vector<std::string> words(items.size());
-  std::ranges::transform(items, words.begin(), word);
-  return listed(words);
+  return listed(mapped(items, word));
 }
 
 /// For a finding that names the first of the items, and stands for them all.

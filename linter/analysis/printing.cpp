@@ -5,6 +5,7 @@
 
 #include "linter/load/tensor_data.h"
 #include "linter/model/wording.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/secrets.h"
 
 namespace onnxlint {
@@ -17,12 +18,8 @@ constexpr std::size_t longest_text = 200;
 std::string string_literal(std::string_view text, std::string_view label = {}) {
   // A secret that the cut splits is told by its whole.
   const std::string shown = without_secrets(text.substr(0, 4 * longest_text), label);
-  std::string literal = "\"";
-  for (const char c : std::string_view(shown).substr(0, longest_text)) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c;
-  }
-  return literal + (text.size() > longest_text ? "...\"" : "\"");
+  const std::string escaped = replaced(shown.substr(0, longest_text), {{"\"", "\\\""}, {"\\", "\\\\"}});
+  return fmt::format("\"{}{}\"", escaped, text.size() > longest_text ? "..." : "");
 }
 
 std::string real_literal(float value) {
@@ -32,10 +29,8 @@ std::string real_literal(float value) {
 
 template <class Items, class Print>
 std::string joined(const Items& items, const Print& print, std::size_t most = most_items) {
-  std::vector<std::string> texts;
-  for (const auto& item : std::span(items).first(std::min(most, std::size(items)))) texts.push_back(print(item));
-  if (std::size(items) > most) texts.push_back(fmt::format("... {} more", std::size(items) - most));
-  return fmt::to_string(separated(texts, ", "));
+  const std::string shown = separated(std::span(items).first(std::min(most, items.size())), ", ", print);
+  return items.size() > most ? fmt::format("{}, ... {} more", shown, items.size() - most) : shown;
 }
 
 struct ItemPrinter {

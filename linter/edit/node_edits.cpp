@@ -6,6 +6,7 @@
 
 #include "linter/edit/declaration_edits.h"
 #include "linter/edit/fields.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -57,10 +58,7 @@ void add_constant(Edits& edits, const Node& reader, std::string_view name, const
 }
 
 std::vector<std::string> input_names(const Node& node) {
-  std::vector<std::string> names;
-  names.reserve(node.inputs.size());
-  for (const Value* input : node.inputs) names.emplace_back(input ? input->name : "");
-  return names;
+  return mapped(node.inputs, [](const Value* input) { return std::string(input ? input->name : ""); });
 }
 
 void set_inputs(Edits& edits, const Node& node, std::vector<std::string> names) {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <ranges>
 
 #include "linter/engine/context.h"
 #include "linter/engine/locate.h"
 #include "linter/engine/plugin_failure.h"
 #include "linter/ops/custom_operators.h"
 #include "linter/platform/byte_source.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint {
 namespace {
@@ -74,9 +74,8 @@ class PluginGuard {
       finding = &findings_.emplace_back(
           plugin_failure(rule.plugin, fmt::format("failed while checking {}{}: {}", quote(rule.id),
                                                   node ? fmt::format(", at {}", *node) : "", headline)));
-      for (const auto line : std::views::split(cause.substr(headline.size()), '\n')) {
-        if (!line.empty()) finding->notes.emplace_back(line.begin(), line.end());
-      }
+      for (const std::string_view line : parts_of(cause.substr(headline.size()), "\n"))
+        finding->notes.emplace_back(line);
       if (node) finding->location = locate(context.model(), *node);
     }
     failures_.push_back({&rule, std::string(cause), finding});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <unordered_set>
 
 #include "linter/structure/analyses.h"
 
@@ -12,12 +12,10 @@ class Annotations {
  public:
   explicit Annotations(Analyses& analyses);
 
-  [[nodiscard]] bool names(const Value& value) const {
-    return !names_.empty() && names_.contains(std::string(value.name));
-  }
+  [[nodiscard]] bool names(const Value& value) const { return names_.contains(value.name); }
 
  private:
-  std::unordered_set<std::string> names_;
+  std::set<std::string, std::less<>> names_;
 };
 
 }  // namespace onnxlint

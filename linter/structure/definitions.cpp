@@ -1,15 +1,16 @@
 #include "linter/structure/definitions.h"
 
+#include "linter/text/mapped.h"
+
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 namespace onnxlint {
 
-Definitions::Definitions(Analyses& analyses) : model_(analyses.model()) {
-  definitions_.reserve(model_.operators.size());
-  for (const Operator* op : model_.operators) definitions_.push_back(definition_of(*op));
-}
+Definitions::Definitions(Analyses& analyses)
+    : model_(analyses.model()),
+      definitions_(mapped(model_.operators, [](const Operator* op) { return definition_of(*op); })) {}
 
 std::vector<Definitions::Usage> Definitions::usages(Standing standing) const {
   if (std::ranges::find(definitions_, standing, &Definition::standing) == definitions_.end()) return {};
@@ -23,10 +24,7 @@ std::vector<Definitions::Usage> Definitions::usages(Standing standing) const {
       if (++usage.count == 1 || rank(node) < rank(*usage.first)) usage.first = &node;
     }
   }
-  std::vector<Usage> usages;
-  usages.reserve(by_operator.size());
-  for (const auto& [key, usage] : by_operator) usages.push_back(usage);
-  return usages;
+  return mapped(by_operator, [](const auto& entry) { return entry.second; });
 }
 
 std::optional<std::int64_t> Definitions::integer(const Node& node, std::string_view name) const {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
@@ -8,13 +7,11 @@
 namespace onnxlint::rules::accidental_input {
 namespace {
 
-bool is_number(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
-}
-
 // `onnx::MatMul_1`, `input.3`, `7`.
 bool is_named_by_tracer(std::string_view name) {
-  return name.starts_with("onnx::") || is_number(name.starts_with("input.") ? name.substr(name.find('.') + 1) : name);
+  const std::string_view number = name.starts_with("input.") ? name.substr(name.find('.') + 1) : name;
+  return name.starts_with("onnx::") ||
+         (!number.empty() && number.find_first_not_of("0123456789") == std::string_view::npos);
 }
 
 bool is_weight(const Value& value) {

@@ -2,6 +2,7 @@
 #include "linter/engine/context.h"
 #include "linter/shapes/inference.h"
 #include "rules/interface/contract_sizes.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::broken_contract {
 namespace {
@@ -52,12 +53,10 @@ class Checker {
   // One finding, since one operator that inference does not know hides all that follows it.
   void report_unchecked() {
     if (unchecked_.empty()) return;
-    std::vector<std::string> names;
-    names.reserve(unchecked_.size());
-    for (const Unchecked& each : unchecked_) names.push_back(in_words(*each.output));
+    const std::string names = listed_as(unchecked_, [](const Unchecked& each) { return in_words(*each.output); });
     Report report =
         context_.report({graph_, *unchecked_.front().output}, "the expected shape of {} {} was not checked in full",
-                        names.size() == 1 ? "output" : "outputs", listed(names));
+                        unchecked_.size() == 1 ? "output" : "outputs", names);
     for (const auto& [output, axis, reason] : std::span(unchecked_).first(std::min(unchecked_.size(), most_reasons)))
       report.note("axis {} of {}: {}", axis, *output, reason);
     report.subject("unchecked")

@@ -70,7 +70,7 @@ void note_way(Report& report, const std::vector<const Value*>& way, const Infere
     steps.erase(steps.begin() + 2, steps.begin() + 1 + static_cast<std::ptrdiff_t>(hidden));
     steps[2] = count_of(hidden, "more value");
   }
-  report.note("it gets there through {}", fmt::to_string(separated(steps, " -> ")));
+  report.note("it gets there through {}", separated(steps, " -> "));
 }
 
 std::string condition_of(const Pin& pin) {

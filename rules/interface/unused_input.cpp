@@ -1,6 +1,7 @@
 #include "linter/edit/removal.h"
 #include "linter/engine/context.h"
 #include "linter/structure/liveness.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint::rules::unused_input {
 namespace {
@@ -10,10 +11,7 @@ void offer_removal(Report& report, const Value& input, std::size_t& budget, Cont
   const auto& expected = context.contract().inputs;
   if (expected && std::ranges::count(*expected, input.name, &ExpectedValue::name) > 0) return;
   if (budget == 0 && !input.uses.empty()) return;
-  std::vector<const Node*> readers;
-  readers.reserve(input.uses.size());
-  for (const Use& use : input.uses) readers.push_back(use.node);
-  const auto dead = with_readers(*input.graph, readers, context.get<Liveness>());
+  const auto dead = with_readers(*input.graph, mapped(input.uses, &Use::node), context.get<Liveness>());
   budget -= std::min<std::size_t>(budget, dead ? dead->size() : context.model().node_count);
   if (!dead || !may_remove_values(context.model())) return;
   const bool is_trained = may_be_trained(*dead, context.model(), context.get<Liveness>());

@@ -33,7 +33,7 @@ std::string settings_of(const Node& node) {
     }
   }
   std::ranges::sort(settings);
-  return fmt::to_string(separated(settings, " "));
+  return separated(settings, " ");
 }
 
 void check(const Node& node, Context& context) {

@@ -25,7 +25,7 @@ std::string path_text(const Gate& gate) {
     steps.push_back(step_text(*node));
   }
   steps.push_back(fmt::format("output {}", *gate.output));
-  return fmt::to_string(separated(steps, " -> "));
+  return separated(steps, " -> ");
 }
 
 std::string key_text(const gates::Probe& probe, Context& context) {

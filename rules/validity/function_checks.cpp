@@ -79,15 +79,12 @@ void check_call_chains(const Model& model, Context& context) {
   }
   const auto& chains = context.get<CallChains>();
   for (const CallChains::Recursion& recursion : chains.recursions()) report_recursion(recursion, context);
-  const Function* deepest = nullptr;
-  std::size_t depth = deepest_call;
-  for (const Function& function : model.functions) {
-    if (chains.depth_from(function) <= depth) continue;
-    deepest = &function;
-    depth = chains.depth_from(function);
-  }
-  if (!deepest) return;
-  context.report(*deepest, "calls nest {} deep from {}, and `onnx.checker` allows {}", depth, *deepest, deepest_call)
+  const auto depth_from = [&](const Function& function) { return chains.depth_from(function); };
+  const auto deepest = std::ranges::max_element(model.functions, {}, depth_from);
+  if (deepest == model.functions.end() || depth_from(*deepest) <= deepest_call) return;
+  context
+      .report(*deepest, "calls nest {} deep from {}, and `onnx.checker` allows {}", depth_from(*deepest), *deepest,
+              deepest_call)
       .subject(qualified_name(*deepest))
       .help("inline some of the functions")
       .lower_to(Severity::warning);
