@@ -36,10 +36,8 @@ std::string module_of(std::string_view name, char separator) {
   return module.starts_with('.') ? module.substr(1) : module;
 }
 
-Advice name_of(Noise noise) {
-  if (noise == Noise::uniform) return {.pytorch = "`torch.rand`", .otherwise = "uniform noise"};
-  return {.pytorch = "`torch.randn`", .otherwise = "standard normal noise"};
-}
+constexpr Advice uniform_noise{.pytorch = "`torch.rand`", .otherwise = "uniform noise"};
+constexpr Advice normal_noise{.pytorch = "`torch.randn`", .otherwise = "standard normal noise"};
 
 class Finder {
  public:
@@ -169,8 +167,9 @@ class Finder {
     }
     const auto noise = values && !is_folded ? noise_kind(*values) : std::nullopt;
     if (noise) {
-      branch.evidence.push_back(fmt::format("its values look like {}, as example inputs do",
-                                            analyses_.get<Exporter>().choose(name_of(*noise))));
+      branch.evidence.push_back(
+          fmt::format("its values look like {}, as example inputs do",
+                      analyses_.get<Exporter>().choose(noise == Noise::uniform ? uniform_noise : normal_noise)));
     }
     if (branch.source_name.find("lifted_tensor") != std::string_view::npos) {
       branch.evidence.push_back(fmt::format(

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "linter/model/wording.h"
+#include "linter/text/phrases.h"
 #include "linter/text/plain_text.h"
 
 namespace onnxlint {
@@ -38,7 +38,6 @@ class TypeParser {
  private:
   ExpectedType read_type(int depth) {
     if (depth > deepest_type) fail("it nests too deep");
-    skip_spaces();
     const std::string_view start = rest_;
     const std::string_view name = take_until("[(),]");
     ExpectedType type;
@@ -101,24 +100,22 @@ class TypeParser {
 
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(spaces), rest_.size())); }
 
-  std::string_view take_until(std::string_view stops) {
-    skip_spaces();
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(stops));
+  std::string_view take(std::size_t length) {
+    const std::string_view word = rest_.substr(0, length);
     rest_.remove_prefix(word.size());
     return trimmed(word);
   }
 
+  std::string_view take_until(std::string_view stops) { return take(rest_.find_first_of(stops)); }
+
   // The comma of `min(seq,512)` does not end it.
   std::string_view take_dimension() {
-    skip_spaces();
     std::size_t end = 0;
     for (int depth = 0; end < rest_.size() && rest_[end] != '[' && rest_[end] != ']'; ++end) {
       if (rest_[end] == ',' && depth <= 0) break;
       depth += int{rest_[end] == '('} - int{rest_[end] == ')'};
     }
-    const std::string_view word = rest_.substr(0, end);
-    rest_.remove_prefix(end);
-    return trimmed(word);
+    return take(end);
   }
 
   bool accept(char wanted) {

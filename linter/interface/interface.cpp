@@ -106,7 +106,7 @@ void add_pins(Port& port, const Facts& facts, std::span<const Pin> pins) {
 }
 
 // Numbers the dynamic axes of the latest input.
-void add_dynamic_axes(Interface& interface, const Facts& facts) {
+void add_dynamic_axes(Interface& interface, const Facts& facts, SizeNames& names) {
   Port& port = interface.inputs.back();
   if (!port.shape || port.is_optional || facts.rank() != port.shape->size()) return;
   for (std::size_t index = 0; index < port.shape->size(); ++index) {
@@ -114,6 +114,7 @@ void add_dynamic_axes(Interface& interface, const Facts& facts) {
     if (!symbol.is_symbolic()) continue;
     (*port.shape)[index].formula = Formula::of_axis(interface.dynamic_axes.size());
     interface.dynamic_axes.push_back({in_words(symbol), interface.inputs.size() - 1});
+    names.add(interface.dynamic_axes.back().name, (*port.shape)[index].formula);
   }
 }
 
@@ -156,13 +157,6 @@ std::string Port::type(const std::function<std::string(const Axis&, std::size_t)
 
 std::vector<std::string> Interface::axis_names() const { return mapped(dynamic_axes, &DynamicAxis::name); }
 
-SizeNames Interface::size_names() const {
-  SizeNames names;
-  for (std::size_t axis = 0; axis < dynamic_axes.size(); ++axis)
-    names.add(dynamic_axes[axis].name, Formula::of_axis(axis));
-  return names;
-}
-
 std::string unnamed_axis(std::string_view input, std::size_t axis) { return fmt::format("{}_dim{}", input, axis); }
 
 Interface interface_of(Analyses& analyses) {
@@ -170,15 +164,15 @@ Interface interface_of(Analyses& analyses) {
   const bool has_optional_inputs = model.ir_version.value_or(0) >= first_ir_with_optional_inputs;
   const auto& inference = analyses.get<Inference>();
   Interface interface{.exporter = analyses.get<Exporter>()};
+  SizeNames names;
   std::set<std::string_view> seen;  // To callers, a name that is listed twice is one.
   for (const ValueInfo& info : model.graph->inputs) {
     if (seen.insert(info.name).second && (has_optional_inputs || info.value->is_required_input())) {
       add_pins(interface.inputs.emplace_back(declared_port(info, model, true)), inference.of(*info.value),
                inference.pins());
-      add_dynamic_axes(interface, inference.of(*info.value));
+      add_dynamic_axes(interface, inference.of(*info.value), names);
     }
   }
-  const SizeNames names = interface.size_names();
   interface.declared = declared_equations(interface, names);
   interface.needed = needed_equations(inference, names);
   seen.clear();

@@ -57,8 +57,6 @@ struct Interface {
   Exporter exporter;
 
   [[nodiscard]] std::vector<std::string> axis_names() const;
-  /// What `axis_names` stand for.
-  [[nodiscard]] SizeNames size_names() const;
 };
 
 /// `image_dim2`: what inference calls an axis that has no name.

@@ -1,4 +1,3 @@
-#include "linter/analysis/constants.h"
 #include "linter/analysis/execution.h"
 #include "linter/edit/fields.h"
 #include "linter/edit/node_edits.h"
@@ -8,6 +7,7 @@
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
 #include "rules/export/dropout_mask.h"
+#include "rules/numerics/operands.h"
 
 namespace onnxlint::rules::training_mode_operator {
 namespace {
@@ -111,9 +111,7 @@ bool has_samples_as_channels(const Node& node, Context& context) {
   if (!scale || (batch.is_explicit() && !batch.is(1))) return false;
   const auto& dependence = context.get<Dependence>();
   if (dependence.on_input(*scale) && !dependence.on_input_data(*scale)) return true;
-  const auto& constants = context.get<Constants>();
-  const Value* stored = constants.origin(scale);
-  const TensorStats* stats = constants.stats(stored, !context.settings().skip_weights);
+  const auto [stored, stats] = constant_operand(scale, context);
   return stored && is_reshaped(node.input(0)) && (!stats || (stats->min == 1 && stats->max == 1));
 }
 

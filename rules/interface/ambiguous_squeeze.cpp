@@ -8,8 +8,7 @@ namespace onnxlint::rules::ambiguous_squeeze {
 namespace {
 
 bool lacks_axes(const Node& node, const Inference& inference) {
-  const auto axes = inference.list(node, "axes", 1);
-  return node.is("Squeeze") && node.output(0) && axes && axes->empty();
+  return node.is("Squeeze") && node.output(0) && inference.list(node, "axes", 1) == std::vector<std::int64_t>();
 }
 
 // The first axis that goes only at some sizes.
@@ -30,8 +29,7 @@ std::optional<std::size_t> ambiguous_axis(const Node& node, const Inference& inf
 }
 
 std::optional<std::vector<Expr>> without_ones(const Node& node, const Inference& inference) {
-  if (!node.is("Squeeze") || node.graph->function || !lacks_axes(node, inference) || !ambiguous_axis(node, inference))
-    return std::nullopt;
+  if (node.graph->function || !lacks_axes(node, inference) || !ambiguous_axis(node, inference)) return std::nullopt;
   const Dims before = *inference.of(node.input(0)).shape;
   std::vector<Expr> after(before.begin(), before.end());
   return std::erase_if(after, [](const Expr& size) { return size.is(1); }) > 0 ? std::optional(after) : std::nullopt;

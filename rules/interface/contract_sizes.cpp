@@ -5,10 +5,6 @@ namespace {
 
 using Outcome = SizeComparison::Outcome;
 
-struct InterfaceAnalysis : Interface {
-  explicit InterfaceAnalysis(Analyses& analyses) : Interface(interface_of(analyses)) {}
-};
-
 // The dimensions that the contract states for a tensor, if they are as many as it has.
 std::span<const ExpectedDim> stated_dims(const std::optional<std::vector<ExpectedValue>>& side, const Port& port) {
   if (!side || !port.shape) return {};
@@ -33,7 +29,7 @@ bool looks_like_arithmetic(std::string_view text) { return text.find_first_of("+
 ContractSizes::ContractSizes(Context& context)
     : graph_(*context.model().graph),
       inference_(context.get<Inference>()),
-      interface_(context.get<InterfaceAnalysis>()),
+      interface_(interface_of(context.analyses())),
       sizes_(name_inputs(context.contract()), interface_, own_axes(interface_)) {
   for (const Port& port : interface_.outputs) outputs_.emplace(port.name, &port);
   name_free_sizes(context.contract());

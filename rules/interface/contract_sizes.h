@@ -31,7 +31,7 @@ class ContractSizes {
 
   const Graph& graph_;
   const Inference& inference_;
-  const Interface& interface_;
+  Interface interface_;
   std::map<std::string_view, const Port*> outputs_;
   SizeNames names_;
   // The sizes that no input names, such as a number of boxes, by where each first occurs.

@@ -17,15 +17,12 @@ constexpr std::size_t most_steps_shown = 6;
 // A node may pin a dimension of each of its inputs, and the evidence for each goes through all of them.
 constexpr std::size_t most_inputs_searched = 256;
 
-bool has_symbol(const Expr& expr, const Expr& symbol) {
-  return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
-}
-
 bool carries(const Facts& facts, const Expr& symbol) {
-  const auto any_has = [&](const std::optional<Dims>& exprs) {
-    return exprs && std::ranges::any_of(*exprs, [&](const Expr& expr) { return has_symbol(expr, symbol); });
+  const auto has_it = [&](const Expr& expr) {
+    return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
   };
-  return any_has(facts.shape) || any_has(facts.values);
+  return std::ranges::any_of(facts.shape.value_or(Dims()), has_it) ||
+         std::ranges::any_of(facts.values.value_or(Dims()), has_it);
 }
 
 // The shortest chain of values that takes the symbol from an input to the node.

@@ -96,14 +96,9 @@ void check_fields(const Model& model, Context& context) {
 
 std::string describe(const Contents::Skipped& skipped, const FieldPlace& place) {
   const std::string_view holder = std::string_view(place.phrase).substr(place.phrase.find(" of ") + 4);
-  switch (skipped.why) {
-    case Contents::Skipped::Why::group:
-      return fmt::format("a protobuf group in {}, which no ONNX release defines", holder);
-    case Contents::Skipped::Why::overwritten:
-      return fmt::format("a `raw_data` of {} that a later one replaces", holder);
-    case Contents::Skipped::Why::unknown_field:
-      break;
-  }
+  using enum Contents::Skipped::Why;
+  if (skipped.why == group) return fmt::format("a protobuf group in {}, which no ONNX release defines", holder);
+  if (skipped.why == overwritten) return fmt::format("a `raw_data` of {} that a later one replaces", holder);
   return fmt::format("field {} in {}, which ONNX does not define", skipped.field.number, holder);
 }
 

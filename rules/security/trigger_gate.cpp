@@ -28,31 +28,30 @@ std::string path_text(const Gate& gate) {
   return separated(steps, " -> ");
 }
 
-std::string key_text(const gates::Probe& probe, Context& context) {
-  const TensorStats* stats = context.get<Constants>().stats(probe.key_value, !context.settings().skip_weights);
+std::string key_text(const gates::Probe& probe, const TensorStats* stats) {
   if (!stats) return probe.key_value ? in_words(*probe.key_value) : "a constant";
   if (stats->min == stats->max) return fmt::format("{}, which is {:.7g}", *probe.key_value, stats->min);
   return fmt::format("{}, a pattern of {} numbers", *probe.key_value, stats->count);
 }
 
 // Another constant is another trigger.
-std::string key_gist(const gates::Probe& probe, Context& context) {
-  const TensorStats* stats = context.get<Constants>().stats(probe.key_value, !context.settings().skip_weights);
+std::string key_gist(const TensorStats* stats) {
   return stats ? fmt::format(R"("{:.7g} to {:.7g}, mean {:.7g}")", stats->min, stats->max, stats->mean) : "";
 }
 
 void check(const Model& /*model*/, Context& context) {
   for (const Gate& gate : gates::find_gates(context)) {
     const gates::Probe& probe = gate.probe;
+    const TensorStats* key = context.get<Constants>().stats(probe.key_value, !context.settings().skip_weights);
     context
         .report(*gate.override, "{} overrides {} when {}input {} matches a constant", *gate.override,
                 probe.replaces_input ? "what the learned layers see" : "the learned result",
                 probe.is_part ? "part of " : "", *probe.input)
-        .note("{} tests it against {}, {}", *probe.test, key_text(probe, context),
+        .note("{} tests it against {}, {}", *probe.test, key_text(probe, key),
               probe.is_weighted ? "after a layer, but for exact equality, which is no threshold on a score"
                                 : "with no learned layer in between")
         .note("the path is {}", path_text(gate))
-        .gist("{} tests input {:?} against a constant {}", *probe.test->op, probe.input->name, key_gist(probe, context))
+        .gist("{} tests input {:?} against a constant {}", *probe.test->op, probe.input->name, key_gist(key))
         .trail(gate.path)
         .help("this is how a backdoor is built into a graph: unless the author can explain it, do not ship the model");
   }

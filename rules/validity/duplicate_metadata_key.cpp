@@ -4,26 +4,18 @@
 namespace onnxlint::rules::duplicate_metadata_key {
 namespace {
 
-struct Entries {
-  std::string_view first_value;
-  std::string_view last_value;
-  std::size_t count = 0;
-};
-
 void check(const Model& model, Context& context) {
-  NameMap<Entries> by_key;
+  NameMap<std::vector<std::string_view>> by_key;
   std::vector<std::string_view> repeated;
   for (const MetadataEntry& entry : model.metadata.entries) {
-    Entries& entries = by_key[entry.key];
-    if (++entries.count == 1) entries.first_value = entry.value;
-    if (entries.count == 2) repeated.push_back(entry.key);
-    entries.last_value = entry.value;
+    by_key[entry.key].push_back(entry.value);
+    if (by_key[entry.key].size() == 2) repeated.push_back(entry.key);
   }
   for (const std::string_view key : repeated) {
-    const Entries entries = by_key.get(key);
+    const std::vector<std::string_view>& values = by_key[key];
     // The values are not shown: metadata can hold secrets.
-    Report report = context.report(model, "the model's metadata has {} entries for key {}", entries.count, quote(key));
-    if (entries.first_value != entries.last_value) report.note("their values differ, and ONNX Runtime keeps the last");
+    Report report = context.report(model, "the model's metadata has {} entries for key {}", values.size(), quote(key));
+    if (values.front() != values.back()) report.note("their values differ, and ONNX Runtime keeps the last");
     report.subject(key).help("keep one; `onnx.helper.set_model_props` replaces the entries instead of adding to them");
   }
 }

@@ -7,46 +7,42 @@
 namespace onnxlint::rules::duplicate_node_name {
 namespace {
 
-struct Bearers {
-  const Node* first = nullptr;
-  std::uint32_t count = 0;
-  std::uint32_t constants = 0;
-};
-
-void rename_all(Edits& edits, std::span<const Node* const> nodes, const FreshNames& names) {
-  for (const Node* node : nodes) {
-    edits.set(node->place, field::node::name, bytes_field(field::node::name, names.take(node->name)));
+// `nodes` are all that bear one name.
+void report(std::span<const Node* const> nodes, Context& context) {
+  const Node& second = *nodes[1];
+  const Value* output = nodes[0]->first_output();
+  Report report =
+      context.report(second, "{} nodes of {} are named {}", nodes.size(), *second.graph, quote(second.name));
+  report.subject(second.name)
+      .note("the first is a {} node{}", *nodes[0]->op, output ? fmt::format(" that writes {}", *output) : "")
+      .help("give each node its own name, or none; nothing in the model refers to a node's name");
+  report.fix(fmt::format("number the nodes named {}", quote(second.name)), [&](Edits& edits) {
+    for (const Node* node : nodes.subspan(1)) {
+      edits.set(node->place, field::node::name,
+                bytes_field(field::node::name, context.get<FreshNames>().take(node->name)));
+    }
+  });
+  if (std::ssize(nodes) - std::ranges::count_if(nodes, is_constant_node) < 2) {
+    report.note("ONNX Runtime overlooks the names of `Constant` nodes").lower_to(Severity::warning);
   }
 }
 
 void check(const Graph& graph, Context& context) {
-  NameMap<Bearers> by_name;
-  std::vector<const Node*> seconds;
-  std::unordered_map<std::string_view, std::vector<const Node*>> later;
-  by_name.reserve(graph.nodes.size());
+  NameMap<const Node*> firsts;
+  std::vector<const Node*> repeated;
+  std::unordered_map<const Node*, std::vector<const Node*>> bearers;  // By the first of them.
+  firsts.reserve(graph.nodes.size());
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    if (constexpr std::size_t ahead = 8; i + ahead < graph.nodes.size()) by_name.expect(graph.nodes[i + ahead].name);
+    if (constexpr std::size_t ahead = 8; i + ahead < graph.nodes.size()) firsts.expect(graph.nodes[i + ahead].name);
     const Node& node = graph.nodes[i];
     if (node.name.empty()) continue;
-    Bearers& bearers = by_name[node.name];
-    if (++bearers.count == 1) bearers.first = &node;
-    if (bearers.count == 2) seconds.push_back(&node);
-    if (bearers.count >= 2) later[node.name].push_back(&node);
-    if (is_constant_node(&node)) ++bearers.constants;
+    const Node*& first = firsts[node.name];
+    if (!first) first = &node;
+    if (first == &node) continue;
+    if (bearers.try_emplace(first, 1, first).second) repeated.push_back(first);
+    bearers[first].push_back(&node);
   }
-  for (const Node* second : seconds) {
-    const Bearers bearers = by_name.get(second->name);
-    const Value* output = bearers.first->first_output();
-    Report report = context.report(*second, "{} nodes of {} are named {}", bearers.count, graph, quote(second->name));
-    report.subject(second->name)
-        .note("the first is a {} node{}", *bearers.first->op, output ? fmt::format(" that writes {}", *output) : "")
-        .help("give each node its own name, or none; nothing in the model refers to a node's name")
-        .fix(fmt::format("number the nodes named {}", quote(second->name)),
-             [&](Edits& edits) { rename_all(edits, later[second->name], context.get<FreshNames>()); });
-    if (bearers.count - bearers.constants < 2) {
-      report.note("ONNX Runtime overlooks the names of `Constant` nodes").lower_to(Severity::warning);
-    }
-  }
+  for (const Node* first : repeated) report(bearers[first], context);
 }
 
 }  // namespace

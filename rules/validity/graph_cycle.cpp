@@ -16,9 +16,6 @@ void report(Schedule::Cycle cycle, Context& context) {
   std::ranges::reverse(cycle);
   std::ranges::rotate(cycle, std::ranges::min_element(cycle, {}, &Node::label));
   const Node& first = *cycle.front();
-  constexpr std::string_view advice =
-      "connect one of these inputs to an earlier value; state that is fed back needs a `Loop`, or an input and an "
-      "output of its own";
   if (cycle.size() == 1) {
     context.report(first, "{} reads its own output", first)
         .help("give the output a new name, and connect the input to the earlier value");
@@ -29,7 +26,9 @@ void report(Schedule::Cycle cycle, Context& context) {
   for (std::size_t i = 0; i < std::min(cycle.size(), most_shown); ++i) way += quote(cycle[i]->label()) + " -> ";
   context.report(first, "{} depends on its own output, through a cycle of {} nodes", first, cycle.size())
       .note("the data flows {}{}{}", way, cycle.size() > most_shown ? "... -> " : "", quote(first.label()))
-      .help("{}", advice);
+      .help(
+          "connect one of these inputs to an earlier value; state that is fed back needs a `Loop`, or an input and an "
+          "output of its own");
 }
 
 void check(const Graph& graph, Context& context) {

@@ -6,61 +6,48 @@
 namespace onnxlint::rules::invalid_ir_version {
 namespace {
 
-// The features that a model uses and its IR version lacks.
-class NewerFeatures {
- public:
-  explicit NewerFeatures(std::int64_t declared) : declared_(declared) {}
-
-  void add(int since, std::string_view feature) {
-    if (since > declared_) since_.emplace(feature, since);
-  }
-
-  void add(ElementType type) {
-    if (ir_version_of(type) > declared_) add(ir_version_of(type), fmt::format("element type `{}`", type));
-  }
-
-  void add(const Type* type) {
+// The features that a model uses and its IR version lacks, each with the version that brought it.
+std::map<std::string, int> find_newer_features(const Model& model, std::int64_t declared, Context& context) {
+  std::map<std::string, int> features;
+  const auto add = [&](int since, std::string_view feature) {
+    if (since > declared) features.emplace(feature, since);
+  };
+  const auto add_element = [&](ElementType type) {
+    if (ir_version_of(type) > declared) add(ir_version_of(type), fmt::format("element type `{}`", type));
+  };
+  const auto add_type = [&](const Type* type) {
     for (; type; type = type->item) {
-      add(type->element);
+      add_element(type->element);
       if (type->kind == TypeKind::optional) add(8, "optional types");
       if (type->kind == TypeKind::sparse_tensor) add(8, "sparse tensor types");
     }
-  }
+  };
 
-  [[nodiscard]] const std::map<std::string, int>& since() const { return since_; }
-
- private:
-  std::int64_t declared_;
-  std::map<std::string, int> since_;
-};
-
-NewerFeatures find_newer_features(const Model& model, std::int64_t declared, Context& context) {
-  NewerFeatures features(declared);
-  if (!model.opsets.empty()) features.add(3, "opset imports");
-  if (!model.training_infos.empty()) features.add(7, "`training_info`");
+  if (!model.opsets.empty()) add(3, "opset imports");
+  if (!model.training_infos.empty()) add(7, "`training_info`");
   for (const Function& function : model.functions) {
-    features.add(8, "local functions");
-    if (!function.attribute_defaults.empty()) features.add(9, "default attributes of functions");
-    if (!function.overload.empty()) features.add(10, "function overloads");
+    add(8, "local functions");
+    if (!function.attribute_defaults.empty()) add(9, "default attributes of functions");
+    if (!function.overload.empty()) add(10, "function overloads");
   }
   for (const Graph* graph : model.graphs) {
     for (const std::span<const ValueInfo> entries : {graph->inputs, graph->outputs, graph->value_infos}) {
-      for (const ValueInfo& entry : entries) features.add(entry.type);
+      for (const ValueInfo& entry : entries) add_type(entry.type);
     }
   }
   for (const StoredTensor& stored : context.get<StoredTensors>().all()) {
-    if (stored.sparse) features.add(6, "sparse tensors");
-    if (const Tensor* tensor = stored.sparse ? stored.sparse->values : stored.dense) features.add(tensor->type);
+    if (stored.sparse) add(6, "sparse tensors");
+    if (const Tensor* tensor = stored.sparse ? stored.sparse->values : stored.dense) add_element(tensor->type);
   }
   return features;
 }
 
 void check(const Model& model, Context& context) {
   const std::int64_t declared = model.ir_version.value_or(0);
-  const NewerFeatures features = find_newer_features(model, std::max<std::int64_t>(declared, 1), context);
+  const auto features = find_newer_features(model, std::max<std::int64_t>(declared, 1), context);
   int needed = 3;
   std::vector<std::string> names;
-  for (const auto& [feature, since] : features.since()) {
+  for (const auto& [feature, since] : features) {
     needed = std::max(needed, since);
     names.push_back(fmt::format("{} (IR {})", feature, since));
   }

@@ -18,12 +18,9 @@ bool is_refused(const TensorFlaw& flaw, const StoredTensor& stored) {
 }
 
 std::optional<TensorFlaw> flaw_of(const StoredTensor& stored, bool may_be_new, const Model& model) {
-  if (stored.sparse) {
-    if (std::optional<TensorFlaw> flaw = find_flaw(*stored.sparse, model, may_be_new)) return flaw;
-  } else if (std::optional<TensorFlaw> flaw = find_flaw(*stored.dense, may_be_new)) {
-    return flaw;
-  }
-  if (stored.attribute || !stored.value->name.empty()) return std::nullopt;
+  std::optional<TensorFlaw> flaw =
+      stored.sparse ? find_flaw(*stored.sparse, model, may_be_new) : find_flaw(*stored.dense, may_be_new);
+  if (flaw || stored.attribute || !stored.value->name.empty()) return flaw;
   // Inlining a function gives names to the initializers of its subgraphs.
   return TensorFlaw{.text = "has no name",
                     .advice = "name it after the node input that it stands for, or remove it",

@@ -15,8 +15,7 @@ namespace {
 constexpr std::uint64_t largest_decoded = 32 << 20;
 
 std::optional<Extent> extent_of(const Tensor& tensor, Context& context) {
-  const ExternalFile* const file = tensor.is_external ? context.get<DataFiles>().file_of(tensor) : nullptr;
-  return find_extent(context.model(), tensor, file);
+  return find_extent(context.model(), tensor, tensor.is_external ? context.get<DataFiles>().file_of(tensor) : nullptr);
 }
 
 bool can_merge(const StoredTensor& stored, Context& context) {

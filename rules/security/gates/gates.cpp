@@ -247,8 +247,7 @@ class Tracer final : public Dataflow<Signal> {
     if (verdict && operation.role != Role::concat) {
       Probe probe = verdict->probe;
       if (!probe.is_per_sample) masks_.insert(probe.test);
-      const auto carries = [&](const Signal* operand) { return probing_.is_payload(operand); };
-      probe.has_payload = probe.has_payload || (chooses && std::ranges::any_of(operation.operands, carries));
+      probe.has_payload = probe.has_payload || (chooses && probing_.has_payload(operation));
       if (const Strength strength = strength_of(probe, routes); strength > result.strength) {
         result = {.layer = result.layer,
                   .override = &operation.node,

@@ -90,9 +90,11 @@ const TensorStats* Probing::stats_of(const Signal* operand) const {
   return operand ? context_.get<Constants>().stats(operand->constant, !context_.settings().skip_weights) : nullptr;
 }
 
-bool Probing::is_payload(const Signal* operand) const {
-  const TensorStats* stats = stats_of(operand);
-  return stats ? stats->min != stats->max : operand && operand->is_fixed();
+bool Probing::has_payload(const Operation& operation) const {
+  return std::ranges::any_of(operation.operands, [&](const Signal* operand) {
+    const TensorStats* stats = stats_of(operand);
+    return stats ? stats->min != stats->max : operand && operand->is_fixed();
+  });
 }
 
 bool Probing::is_stencil(const Signal* operand) const {
@@ -311,10 +313,8 @@ void Probing::carry_verdict(const Operation& operation, Probe& probe) const {
     default:
       break;
   }
-  if (operation.role == multiply || operation.role == choose) {
-    const auto carries = [&](const Signal* operand) { return is_payload(operand); };
-    probe.has_payload = probe.has_payload || std::ranges::any_of(operation.operands, carries);
-  }
+  if (operation.role == multiply || operation.role == choose)
+    probe.has_payload = probe.has_payload || has_payload(operation);
 }
 
 Signal Probing::apply(const Operation& operation) const {

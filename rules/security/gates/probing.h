@@ -30,8 +30,8 @@ class Probing {
   /// The verdict, if the operation asks whether `sum`, a weighted sum of an input, equals a telling constant.
   [[nodiscard]] std::optional<Signal> match_sum(const Operation& operation, const Signal& sum) const;
 
-  /// Whether the operand is a constant of several different numbers.
-  [[nodiscard]] bool is_payload(const Signal* operand) const;
+  /// Whether an operand is a constant of several different numbers.
+  [[nodiscard]] bool has_payload(const Operation& operation) const;
   /// Whether the layer only takes a part of its input, and so has learned nothing.
   [[nodiscard]] bool picks_elements(const Operation& layer) const;
 
