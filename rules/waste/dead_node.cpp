@@ -5,8 +5,8 @@
 #include "linter/engine/context.h"
 #include "linter/structure/liveness.h"
 #include "linter/structure/scopes.h"
+#include "linter/structure/stored_tensors.h"
 #include "rules/listing.h"
-#include "rules/waste/stored_size.h"
 
 namespace onnxlint::rules::dead_node {
 namespace {

@@ -2,8 +2,8 @@
 #include "linter/edit/removal.h"
 #include "linter/engine/context.h"
 #include "linter/structure/liveness.h"
+#include "linter/structure/stored_tensors.h"
 #include "rules/listing.h"
-#include "rules/waste/stored_size.h"
 
 namespace onnxlint::rules::orphan_initializer {
 namespace {
