@@ -1,7 +1,6 @@
 #include <map>
 #include <set>
 
-#include "linter/engine/context.h"
 #include "linter/engine/report_faults.h"
 #include "linter/model/name_map.h"
 #include "linter/structure/definitions.h"

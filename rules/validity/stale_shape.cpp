@@ -2,9 +2,9 @@
 
 #include "linter/edit/declaration_edits.h"
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
-#include "linter/structure/dependence.h"
 #include "rules/listing.h"
 #include "rules/validity/loaded_shapes.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "linter/edit/declaration_edits.h"
-#include "linter/structure/dependence.h"
+#include "linter/ops/traits.h"
 #include "rules/interface/batch/sample_axes.h"
 
 namespace onnxlint {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "linter/load/wire_schema.h"
 #include "linter/structure/site.h"

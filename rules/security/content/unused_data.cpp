@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "linter/weights/reading.h"
-
 namespace onnxlint::rules {
 namespace {
 
