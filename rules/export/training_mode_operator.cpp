@@ -1,14 +1,13 @@
-#include "linter/analysis/constants.h"
 #include "linter/analysis/execution.h"
 #include "linter/edit/fields.h"
 #include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/chains.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
 #include "rules/export/dropout_mask.h"
+#include "rules/numerics/operands.h"
 
 namespace onnxlint::rules::training_mode_operator {
 namespace {
@@ -49,7 +48,7 @@ void check_dropout(const Node& node, Context& context) {
       ratio && ratio->size() == 1 ? fmt::format("{:.3g}%", 100 * ratio->front()) : "a random part";
   context.report(node, "{} zeroes {} of its input at inference", node, share)
       .note("a runtime may optimise it away, so results can be right on one and noisy on another")
-      .help("{}", context.get<Exporter>().choose(switch_dropout_off))
+      .advise(switch_dropout_off)
       .unsafe_fix(fmt::format("switch {} off; it then passes its input through", node), [&](Edits& edits) {
         if (context.get<Definitions>().version(node) < 7) {
           set_attribute(edits, node, "is_test", 1);
@@ -68,10 +67,10 @@ void check_spelled_out_dropout(const Node& random, Context& context) {
       .note("{} zeroes a random part of its input with it, so no two runs agree", *dropout)
       .note(
           "{}",
-          context.get<Exporter>().choose(
+          context.choose(
               {.pytorch = "`Dropout2d` and drop paths are exported like this from a model that is not in `eval()` mode",
                .otherwise = "dropout is exported like this from a model that is in training mode"}))
-      .help("{}", context.get<Exporter>().choose(switch_dropout_off));
+      .advise(switch_dropout_off);
 }
 
 struct SameNumbers : ChainStarts {
@@ -112,9 +111,7 @@ bool has_samples_as_channels(const Node& node, Context& context) {
   if (!scale || (batch.is_explicit() && !batch.is(1))) return false;
   const auto& dependence = context.get<Dependence>();
   if (dependence.on_input(*scale) && !dependence.on_input_data(*scale)) return true;
-  const auto& constants = context.get<Constants>();
-  const Value* stored = constants.origin(scale);
-  const TensorStats* stats = constants.stats(stored, !context.settings().skip_weights);
+  const auto [stored, stats] = constant_operand(scale, context);
   return stored && is_reshaped(node.input(0)) && (!stats || (stats->min == 1 && stats->max == 1));
 }
 
@@ -127,7 +124,7 @@ void check_batch_normalization(const Node& node, Context& context) {
   Report report = context.report(node, "{} normalises with the statistics of each batch, not with learned ones", node);
   report.note("the result for one sample then depends on the others in its batch");
   if (!computes_statistics) offer_stored_statistics(report, node);
-  report.help("{}", context.get<Exporter>().choose(is_training ? use_learned_statistics : learn_statistics));
+  report.advise(is_training ? use_learned_statistics : learn_statistics);
 }
 
 // The operators of ONNX Runtime's training build have no schemas here, and so no rows: only their names tell.

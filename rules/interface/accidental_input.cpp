@@ -1,21 +1,17 @@
 #include <algorithm>
-#include <cctype>
 
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "rules/listing.h"
 
 namespace onnxlint::rules::accidental_input {
 namespace {
 
-bool is_number(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
-}
-
 // `onnx::MatMul_1`, `input.3`, `7`.
 bool is_named_by_tracer(std::string_view name) {
-  return name.starts_with("onnx::") || is_number(name.starts_with("input.") ? name.substr(name.find('.') + 1) : name);
+  const std::string_view number = name.starts_with("input.") ? name.substr(name.find('.') + 1) : name;
+  return name.starts_with("onnx::") ||
+         (!number.empty() && number.find_first_not_of("0123456789") == std::string_view::npos);
 }
 
 bool is_weight(const Value& value) {
@@ -36,8 +32,8 @@ void report_weights(const std::vector<const Value*>& weights, Context& context) 
       .report(*weights.front(), "the caller must supply {}: {}", count_of(weights.size(), "weight"),
               listed_as(weights, pointee_in_words))
       .note("the file holds no values for {}", weights.size() == 1 ? "it" : "them")
-      .help("{}", context.get<Exporter>().choose({.pytorch = "export again without `export_params=False`",
-                                                  .otherwise = "export again with the weights, as initializers"}));
+      .advise({.pytorch = "export again without `export_params=False`",
+               .otherwise = "export again with the weights, as initializers"});
 }
 
 void check(const Model& model, Context& context) {
@@ -64,12 +60,9 @@ void check(const Model& model, Context& context) {
   for (const Value* input : unnamed) {
     context.report(*input, "required input {} was named by the tracer, unlike {}", *input, *named)
         .note("a tensor that is the default of an argument becomes an input when the example leaves it out")
-        .help(
-            "{}",
-            context.get<Exporter>().choose(
-                {.pytorch =
+        .advise({.pytorch =
                      "if it is meant to be an input, add it to `input_names`; otherwise make it a buffer of the module",
-                 .otherwise = "if it is meant to be an input, give it a name; otherwise store it as an initializer"}));
+                 .otherwise = "if it is meant to be an input, give it a name; otherwise store it as an initializer"});
   }
 }
 

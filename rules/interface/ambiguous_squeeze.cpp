@@ -1,7 +1,6 @@
 #include "linter/analysis/execution.h"
 #include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/definitions.h"
 
@@ -9,8 +8,7 @@ namespace onnxlint::rules::ambiguous_squeeze {
 namespace {
 
 bool lacks_axes(const Node& node, const Inference& inference) {
-  const auto axes = inference.list(node, "axes", 1);
-  return node.is("Squeeze") && node.output(0) && axes && axes->empty();
+  return node.is("Squeeze") && node.output(0) && inference.list(node, "axes", 1) == std::vector<std::int64_t>();
 }
 
 // The first axis that goes only at some sizes.
@@ -31,8 +29,7 @@ std::optional<std::size_t> ambiguous_axis(const Node& node, const Inference& inf
 }
 
 std::optional<std::vector<Expr>> without_ones(const Node& node, const Inference& inference) {
-  if (!node.is("Squeeze") || node.graph->function || !lacks_axes(node, inference) || !ambiguous_axis(node, inference))
-    return std::nullopt;
+  if (node.graph->function || !lacks_axes(node, inference) || !ambiguous_axis(node, inference)) return std::nullopt;
   const Dims before = *inference.of(node.input(0)).shape;
   std::vector<Expr> after(before.begin(), before.end());
   return std::erase_if(after, [](const Expr& size) { return size.is(1); }) > 0 ? std::optional(after) : std::nullopt;
@@ -70,9 +67,9 @@ void check(const Node& node, Context& context) {
   const std::string axis = ones.empty() ? "dim" : std::to_string(ones.back());
   report.note("{} has shape {}, so the rank of the result varies with the input", *node.input(0), shape_text(dims))
       .help("name the axis to remove{}",
-            context.get<Exporter>().choose({.pytorch = fmt::format(", as in `x.squeeze({})`", axis),
-                                            .tensorflow = fmt::format(", as in `tf.squeeze(x, axis={})`", axis),
-                                            .otherwise = " in the node's `axes`"}));
+            context.choose({.pytorch = fmt::format(", as in `x.squeeze({})`", axis),
+                            .tensorflow = fmt::format(", as in `tf.squeeze(x, axis={})`", axis),
+                            .otherwise = " in the node's `axes`"}));
   if (ones.empty() || !context.get<WithNamedAxes>().is_sound) return;
   const auto name_axes = [&](Edits& edits) {
     if (context.get<Definitions>().version(node) < 13) {

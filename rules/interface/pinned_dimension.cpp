@@ -6,7 +6,6 @@
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 #include "linter/ops/traits.h"
-#include "linter/origin/exporter.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/dependence.h"
 #include "rules/interface/batch/pinned_reshape.h"
@@ -18,15 +17,12 @@ constexpr std::size_t most_steps_shown = 6;
 // A node may pin a dimension of each of its inputs, and the evidence for each goes through all of them.
 constexpr std::size_t most_inputs_searched = 256;
 
-bool has_symbol(const Expr& expr, const Expr& symbol) {
-  return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
-}
-
 bool carries(const Facts& facts, const Expr& symbol) {
-  const auto any_has = [&](const std::optional<Dims>& exprs) {
-    return exprs && std::ranges::any_of(*exprs, [&](const Expr& expr) { return has_symbol(expr, symbol); });
+  const auto has_it = [&](const Expr& expr) {
+    return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
   };
-  return any_has(facts.shape) || any_has(facts.values);
+  return std::ranges::any_of(facts.shape.value_or(Dims()), has_it) ||
+         std::ranges::any_of(facts.values.value_or(Dims()), has_it);
 }
 
 // The shortest chain of values that takes the symbol from an input to the node.
@@ -71,7 +67,7 @@ void note_way(Report& report, const std::vector<const Value*>& way, const Infere
     steps.erase(steps.begin() + 2, steps.begin() + 1 + static_cast<std::ptrdiff_t>(hidden));
     steps[2] = count_of(hidden, "more value");
   }
-  report.note("it gets there through {}", fmt::to_string(separated(steps, " -> ")));
+  report.note("it gets there through {}", separated(steps, " -> "));
 }
 
 std::string condition_of(const Pin& pin) {
@@ -107,7 +103,7 @@ std::string advice_for(const Pin& pin, Context& context) {
   }
   return fmt::format(
       "{}. If the size really is fixed, declare it so",
-      context.get<Exporter>().choose(
+      context.choose(
           {.pytorch = "take the size from `x.shape[i]` as it is: `len(x)`, `int(...)` and literal sizes are traced as "
                       "constants",
            .tensorflow = "take the size from `tf.shape(x)[i]`: `x.shape[i]` and literal sizes are traced as constants",

@@ -1,7 +1,7 @@
 #include "linter/edit/removal.h"
 #include "linter/engine/context.h"
-#include "linter/origin/exporter.h"
 #include "linter/structure/liveness.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint::rules::unused_input {
 namespace {
@@ -11,10 +11,7 @@ void offer_removal(Report& report, const Value& input, std::size_t& budget, Cont
   const auto& expected = context.contract().inputs;
   if (expected && std::ranges::count(*expected, input.name, &ExpectedValue::name) > 0) return;
   if (budget == 0 && !input.uses.empty()) return;
-  std::vector<const Node*> readers;
-  readers.reserve(input.uses.size());
-  for (const Use& use : input.uses) readers.push_back(use.node);
-  const auto dead = with_readers(*input.graph, readers, context.get<Liveness>());
+  const auto dead = with_readers(*input.graph, mapped(input.uses, &Use::node), context.get<Liveness>());
   budget -= std::min<std::size_t>(budget, dead ? dead->size() : context.model().node_count);
   if (!dead || !may_remove_values(context.model())) return;
   const bool is_trained = may_be_trained(*dead, context.model(), context.get<Liveness>());
@@ -36,7 +33,7 @@ void check(const Model& model, Context& context) {
     if (!value.uses.empty())
       report.note("{} reads it, but nothing that comes of it reaches an output", *value.uses.front().node);
     report.help("if it should matter, find where {} ignores it; otherwise leave it out of the export",
-                context.get<Exporter>().choose({.pytorch = "`forward`", .otherwise = "the model"}));
+                context.choose({.pytorch = "`forward`", .otherwise = "the model"}));
     offer_removal(report, value, budget, context);
   }
 }
