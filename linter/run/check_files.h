@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linter/finding/finding.h"
+#include "linter/finding/inventory.h"
 #include "linter/run/model_jobs.h"
 
 namespace onnxlint {

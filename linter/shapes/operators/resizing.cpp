@@ -94,7 +94,8 @@ void resize_by_scale_input(Call& call, std::size_t input) {
   check_scales(call, scales);
   if (scales.empty() && call.shape(0)) {
     // Scales that are computed from shapes may still have some constants among them, such as the 1 for the batch.
-    for (const Expr& scale : call.values(input).value_or(Dims())) {
+    const Dims partly_known = call.values(input).value_or(Dims());
+    for (const Expr& scale : partly_known) {
       scales.push_back(static_cast<float>(scale.number().value_or(0)) / fixed_point_one);
     }
   }
