@@ -49,6 +49,7 @@ DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter>
   line.flag("--no-merge-base", "Use REV itself, not where HEAD left it", diff.no_merge_base);
   add_config_options(line, diff.models);
   add_rule_options(line, diff.models);
+  add_size_options(line, diff.models);
   add_report_options(line, diff.reports, formats);
   add_limit_options(line, diff.models);
   add_jobs_option(line, diff.models);

@@ -9,6 +9,7 @@
 #include "linter/platform/machine.h"
 #include "linter/platform/worker_process.h"
 #include "linter/targets/find_target.h"
+#include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
@@ -43,6 +44,32 @@ void add_contract_options(CommandLine& line, Contract& contract) {
   };
   line.value("--expect-inputs", "NAMES", "The inputs that each model must have", expect(contract.inputs));
   line.value("--expect-outputs", "NAMES", "The outputs that each model must have", expect(contract.outputs));
+}
+
+// The name ends at the last `=`, since it may hold one itself.
+std::pair<std::string, std::string_view> split_assignment(std::string_view text, std::string_view example) {
+  const std::size_t mark = text.rfind('=');
+  if (mark == std::string_view::npos || mark == 0)
+    throw UserError(fmt::format("expected something like `{}`, not {}", example, quote(text)));
+  return {std::string(text.substr(0, mark)), trimmed(text.substr(mark + 1))};
+}
+
+std::int64_t parse_size(std::string_view text) {
+  return parse_number<std::int64_t>(trimmed(text), "a whole number from 0 up");
+}
+
+std::vector<std::int64_t> parse_shape(std::string_view text) {
+  if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')')))
+    text = text.substr(1, text.size() - 2);
+  if (text.find(",,") != std::string_view::npos) throw UserError("a size is missing between two commas");
+  return mapped(parts_of(text, ",x"), parse_size);
+}
+
+template <class Given>
+void add_once(std::vector<Given>& all, Given given) {
+  if (std::ranges::count(all, given.name, &Given::name) > 0)
+    throw UserError(fmt::format("{} is given twice", quote(given.name)));
+  all.push_back(std::move(given));
 }
 
 Workers::Start way_to_start_workers() {
@@ -80,6 +107,20 @@ void add_target_option(CommandLine& line, ModelArguments& arguments) {
                find_target(name, ".");  // So that a slip is reported before any configuration is read.
                arguments.options.targets.push_back(name);
              });
+}
+
+void add_size_options(CommandLine& line, ModelArguments& arguments) {
+  GivenSizes& sizes = arguments.options.sizes;
+  line.group("Sizes");
+  line.value("--shape", "NAME=SIZES", "An input's shape, as in image=1,3,224,224; repeatable",
+             [&sizes](const std::string& text) {
+               const auto [name, shape] = split_assignment(text, "image=1,3,224,224");
+               add_once(sizes.inputs, {name, parse_shape(shape)});
+             });
+  line.value("--dim", "NAME=SIZE", "The size of a named dimension; repeatable", [&sizes](const std::string& text) {
+    const auto [name, size] = split_assignment(text, "batch=8");
+    add_once(sizes.dimensions, {name, parse_size(size)});
+  });
 }
 
 void add_rule_options(CommandLine& line, ModelArguments& arguments) {

@@ -95,6 +95,7 @@ ExitCode run_targets(CommandLine& line) {
   line.format(formats, format);
   add_target_option(line, arguments);
   add_plugin_options(line, arguments);
+  add_size_options(line, arguments);
   add_model_options(line, arguments);
   add_jobs_option(line, arguments);
   arguments.sources.paths = line.parse();

@@ -28,6 +28,7 @@ ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_
   line.format(std::span(formats).first(end_of_views - first_view), format);
   ModelArguments arguments;
   add_plugin_options(line, arguments);
+  add_size_options(line, arguments);
   add_model_options(line, arguments);
   const Words& paths = arguments.sources.paths = line.parse();
   if (paths.empty()) line.fail("name a model, or `-` for standard input");

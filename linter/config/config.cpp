@@ -169,6 +169,9 @@ FilePlan plan_for(std::string_view absolute_path, const Config& config, const La
     plan.limits.mebibytes = layer->memory_limit.value_or(plan.limits.mebibytes);
     if (layer->contract.inputs) plan.settings.contract.inputs = layer->contract.inputs;
     if (layer->contract.outputs) plan.settings.contract.outputs = layer->contract.outputs;
+    if (layer->contract.dims) plan.settings.contract.dims = layer->contract.dims;
+    if (layer->contract.ranges) plan.settings.contract.ranges = layer->contract.ranges;
+    if (layer->contract.budget) plan.settings.contract.budget = layer->contract.budget;
     if (layer->targets) plan.settings.targets = *layer->targets;
     if (layer->source_roots) plan.settings.source_roots = *layer->source_roots;
     plan.settings.skip_weights = layer->skip_weights.value_or(plan.settings.skip_weights);

@@ -45,7 +45,7 @@ struct Layer {
   std::optional<std::vector<std::string>> source_roots;
   bool draws = false;
 
-  [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs; }
+  [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs || contract.dims; }
   [[nodiscard]] bool states_targets() const { return targets && !targets->empty(); }
 };
 

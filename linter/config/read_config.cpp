@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "linter/config/read_contract.h"
 #include "linter/model/wording.h"
 #include "linter/targets/find_target.h"
 #include "linter/text/spelling.h"
@@ -28,7 +29,7 @@ Names layer_keys_and(std::initializer_list<std::string_view> more) {
 }
 
 const Names top_keys = layer_keys_and({"include", "exclude", "model", "allow", "baseline", "plugins", "custom"});
-const Names model_keys = layer_keys_and({"path", "inputs", "outputs"});
+const Names model_keys = layer_keys_and({"path", "inputs", "outputs", "dims", "ranges", "budget"});
 const Names allow_keys{"rule", "path", "subject", "reason", "expires"};
 
 [[noreturn]] void fail_unknown_key(const Entry& entry, const Names& known) {
@@ -47,29 +48,6 @@ OptionValue read_option(const Entry& entry, const OptionSpec& option) {
   if (std::holds_alternative<double>(option.default_value)) return entry.real();
   if (std::holds_alternative<std::string>(option.default_value)) return entry.string();
   return parsed_each(entry.list(), [](const std::string& text) { return text; });
-}
-
-std::vector<ExpectedValue> read_interface(const Entry& entry) {
-  std::vector<ExpectedValue> values;
-  if (!entry.node->is_table()) {
-    for (const Entry& item : entry.list("a list of names or a table of types")) {
-      if (std::ranges::count(values, item.string(), &ExpectedValue::name) > 0) {
-        fail(item.node->source(), fmt::format("{} is listed twice", quote(item.string())));
-      }
-      values.push_back({.name = item.string()});
-    }
-    return values;
-  }
-  for (const Entry& value : entry.table()) {
-    // Exporters like names such as `input.1`, which TOML takes for a table within a table.
-    if (value.node->is_table() && !value.table().empty() && !value.node->as_table()->is_inline()) {
-      fail(value.key->source(),
-           fmt::format("a name with a dot needs quotes: `\"{}.{}\"`", value.name(), value.table().front().name()));
-    }
-    if (!value.node->is_string()) value.fail_expecting("a type in quotes, such as \"float[batch,3]\"");
-    values.push_back({std::string(value.name()), parsed(value, parse_expected_type)});
-  }
-  return values;
 }
 
 std::string read_day(const Entry& entry) {
@@ -171,11 +149,7 @@ class ConfigReader {
     for (const Entry& entry : table.table()) {
       if (entry.name() == "path") {
         model.paths = read_paths(entry.string_or_list());
-      } else if (entry.name() == "inputs") {
-        model.layer.contract.inputs = read_interface(entry);
-      } else if (entry.name() == "outputs") {
-        model.layer.contract.outputs = read_interface(entry);
-      } else {
+      } else if (!read_contract_part(entry, model.layer.contract)) {
         read_setting(entry, model.layer, model_keys);
       }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,10 +35,34 @@ struct ExpectedValue {
   std::optional<ExpectedType> type;
 };
 
-/// The interface that the user says a model has. A side that is absent is not checked.
+/// The sizes at which a dimension must work: `min`, `min + step` and so on.
+struct ExpectedSizes {
+  std::string name;
+  std::int64_t min = 1;
+  std::optional<std::int64_t> max;  ///< One of those sizes. Absent if they have no end.
+  std::int64_t step = 1;
+};
+
+/// What the elements of an input hold. A bound that is not stated is infinite.
+struct ExpectedRange {
+  std::string name;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+};
+
+/// The most that a call may cost at the largest of the contract's sizes.
+struct Budget {
+  std::optional<double> flops;
+  std::optional<double> activation_mebibytes;
+};
+
+/// What the user says of a model. A part that is absent is not checked.
 struct Contract {
   std::optional<std::vector<ExpectedValue>> inputs;
   std::optional<std::vector<ExpectedValue>> outputs;
+  std::optional<std::vector<ExpectedSizes>> dims;
+  std::optional<std::vector<ExpectedRange>> ranges;
+  std::optional<Budget> budget;
 };
 
 }  // namespace onnxlint

@@ -157,8 +157,6 @@ std::string Port::type(const std::function<std::string(const Axis&, std::size_t)
 
 std::vector<std::string> Interface::axis_names() const { return mapped(dynamic_axes, &DynamicAxis::name); }
 
-std::string unnamed_axis(std::string_view input, std::size_t axis) { return fmt::format("{}_dim{}", input, axis); }
-
 Interface interface_of(Analyses& analyses) {
   const Model& model = analyses.model();
   const bool has_optional_inputs = model.ir_version.value_or(0) >= first_ir_with_optional_inputs;

@@ -9,6 +9,7 @@
 #include "linter/finding/finding.h"
 #include "linter/interface/input_samples.h"
 #include "linter/origin/exporter.h"
+#include "linter/shapes/input_sizes.h"
 
 namespace onnxlint {
 
@@ -58,9 +59,6 @@ struct Interface {
 
   [[nodiscard]] std::vector<std::string> axis_names() const;
 };
-
-/// `image_dim2`: what inference calls an axis that has no name.
-std::string unnamed_axis(std::string_view input, std::size_t axis);
 
 Interface interface_of(Analyses& analyses);
 

@@ -88,6 +88,7 @@ Linter::Linter(Recipe& recipe) {
 
 void Linter::assemble(Recipe& recipe, const std::optional<ConfigFile>& file) {
   run_.workers = recipe.options.workers;
+  run_.sizes = recipe.options.sizes;
   run_.workspace = recipe.options.workspace;
   registry_.rules.assign(rules::all().begin(), rules::all().end());
   registry_.reporters.assign(reporters::all().begin(), reporters::all().end());

@@ -20,6 +20,7 @@ struct LinterOptions {
   std::vector<std::string> ignore;
   std::vector<std::string> targets;
   Contract contract;
+  GivenSizes sizes;
   std::optional<FailOn> fail_on;
   bool skip_weights = false;
   std::optional<double> time_limit;

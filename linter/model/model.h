@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "linter/model/arena.h"
+#include "linter/model/given_sizes.h"
 #include "linter/model/graph.h"
 #include "linter/progress/progress.h"
 
@@ -45,6 +46,8 @@ struct Model {
   std::optional<std::string> data_folder;
   /// The model's own file; empty for standard input.
   std::string file_path;
+  /// The sizes at which the user asks about it. They fit its inputs.
+  GivenSizes given_sizes;
   /// The operator domains that plugins declare; null for none. `attach` sets it, and `progress` too.
   const CustomDomains* custom_domains = nullptr;
   /// Where the work on this model notes its steps, and learns that it is cancelled.

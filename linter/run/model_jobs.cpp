@@ -2,6 +2,8 @@
 
 #include "linter/engine/locate.h"
 #include "linter/model/wording.h"
+#include "linter/shapes/input_sizes.h"
+#include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
@@ -33,6 +35,11 @@ Unchecked with_model(const Input& input, const Task& task, const std::function<v
   if (!is_stream) model.file_path = input.path;
   attach(model, &task.run.domains, &progress);
   progress.begin("preparing the analysis");
+  try {
+    check_given_sizes(*model.graph, model.given_sizes = task.run.sizes);
+  } catch (const UserError& error) {
+    return ReadFailure{fmt::format("{}: {}", input.path, error.what())};
+  }
   work({model, input, task.run});
   progress.stopwatch.switch_to(Timing::Kind::step, "freeing the model");
   progress.begin("reporting");

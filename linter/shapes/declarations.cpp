@@ -3,15 +3,11 @@
 #include <ranges>
 
 #include "linter/model/wording.h"
+#include "linter/shapes/input_sizes.h"
 #include "linter/shapes/sizes.h"
 
 namespace onnxlint {
 namespace {
-
-// What converters write for "any size". Two such dimensions have nothing to do with each other.
-bool is_placeholder(std::string_view name) {
-  return name.empty() || name == "?" || name == "*" || name == "None" || name == "-1" || name == "unk";
-}
 
 Shape shape_of(std::span<const std::int64_t> dims, Arena& arena) {
   if (!element_count(dims)) return std::nullopt;
@@ -115,13 +111,14 @@ Expr Declarations::symbol_of(const Dim& dim) const {
 }
 
 Expr Declarations::input_symbol(const ValueInfo& input, const Dim& dim, std::size_t axis) {
-  const bool is_named = !is_placeholder(dim.name);
+  if (const auto size = given_size(*model_.graph, results_.given, input, axis)) return *size;
+  const bool is_named = has_name(dim);
   if (const std::size_t number = is_named ? symbol_numbers_.get(dim.name) : 0) {
     results_.input_symbols[number - 1].is_shared = true;
     return results_.input_symbols[number - 1].symbol;
   }
   const Expr symbol =
-      results_.symbols.symbol(is_named ? std::string(dim.name) : fmt::format("{}_dim{}", input.name, axis));
+      results_.symbols.symbol(is_named ? std::string(dim.name) : unnamed_axis(input.name, axis));
   results_.input_symbols.push_back({symbol, &input, axis, is_named});
   if (is_named) symbol_numbers_[dim.name] = results_.input_symbols.size();
   return symbol;
@@ -133,6 +130,8 @@ Facts Declarations::of_input(const Graph& graph, const ValueInfo& input) {
   Facts facts = facts_of(*input.type, [&](const Dim& dim, std::size_t axis) {
     return is_main ? input_symbol(input, dim, axis) : symbol_of(dim);
   });
+  const auto given = std::ranges::find(results_.given.inputs, input.name, &GivenSizes::Input::name);
+  if (is_main && given != results_.given.inputs.end()) facts.shape = shape_of(given->sizes, results_.arena);
   // ONNX Runtime does not check the shapes inside a container.
   facts.is_assumed = !is_main || !facts.is_tensor();
   return facts;

@@ -14,6 +14,11 @@ Inference::Inference(Analyses& analyses) : model_(analyses.model()) {
   progress.begin(caller);
 }
 
+Inference::Inference(Analyses& analyses, GivenSizes sizes) : model_(analyses.model()) {
+  results_.given = std::move(sizes);
+  Interpreter(analyses, results_, Knowledge::full).run();
+}
+
 Inference::Inference(Analyses& analyses, const Reshaping& edited) : model_(analyses.model()) {
   Interpreter interpreter(analyses, results_, Knowledge::full);
   interpreter.suppose([&](const Node& node) -> std::optional<Facts> {
@@ -33,6 +38,14 @@ std::optional<std::vector<std::int64_t>> Inference::list(const Node& node, std::
   if (attribute && !attribute->reference.empty()) return std::nullopt;
   const std::span<const std::int64_t> items = attribute ? attribute->list<std::int64_t>() : std::span<std::int64_t>();
   return std::vector(items.begin(), items.end());
+}
+
+const Inference& inference_at_given_sizes(Analyses& analyses) {
+  struct SizedInference : Inference {
+    explicit SizedInference(Analyses& all) : Inference(all, all.model().given_sizes) {}
+  };
+  if (analyses.model().given_sizes.empty()) return analyses.get<Inference>();
+  return analyses.get<SizedInference>();
 }
 
 }  // namespace onnxlint

@@ -19,6 +19,8 @@ class Inference {
   using Reshaping = std::function<std::optional<std::vector<Expr>>(const Node&, const Inference&)>;
 
   explicit Inference(Analyses& analyses);
+  /// What holds in calls at those sizes. Rules judge the model as it is declared, and so use the other.
+  Inference(Analyses& analyses, GivenSizes sizes);
   /// What would hold after those edits. One pass covers a chain of them, in which each shows only after the last.
   Inference(Analyses& analyses, const Reshaping& edited);
 
@@ -52,5 +54,8 @@ class Inference {
   InferenceResults results_;
   Facts nothing_;
 };
+
+/// At the sizes that the user asks about; the usual one if there are none.
+const Inference& inference_at_given_sizes(Analyses& analyses);
 
 }  // namespace onnxlint

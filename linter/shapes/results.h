@@ -42,6 +42,7 @@ struct Contradiction {
 
 /// All that one pass of inference yields.
 struct InferenceResults {
+  GivenSizes given;  ///< These take the place of symbols.
   Symbols symbols;
   Arena arena;
   std::vector<Facts> facts;        ///< By value id.

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
-
-#include <map>
-#include <mutex>
 #include <vector>
+
 #include "linter/config/config.h"
+#include "linter/model/given_sizes.h"
 #include "linter/ops/custom_operators.h"
 
 namespace onnxlint {
@@ -30,6 +31,7 @@ struct Workers {
 struct RunSetup {
   Config config;
   Layer flags;
+  GivenSizes sizes;
   Catalogue catalogue;
   Workers workers;
   std::optional<std::string> workspace;  ///< Stands in for the configuration's folder in `Settings::workspace`.

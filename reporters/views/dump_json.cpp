@@ -50,7 +50,7 @@ std::string dump_json(const Model& model) {
   Analyses analyses(model);
   return json_document([&](JsonWriter& json) {
     json.key("graphs").array(Layout::lines, [&] {
-      for (const Graph* graph : model.graphs) write_graph(json, *graph, analyses.get<Inference>());
+      for (const Graph* graph : model.graphs) write_graph(json, *graph, inference_at_given_sizes(analyses));
     });
   });
 }

@@ -96,8 +96,8 @@ std::string inspect_text(const Model& model) {
     return Row{fmt::format("{:>10}", byte_size(tensor->stored_size())), type_text(*tensor), std::string(name)};
   });
   return section("Model", overview(model, census)).substr(1) +
-         section("Inputs", interface_rows(model.graph->inputs, true, analyses.get<Inference>())) +
-         section("Outputs", interface_rows(model.graph->outputs, false, analyses.get<Inference>())) +
+         section("Inputs", interface_rows(model.graph->inputs, true, inference_at_given_sizes(analyses))) +
+         section("Outputs", interface_rows(model.graph->outputs, false, inference_at_given_sizes(analyses))) +
          section("Operators", operators) + section("Largest tensors", tensors);
 }
 
@@ -113,8 +113,8 @@ std::string inspect_json(const Model& model) {
       json.key("domain").string(shown(domain_name(opset.domain)));
       json.key("version").number(opset.version);
     });
-    write_interface(json, model.graph->inputs, true, analyses.get<Inference>());
-    write_interface(json, model.graph->outputs, false, analyses.get<Inference>());
+    write_interface(json, model.graph->inputs, true, inference_at_given_sizes(analyses));
+    write_interface(json, model.graph->outputs, false, inference_at_given_sizes(analyses));
     json.key("nodes").number(model.node_count);
     json.key("functions").number(model.functions.size());
     write_census(json, Census(model));
