@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "linter/diff/narrowed_sizes.h"
 #include "linter/interface/output_sizes.h"
 #include "linter/model/wording.h"
 #include "linter/text/mapped.h"
@@ -21,18 +22,6 @@ bool has_fixed_an_axis(const Port& before, const Port& after) {
   if (!before.shape || !after.shape || before.shape->size() != after.shape->size()) return false;
   const auto is_not_newly_fixed = [](const Axis& was, const Axis& is) { return !was.is_dynamic || !is.size; };
   return !std::ranges::equal(*before.shape, *after.shape, is_not_newly_fixed);
-}
-
-// Empty if they are many or unknown.
-std::vector<std::int64_t> sizes_of(const Axis& axis) { return axis.size ? std::vector{*axis.size} : axis.pinned_sizes; }
-
-// Whether the axis of an input certainly refuses a size that it took, by its declaration or through a node.
-bool takes_less(const Axis& before, const Axis& after) {
-  if (!after.size && after.pin.empty()) return false;
-  if (!before.size && before.pin.empty()) return true;
-  const std::vector<std::int64_t> sizes = sizes_of(after);
-  if (sizes_of(before).empty()) return after.size.has_value();
-  return !sizes.empty() && !std::ranges::includes(sizes, sizes_of(before));
 }
 
 // Each dynamic axis of the new model's inputs, as the size that old callers pass there. Names play no part in it.
@@ -82,6 +71,7 @@ class Comparison {
       : before_(before), after_(after), rule_(rule), sizes_(for_old_callers(before, after)) {}
 
   std::vector<Finding> run() && {
+    narrowings_ = narrowed_sizes(before_, after_, pair_ports(before_.inputs, after_.inputs));
     compare_side(before_.inputs, after_.inputs, true);
     has_broken_input_ = !findings_.empty();
     report_lost_defaults();
@@ -185,11 +175,15 @@ class Comparison {
     }
     if (differences.empty()) return;
     if (is_input_ && before.kind() == after.kind() && has_same_sizes(before, after)) {
-      Finding& finding = report(
-          before.name, &after,
-          fmt::format("input {} is declared {}, but no longer takes every size that it did", name, after.type()));
+      Finding& finding =
+          report(before.name, &after,
+                 fmt::format("input {} is declared {}, but no longer takes every size that it did", name, after.type()),
+                 is_certain ? Severity::error : Severity::warning);
       finding.notes = differences;
-      finding.help = "keep the size from being baked in when exporting (see `pinned-dimension`), or update the callers";
+      if (!is_certain)
+        finding.notes.emplace_back(
+            "the old model has shapes that inference cannot tell, and may have refused them too");
+      finding.help = "`onnxlint check` says what limits the new model and how to mend it; otherwise update the callers";
       return;
     }
     const std::string message =
@@ -227,14 +221,16 @@ class Comparison {
       }
       if (!is_compared && differences.notes.empty()) uncompared_.push_back(&after);
     }
+    for (const Narrowing& narrowing : narrowings_) {
+      if (&after_.inputs[narrowing.input] == &after) differences.add(narrowing.text, narrowing.is_certain);
+    }
     if (is_input_ && (!differences.notes.empty() || has_fixed_an_axis(before, after))) has_changed_input_ = true;
     return differences;
   }
 
   void compare_fixed_size(const Axis& before, const Axis& after, std::size_t axis, Differences& differences) const {
-    if (is_input_ && !takes_less(before, after)) return;
-    if (!after.pin.empty()) differences.add(fmt::format("axis {} is pinned: {}", axis, after.pin));
-    if (!after.size || before.size == after.size) return;
+    if (!after.size || before.size == after.size || (is_input_ && !took_another_size(before_, before, *after.size)))
+      return;
     if (before.size) {
       differences.add(fmt::format("axis {} is {}, not {}", axis, *after.size, *before.size));
     } else if (before.is_dynamic && (is_input_ || !has_changed_input_)) {  // Otherwise the input is the cause.
@@ -279,6 +275,7 @@ class Comparison {
   const Interface& after_;
   const RuleSettings& rule_;
   OutputSizes sizes_;
+  std::vector<Narrowing> narrowings_;
   std::vector<const Port*> uncompared_;
   std::vector<Finding> findings_;
   std::vector<std::string> lost_defaults_;

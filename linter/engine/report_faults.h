@@ -6,7 +6,8 @@
 namespace onnxlint {
 
 /// Reports the faults of one kind that inference found: the certain ones as errors, the others as warnings.
-/// `default_help` serves those that bring no advice of their own.
+/// Those at the sizes that the user gives are among them. `default_help` serves those that bring no advice of their
+/// own.
 void report_faults(Context& context, FaultKind kind, std::string_view default_help,
                    void (*offer_fix)(Report&, const Fault&, Context&) = nullptr);
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "linter/interface/formula.h"
+#include "linter/sizes/formula.h"
 
 namespace onnxlint {
 

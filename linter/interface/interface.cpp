@@ -6,14 +6,14 @@
 
 #include "linter/engine/locate.h"
 #include "linter/model/wording.h"
-#include "linter/shapes/inference.h"
+#include "linter/sizes/size_law.h"
+#include "linter/sizes/size_wording.h"
 #include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
 
 constexpr std::int64_t first_ir_with_optional_inputs = 4;
-constexpr std::int64_t most_pinned_sizes = 64;
 
 // Fills in the type, and returns the tensor type at its core.
 const Type* unwrap(const Type* type, Port& port) {
@@ -75,44 +75,36 @@ void add_inferred(Port& port, const Facts& facts, const SizeNames& names) {
   }
 }
 
-std::vector<std::int64_t> sizes_that_run(const Pin& pin, const Expr& symbol) {
-  if (!pin.solutions || (pin.by_broadcast && !pin.dynamic.is(symbol))) return {};
-  const auto [least, most] = *pin.solutions;
-  if (most - least >= most_pinned_sizes) return {};
-  std::set<std::int64_t> sizes;
-  for (std::int64_t step = 0; step <= most - least; ++step) sizes.insert(least + step);
-  if (pin.by_broadcast) sizes.insert(1);
-  return {sizes.begin(), sizes.end()};
-}
-
-// An axis that is declared dynamic takes only what the nodes let through.
-void add_pins(Port& port, const Facts& facts, std::span<const Pin> pins) {
-  if (!port.shape || !port.closing.empty() || facts.rank() != port.shape->size()) return;
-  for (const Pin& pin : pins) {
-    for (const Expr& symbol : symbols_in(pin.dynamic)) {
-      for (std::size_t index = 0; index < port.shape->size(); ++index) {
-        Axis& axis = (*port.shape)[index];
-        if (!(*facts.shape)[index].is(symbol)) continue;
-        std::vector<std::int64_t> sizes = sizes_that_run(pin, symbol);
-        const bool is_narrower =
-            !sizes.empty() && (axis.pinned_sizes.empty() || sizes.size() < axis.pinned_sizes.size());
-        if (!axis.pin.empty() && !is_narrower) continue;
-        axis.pin = fmt::format("{} runs only if {} is {}{}", *pin.node, quote(in_words(pin.dynamic)), pin.size,
-                               pin.by_broadcast ? " (or 1)" : "");
-        axis.pinned_sizes = std::move(sizes);
-      }
+Acceptance acceptance_of(const Scenario& scenario, const AcceptedSizes& accepted) {
+  Acceptance acceptance{scenario.when, scenario.region};
+  const auto add = [&](const Demand& demand, std::string law) {
+    acceptance.bounds.push_back({demand.constraint, std::move(law), in_words(*demand.condition->node)});
+  };
+  for (std::size_t axis = 0; axis < scenario.axes.size(); ++axis) {
+    for (const Limit& limit : scenario.axes[axis].limits) {
+      // A demand on several axes is a limit of each, and the others must not be blamed for this one's sizes.
+      std::vector<Formula> alone = mapped(limit.others, Formula::of_number);
+      if (!alone.empty()) alone[axis] = Formula::of_axis(axis);
+      add({limit.demand.condition,
+           alone.empty() ? limit.demand.constraint : limit.demand.constraint.in_terms_of(alone)},
+          fmt::format("{} must be {}", quote(accepted.name_of(axis)), SizeLaw(scenario.region.sizes[axis])));
     }
   }
+  for (const Link& link : scenario.links) {
+    if (!accepted.is_declared(link)) add(link.demand, link_text(accepted, link));
+  }
+  return acceptance;
 }
 
 // Numbers the dynamic axes of the latest input.
-void add_dynamic_axes(Interface& interface, const Facts& facts, SizeNames& names) {
+void add_dynamic_axes(Interface& interface, const Facts& facts, SizeNames& names, const AcceptedSizes& accepted) {
   Port& port = interface.inputs.back();
   if (!port.shape || port.is_optional || facts.rank() != port.shape->size()) return;
   for (std::size_t index = 0; index < port.shape->size(); ++index) {
     const Expr& symbol = (*facts.shape)[index];
     if (!symbol.is_symbolic()) continue;
     (*port.shape)[index].formula = Formula::of_axis(interface.dynamic_axes.size());
+    (*port.shape)[index].symbol = accepted.formula_of(symbol).lone_axis();
     interface.dynamic_axes.push_back({in_words(symbol), interface.inputs.size() - 1});
     names.add(interface.dynamic_axes.back().name, (*port.shape)[index].formula);
   }
@@ -127,15 +119,22 @@ std::vector<Equation> declared_equations(const Interface& interface, const SizeN
   return equations;
 }
 
-std::vector<Equation> needed_equations(const Inference& inference, const SizeNames& names) {
+std::vector<Equation> needed_equations(const Inference& inference, const AcceptedSizes& accepted,
+                                       const SizeNames& names) {
   std::set<Equation> equations;
   const auto add = [&](const Expr& left, const Expr& right) {
     Equation equation{names.formula_of(left), names.formula_of(right)};
     if (equation.left.is_known() && equation.right.is_known()) equations.insert(std::move(equation));
   };
-  for (const auto& [left, right] : inference.ties()) add(left, right);
-  for (const Pin& pin : inference.pins()) {
-    pin.solutions ? add(symbols_in(pin.dynamic).front(), pin.solutions->first) : add(pin.dynamic, pin.size);
+  for (const Condition& condition : inference.conditions()) {
+    const bool equates = condition.relation == Relation::equal || condition.relation == Relation::broadcast;
+    const bool is_tie = condition.left.is_symbolic() && condition.right.is_symbolic();
+    if (equates && (is_tie || symbols_in(condition.pinned()).size() > 1)) add(condition.left, condition.right);
+  }
+  const Scenario& scenario = accepted.scenarios().front();
+  for (std::size_t axis = 0; accepted.scenarios().size() == 1 && axis < scenario.axes.size(); ++axis) {
+    if (scenario.axes[axis].first_pin())
+      add(accepted.symbols()[axis].symbol, SizeLaw(scenario.region.sizes[axis]).least);
   }
   return {equations.begin(), equations.end()};
 }
@@ -161,18 +160,23 @@ Interface interface_of(Analyses& analyses) {
   const Model& model = analyses.model();
   const bool has_optional_inputs = model.ir_version.value_or(0) >= first_ir_with_optional_inputs;
   const auto& inference = analyses.get<Inference>();
-  Interface interface{.exporter = analyses.get<Exporter>()};
+  const auto& accepted = analyses.get<AcceptedSizes>();
+  Interface interface{.has_unknown_shapes = first_blind_node(model, inference) != nullptr,
+                      .exporter = analyses.get<Exporter>()};
   SizeNames names;
   std::set<std::string_view> seen;  // To callers, a name that is listed twice is one.
   for (const ValueInfo& info : model.graph->inputs) {
     if (seen.insert(info.name).second && (has_optional_inputs || info.value->is_required_input())) {
-      add_pins(interface.inputs.emplace_back(declared_port(info, model, true)), inference.of(*info.value),
-               inference.pins());
-      add_dynamic_axes(interface, inference.of(*info.value), names);
+      interface.inputs.push_back(declared_port(info, model, true));
+      add_dynamic_axes(interface, inference.of(*info.value), names, accepted);
     }
   }
   interface.declared = declared_equations(interface, names);
-  interface.needed = needed_equations(inference, names);
+  interface.needed = needed_equations(inference, accepted, names);
+  for (std::size_t axis = 0; axis < accepted.symbols().size(); ++axis)
+    interface.symbols.push_back(accepted.name_of(axis));
+  for (const Scenario& scenario : accepted.scenarios())
+    interface.acceptance.push_back(acceptance_of(scenario, accepted));
   seen.clear();
   for (const ValueInfo& info : model.graph->outputs) {
     if (!seen.insert(info.name).second) continue;

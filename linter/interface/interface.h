@@ -10,6 +10,7 @@
 #include "linter/interface/input_samples.h"
 #include "linter/origin/exporter.h"
 #include "linter/shapes/input_sizes.h"
+#include "linter/sizes/region.h"
 
 namespace onnxlint {
 
@@ -18,11 +19,9 @@ struct Axis {
   std::optional<std::int64_t> size;
   std::string name;         ///< Of a size that is not fixed; may be empty.
   bool is_dynamic = false;  ///< It certainly varies with the inputs. Otherwise one without a size is just unknown.
-  /// Of an input's dynamic axis that a node pins: "`Reshape` node `a` runs only if `N` is 2".
-  std::string pin;
-  std::vector<std::int64_t> pinned_sizes;  ///< All that then run, in order; empty unless they are known and few.
-  Formula formula;                         ///< An output's is inferred if it can be, and otherwise as declared.
-  bool is_inferred = false;  ///< Of an output: no declaration but those of the inputs went into its formula.
+  std::optional<std::size_t> symbol;  ///< Of an input's dynamic axis: its number in `Acceptance`.
+  Formula formula;                    ///< An output's is inferred if it can be, and otherwise as declared.
+  bool is_inferred = false;           ///< Of an output: no declaration but those of the inputs went into its formula.
 };
 
 /// `3`, `batch` or `?`.
@@ -44,6 +43,19 @@ struct Port {
   [[nodiscard]] std::string type(const std::function<std::string(const Axis&, std::size_t)>& spell = {}) const;
 };
 
+/// The calls that a model takes, with its flag set one way.
+struct Acceptance {
+  struct Bound {
+    Constraint constraint;
+    std::string law;   ///< "`height` must be even".
+    std::string node;  ///< As a phrase.
+  };
+
+  std::string when;
+  Region region;
+  std::vector<Bound> bounds;
+};
+
 struct Interface {
   std::vector<Port> inputs;  ///< Without the initializers that old IR versions must list but callers cannot replace.
   std::vector<Port> outputs;
@@ -55,6 +67,9 @@ struct Interface {
   std::vector<DynamicAxis> dynamic_axes;  ///< Of the inputs, by their numbers in formulas.
   std::vector<Equation> declared;         ///< By a name that recurs, or that is arithmetic on others.
   std::vector<Equation> needed;           ///< By nodes.
+  std::vector<std::string> symbols;
+  std::vector<Acceptance> acceptance;
+  bool has_unknown_shapes = false;  ///< So it may refuse more than `acceptance` says.
   Exporter exporter;
 
   [[nodiscard]] std::vector<std::string> axis_names() const;

@@ -170,6 +170,10 @@ void Call::set_values(std::size_t output, const std::vector<Expr>& values) {
     out(output).values = arena().copy(values);
 }
 
+Expr Call::counted_size() {
+  return interpreter_.results_.counts.emplace_back(interpreter_.results_.symbols.opaque(), &node_).first;
+}
+
 void Call::copy_values(std::size_t output, std::size_t input) {
   out(output).values = in(input).values;
   out(output).constant = in(input).constant;
@@ -177,9 +181,10 @@ void Call::copy_values(std::size_t output, std::size_t input) {
 
 void Call::report(Fault fault) const { interpreter_.record_from_rule(std::move(fault), *this); }
 
-std::vector<Facts> Call::run_subgraph(const Graph& graph, std::span<const Facts> inputs, Reach reach) {
+std::vector<Facts> Call::run_subgraph(const Graph& graph, std::span<const Facts> inputs, Reach reach,
+                                      std::optional<Fault>* doom) {
   subgraphs_run_.push_back(&graph);
-  return interpreter_.run_graph(graph, inputs, reach);
+  return interpreter_.run_graph(graph, inputs, reach, doom);
 }
 
 bool Call::always_runs() const { return interpreter_.reach_ == Reach::always; }

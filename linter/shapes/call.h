@@ -10,6 +10,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
+#include "linter/shapes/condition.h"
 #include "linter/shapes/facts.h"
 #include "linter/shapes/fault.h"
 #include "linter/shapes/operator_table.h"
@@ -91,18 +92,23 @@ class Call {
   /// Shares the dimensions of an input, if they are known.
   void copy_shape(std::size_t output, std::size_t input);
   void set_values(std::size_t output, const std::vector<Expr>& values);
+  /// A size that the data decides, such as the number of elements that are not zero.
+  Expr counted_size();
   /// For an operator that keeps the elements and their order.
   void copy_values(std::size_t output, std::size_t input);
 
   // Requirements. Those that return nothing optional throw a `Fault` if they are not met.
 
-  /// The size of two things that must be equally large; absent if they cannot be. A dynamic size that this forces to
-  /// a number is recorded as pinned.
+  /// The size of two things that must be equally large; absent if they cannot be. If they are in some calls only,
+  /// that is recorded as a `Condition`.
   [[nodiscard]] std::optional<Expr> unify(const Expr& a, const Expr& b);
   /// Likewise for sizes that broadcast.
   [[nodiscard]] std::optional<Expr> broadcast(const Expr& a, const Expr& b);
   /// The shape that `a` and `b` broadcast to; absent if they cannot.
   [[nodiscard]] std::optional<std::vector<Expr>> broadcast(Dims a, Dims b);
+  /// Likewise whether `needed` can be at most `available`. `Condition::need` explains the words.
+  [[nodiscard]] bool fits(const Expr& needed, const Expr& available, std::string_view need, std::size_t input = 0);
+  [[nodiscard]] bool divides(const Expr& divisor, const Expr& size);
 
   /// Returns the shape, which is all unknown sizes if the rank was unknown.
   Dims require_rank(std::size_t input, std::size_t rank);
@@ -137,8 +143,18 @@ class Call {
 
   // Control flow
 
-  /// Evaluates a subgraph of the node, and returns the facts of its outputs.
-  std::vector<Facts> run_subgraph(const Graph& graph, std::span<const Facts> inputs, Reach reach);
+  /// Evaluates a subgraph of the node, and returns the facts of its outputs. `doom` gets the first fault that is
+  /// certain if it runs.
+  std::vector<Facts> run_subgraph(const Graph& graph, std::span<const Facts> inputs, Reach reach,
+                                  std::optional<Fault>* doom = nullptr);
+  /// The condition of an `If`. It is a number if it is constant, or if this pass follows a `Course` through the node.
+  [[nodiscard]] Expr decide_branch();
+  /// Whether sizes are to be what ONNX Runtime makes them, where that differs from the specification.
+  [[nodiscard]] bool follows_runtime() const;
+  /// Says that a pass which does would come out otherwise.
+  void note_runtime_differs();
+  /// Whether the user asks about given sizes.
+  [[nodiscard]] bool is_at_given_sizes() const;
   /// False in a branch or loop body that may never run.
   [[nodiscard]] bool always_runs() const;
   /// Whether the rule may use computed values, and evaluate a body more than once.
@@ -153,7 +169,8 @@ class Call {
   /// "`w` (its `W`)", or just "`w`" without a schema.
   [[nodiscard]] std::string role(std::size_t input) const;
   bool can_equal(const Expr& a, const Expr& b);
-  bool pin(const Expr& dynamic, std::int64_t size, bool by_broadcast);
+  void record(Condition condition);
+  void note_flag();
   void note_shared_names(const Expr& expr);
 
   Interpreter& interpreter_;
@@ -162,6 +179,7 @@ class Call {
   std::span<const Attribute> attributes_;
   std::size_t first_output_;
   std::vector<const Graph*> subgraphs_run_;
+  std::optional<std::size_t> checked_input_;
   bool fits_schema_ = false;
   bool reads_assumed_ = false;
   bool rests_on_shared_name_ = false;

@@ -117,8 +117,7 @@ Expr Declarations::input_symbol(const ValueInfo& input, const Dim& dim, std::siz
     results_.input_symbols[number - 1].is_shared = true;
     return results_.input_symbols[number - 1].symbol;
   }
-  const Expr symbol =
-      results_.symbols.symbol(is_named ? std::string(dim.name) : unnamed_axis(input.name, axis));
+  const Expr symbol = results_.symbols.symbol(is_named ? std::string(dim.name) : unnamed_axis(input.name, axis));
   results_.input_symbols.push_back({symbol, &input, axis, is_named});
   if (is_named) symbol_numbers_[dim.name] = results_.input_symbols.size();
   return symbol;
@@ -249,9 +248,9 @@ bool Declarations::contradicts(const Dim& declared, const Expr& inferred, bool w
   const Expr symbol = declared.is_fixed() ? Expr(*declared.size) : symbol_of(declared);
   if (!with_symbols || !symbol.is_known() || !inferred.is_explicit() || inferred.is(symbol)) return false;
   // A pin is the cause of what differs at other sizes, but not of what differs at those that run.
-  if (pins_.constrains(declared.is_fixed() ? inferred : symbol)) {
-    const std::vector<std::int64_t> claimed = pins_.sizes_of(symbol);
-    const std::vector<std::int64_t> actual = pins_.sizes_of(inferred);
+  if (results_.conditions.pins(declared.is_fixed() ? inferred : symbol)) {
+    const std::vector<std::int64_t> claimed = results_.conditions.sizes_of(symbol);
+    const std::vector<std::int64_t> actual = results_.conditions.sizes_of(inferred);
     return !claimed.empty() && !actual.empty() && std::ranges::find_first_of(claimed, actual) == claimed.end();
   }
   if (declared.is_fixed()) return is_unbounded(inferred);

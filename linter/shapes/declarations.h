@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "linter/model/name_map.h"
-#include "linter/shapes/pin_log.h"
 #include "linter/shapes/results.h"
 
 namespace onnxlint {
@@ -15,9 +14,8 @@ namespace onnxlint {
 class Declarations {
  public:
   /// With `as_loaded`, declarations are believed as ONNX Runtime believes them.
-  Declarations(const Model& model, InferenceResults& results, const PinLog& pins, bool as_loaded,
-               std::function<void(Fault)> report)
-      : model_(model), results_(results), pins_(pins), as_loaded_(as_loaded), report_(std::move(report)) {}
+  Declarations(const Model& model, InferenceResults& results, bool as_loaded, std::function<void(Fault)> report)
+      : model_(model), results_(results), as_loaded_(as_loaded), report_(std::move(report)) {}
 
   /// An input whose value nothing supplies. The main graph's inputs define the model's symbols.
   Facts of_input(const Graph& graph, const ValueInfo& input);
@@ -48,7 +46,6 @@ class Declarations {
 
   const Model& model_;
   InferenceResults& results_;
-  const PinLog& pins_;
   bool as_loaded_;
   std::function<void(Fault)> report_;
   NameMap<std::size_t> symbol_numbers_;  // Counted from 1.

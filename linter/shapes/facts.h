@@ -18,6 +18,13 @@ using Shape = std::optional<Dims>;
 /// The `values` of a float or double tensor are multiplied by this, so that `size * 0.5` can be followed exactly.
 constexpr std::int64_t fixed_point_one = 1 << 16;
 
+/// The least and the greatest element of an integer tensor. Both occur in it, unless it is empty.
+struct Extremes {
+  Expr least;
+  Expr most;
+  bool counts_up = false;  ///< The elements are `least`, `least + 1` and so on.
+};
+
 /// What is certain about a value. Each part may be unknown, and unknown is not evidence.
 struct Facts {
   TypeKind kind = TypeKind::unknown;
@@ -30,9 +37,10 @@ struct Facts {
   Shape shape;
   /// The elements of a small tensor in row-major order, some of which may be unknown.
   std::optional<Dims> values;
-  const Tensor* constant = nullptr;  ///< Holds the elements, though perhaps in another shape.
-  const Facts* item = nullptr;       ///< What is true of all that a sequence, map or optional holds.
-  const Facts* items = nullptr;      ///< Each item of a short sequence whose length is a number.
+  const Tensor* constant = nullptr;    ///< Holds the elements, though perhaps in another shape.
+  const Extremes* extremes = nullptr;  ///< Of positions that are too many for `values`.
+  const Facts* item = nullptr;         ///< What is true of all that a sequence, map or optional holds.
+  const Facts* items = nullptr;        ///< Each item of a short sequence whose length is a number.
 
   [[nodiscard]] bool is_tensor() const { return kind == TypeKind::tensor; }
   /// Whether the type, shape aside, is known in full.
@@ -46,6 +54,7 @@ struct Facts {
   void forget_values() {
     values.reset();
     constant = nullptr;
+    extremes = nullptr;
     items = nullptr;
   }
 };

@@ -19,6 +19,11 @@ Inference::Inference(Analyses& analyses, GivenSizes sizes) : model_(analyses.mod
   Interpreter(analyses, results_, Knowledge::full).run();
 }
 
+Inference::Inference(Analyses& analyses, Course course) : model_(analyses.model()) {
+  results_.course = std::move(course);
+  Interpreter(analyses, results_, Knowledge::full).run();
+}
+
 Inference::Inference(Analyses& analyses, const Reshaping& edited) : model_(analyses.model()) {
   Interpreter interpreter(analyses, results_, Knowledge::full);
   interpreter.suppose([&](const Node& node) -> std::optional<Facts> {

@@ -21,6 +21,8 @@ class Inference {
   explicit Inference(Analyses& analyses);
   /// What holds in calls at those sizes. Rules judge the model as it is declared, and so use the other.
   Inference(Analyses& analyses, GivenSizes sizes);
+  /// What holds in the calls that take that course.
+  Inference(Analyses& analyses, Course course);
   /// What would hold after those edits. One pass covers a chain of them, in which each shows only after the last.
   Inference(Analyses& analyses, const Reshaping& edited);
 
@@ -44,8 +46,9 @@ class Inference {
   [[nodiscard]] bool is_reachable(const Graph& graph) const { return results_.is_reachable[graph.id]; }
 
   [[nodiscard]] std::span<const Fault> faults() const { return results_.faults; }
-  [[nodiscard]] std::span<const Pin> pins() const { return results_.pins; }
-  [[nodiscard]] std::span<const Tie> ties() const { return results_.ties; }
+  /// What nodes need of dynamic sizes. linter/sizes solves them.
+  [[nodiscard]] std::span<const Condition> conditions() const { return results_.conditions.all(); }
+  [[nodiscard]] const InferenceResults& results() const { return results_; }
   [[nodiscard]] std::span<const Contradiction> contradictions() const { return results_.contradictions; }
   [[nodiscard]] const InputSymbol& origin_of(const Expr& symbol) const { return results_.origin_of(symbol); }
 

@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "linter/ops/custom_operators.h"
+#include "linter/ops/traits.h"
 #include "linter/shapes/budgets.h"
 #include "linter/shapes/call.h"
+#include "linter/shapes/extremes.h"
 #include "linter/shapes/fallback.h"
 #include "linter/shapes/runtime_form.h"
 #include "linter/shapes/signature.h"
@@ -25,6 +27,8 @@ bool reads_empty_tensor(const Call& call) {
   const std::string_view domain = call.node().op->domain;
   if (call.is("Reshape") || call.is("Squeeze") || domain == "ai.onnx.ml" || domain == "com.microsoft") return false;
   const Shape shape = call.shape(0);
+  if (has_trait(call.node(), Trait::convolves | Trait::pools)) return call.dim(0, 0).is(0) || call.dim(0, 1).is(0);
+  if (has_trait(call.node(), Trait::broadcasts)) return false;
   return shape && std::ranges::any_of(*shape, [](const Expr& dim) { return dim.is(0); });
 }
 
@@ -71,8 +75,7 @@ Interpreter::Interpreter(Analyses& analyses, InferenceResults& results, Knowledg
       schedule_(analyses.get<Schedule>()),
       results_(results),
       knowledge_(knowledge),
-      pins_(results.pins),
-      declarations_(model_, results, pins_, knowledge == Knowledge::at_load,
+      declarations_(model_, results, knowledge == Knowledge::at_load,
                     [this](Fault fault) { record(std::move(fault)); }),
       evaluation_budget_(budget::expansion + (std::size_t{4} * model_.node_count)),
       has_run_(model_.graphs.size()) {
@@ -90,15 +93,18 @@ void Interpreter::run() {
     if (graph->role == GraphRole::main) run_graph(*graph, {}, Reach::always);
     if (graph->role == GraphRole::training) run_graph(*graph, {}, Reach::sometimes);
   }
-  if (knowledge_ == Knowledge::full) finish_functions();
+  if (knowledge_ == Knowledge::full && !results_.course) finish_functions();
   if (!may_expand()) budget::note_exhausted(budget::Kind::many_calls, analyses_);
   if (results_.symbols.was_outgrown()) budget::note_exhausted(budget::Kind::long_expression, analyses_);
   faults_.move_into(results_);
   results_.contradictions = declarations_.contradictions();
 }
 
-std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Facts> inputs, Reach reach) {
+std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Facts> inputs, Reach reach,
+                                          std::optional<Fault>* doom) {
+  if (results_.course && reach == Reach::unproven) return std::vector<Facts>(graph.outputs.size());
   const Reach outer_reach = std::exchange(reach_, std::max(reach_, reach));
+  std::optional<Fault> outer_doom = reach == Reach::always ? std::nullopt : std::exchange(doom_, std::nullopt);
   ++depth_;
   has_run_[graph.id] = true;
   if (reach_ != Reach::unproven) results_.is_reachable[graph.id] = true;
@@ -120,6 +126,8 @@ std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Fa
 
   --depth_;
   reach_ = outer_reach;
+  if (doom) *doom = doom_;
+  if (reach != Reach::always) doom_ = std::move(outer_doom);
   return mapped(graph.outputs, [&](const ValueInfo& output) { return results_.facts[output.value->id]; });
 }
 
@@ -198,6 +206,7 @@ void Interpreter::apply_rules(Call& call) {
   const OperatorRule* rule = rules_[call.node().op->id];
   try {
     if (rule) rule->infer(call);
+    if (rule && is_index_type(call.out(0).element)) follow_extremes(call);
     if (call.schema() && call.schema()->native && (!rule || rule->method == Method::with_libonnx)) {
       fall_back_on_libonnx(call, knowledge_ == Knowledge::at_load);
     }
@@ -261,10 +270,16 @@ void Interpreter::record_from_rule(Fault fault, const Call& call) {
   const bool needs_to_run = knowledge_ == Knowledge::full && !stops_loading(fault.kind) && !is_ignored;
   if (needs_to_run) {
     const bool is_about_shapes = fault.kind != FaultKind::attribute;
-    doubt(reach_ != Reach::always, "the node is in a branch or loop body, and fails only when that runs");
     doubt(is_about_shapes && call.reads_assumed_, "this rests on a shape that the file declares and nothing confirms");
     doubt(call.rests_on_shared_name_, "this takes dimensions of the same name to be equal, as the standard says");
     doubt(is_about_shapes && reads_empty_tensor(call), "a runtime may skip the check, since the input is empty");
+    if (fault.is_certain && !doom_) doom_ = fault;
+    // On a course, a fault rules out the sizes that lead there.
+    if (fault.is_certain && reach_ == Reach::always && guard_.is_symbolic()) {
+      results_.conditions.add(
+          {.node = &call.node(), .relation = Relation::at_most, .left = 1, .right = 0, .guard = guard_});
+    }
+    doubt(reach_ != Reach::always, "the node is in a branch or loop body, and fails only when that runs");
   }
   record(std::move(fault), needs_to_run && reach_ == Reach::unproven);
 }

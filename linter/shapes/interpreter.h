@@ -10,7 +10,6 @@
 #include "linter/shapes/declarations.h"
 #include "linter/shapes/fault_log.h"
 #include "linter/shapes/operator_table.h"
-#include "linter/shapes/pin_log.h"
 #include "linter/shapes/results.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/schedule.h"
@@ -52,7 +51,8 @@ class Interpreter {
     std::span<const Attribute> attributes;
   };
 
-  std::vector<Facts> run_graph(const Graph& graph, std::span<const Facts> inputs, Reach reach);
+  std::vector<Facts> run_graph(const Graph& graph, std::span<const Facts> inputs, Reach reach,
+                               std::optional<Fault>* doom = nullptr);
   void run_node(const Node& node);
   void infer(Call& call);
   void apply_rules(Call& call);
@@ -71,7 +71,6 @@ class Interpreter {
   const Schedule& schedule_;
   InferenceResults& results_;
   const Knowledge knowledge_;
-  PinLog pins_;
   Declarations declarations_;
   std::vector<const OperatorRule*> rules_;  // By operator id.
   std::unordered_set<const Node*> avoided_;
@@ -80,6 +79,9 @@ class Interpreter {
   std::vector<Facts> outputs_;  // A stack: each node being evaluated owns a stretch of it.
   std::vector<Frame> frames_;
   Reach reach_ = Reach::always;
+  Expr guard_ = 1;  // Not 0 in the calls that take the course so far.
+  // The first fault that is certain if the graph being evaluated runs.
+  std::optional<Fault> doom_;
   std::size_t depth_ = 0;
   std::size_t evaluated_ = 0;
   std::size_t evaluation_budget_;

@@ -30,17 +30,22 @@ void Call::require_rank_at_least(std::size_t input, std::size_t rank) {
 }
 
 Expr Call::require_dim(std::size_t input, std::int64_t axis, const Expr& size, std::string_view why) {
-  if (const std::optional<Expr> common = unify(size, dim(input, axis))) return *common;
+  checked_input_ = input;
+  const std::optional<Expr> common = unify(size, dim(input, axis));
+  checked_input_.reset();
+  if (common) return *common;
   throw fault(FaultKind::shape, "{} needs axis {} of {} to have size {} ({}), but its shape is {}", node_, axis,
               role(input), size, why, shape_text(*shape(input)));
 }
 
 void Call::require_shape(std::size_t input, const std::vector<Expr>& dims, std::string_view why) {
   const Shape actual = shape(input);
-  if (!actual ||
-      std::ranges::equal(dims, *actual, [&](const Expr& a, const Expr& b) { return unify(a, b).has_value(); })) {
-    return;
-  }
+  if (!actual) return;
+  checked_input_ = input;
+  const bool can_fit =
+      std::ranges::equal(dims, *actual, [&](const Expr& a, const Expr& b) { return unify(a, b).has_value(); });
+  checked_input_.reset();
+  if (can_fit) return;
   throw fault(FaultKind::shape, "{} needs {} to have shape {}, that is {}, but it has {}", node_, role(input), why,
               shape_text(dims), shape_text(*actual));
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "linter/shapes/condition.h"
 #include "linter/shapes/facts.h"
 #include "linter/shapes/fault.h"
 #include "linter/shapes/symbolic/symbols.h"
@@ -19,18 +20,19 @@ struct InputSymbol {
   bool is_shared = false;  ///< Several dimensions bear its name. No runtime checks that they are equal.
 };
 
-/// A node that runs only if a dynamic size equals a number.
-struct Pin {
+/// An `If` whose condition a caller sets with an input of one element.
+struct Flag {
   const Node* node = nullptr;
-  Expr dynamic;
-  std::int64_t size = 0;
-  bool by_broadcast = false;  ///< A size of 1 runs too.
-  /// If `dynamic` has a single symbol: the least and the greatest value of it that satisfy the node.
-  std::optional<std::pair<std::int64_t, std::int64_t>> solutions;
+  const Value* input = nullptr;
+  bool is_direct = false;  ///< The condition is the input itself.
 };
 
-/// Two dynamic sizes that a node needs to be equal, or broadcasts against each other.
-using Tie = std::pair<Expr, Expr>;
+/// The way that one pass takes through the branches which a flag or a size chooses. Such a pass also sizes a pool that
+/// is larger than its input as ONNX Runtime does. Its conditions are then exact, and its shapes hard to read.
+struct Course {
+  bool flag = false;        ///< The condition of the first `Flag`.
+  std::vector<bool> turns;  ///< The conditions on sizes in the order in which they are met; false after the last.
+};
 
 /// A declared shape that inference contradicts.
 struct Contradiction {
@@ -43,6 +45,7 @@ struct Contradiction {
 /// All that one pass of inference yields.
 struct InferenceResults {
   GivenSizes given;  ///< These take the place of symbols.
+  std::optional<Course> course;
   Symbols symbols;
   Arena arena;
   std::vector<Facts> facts;        ///< By value id.
@@ -51,8 +54,12 @@ struct InferenceResults {
   std::vector<Fault> faults;
   /// Faults in branches that never run, which count only if they stop the model from loading.
   std::vector<Fault> dormant_faults;
-  std::vector<Pin> pins;
-  std::vector<Tie> ties;
+  ConditionLog conditions;
+  std::optional<Flag> flag;
+  std::vector<Expr> forks;    ///< The conditions on sizes that a `Course` has met.
+  bool needs_course = false;  ///< A pass with one would find more conditions.
+  /// The sizes that the data decides, each with the node that counts.
+  std::vector<std::pair<Expr, const Node*>> counts;
   std::vector<Contradiction> contradictions;
 
   /// `symbol` must be one of `input_symbols`.

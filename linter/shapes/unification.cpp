@@ -1,4 +1,4 @@
-// What follows when an operator needs two sizes to agree.
+// What follows when an operator needs two sizes to agree, or one to fit into another.
 
 #include "linter/shapes/call.h"
 #include "linter/shapes/interpreter.h"
@@ -6,26 +6,14 @@
 namespace onnxlint {
 namespace {
 
-constexpr std::int64_t largest_size = std::int64_t{1} << 31;
-
-// The least value of `symbol` at which `expr`, which grows with it, reaches `size`.
-std::int64_t first_reaching(const Expr& expr, const Expr& symbol, std::int64_t size) {
-  std::int64_t low = 0;
-  std::int64_t high = largest_size;
-  while (low < high) {
-    const std::int64_t middle = low + ((high - low) / 2);
-    if (evaluate(expr, symbol, middle).number().value_or(size) >= size) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
+// `batch*seq` and `5*batch` compare as `seq` and 5 do. Absent if they have no symbol in common as a factor.
+std::optional<std::pair<Expr, Expr>> without_common_symbol(const Expr& a, const Expr& b) {
+  for (const Expr& symbol : b.is_symbolic() ? symbols_in(a) : std::vector<Expr>()) {
+    const Expr rest_of_a = exact_div(a, symbol);
+    const Expr rest_of_b = rest_of_a.is_known() ? exact_div(b, symbol) : Expr();
+    if (rest_of_b.is_known()) return std::pair(rest_of_a, rest_of_b);
   }
-  return low;
-}
-
-bool is_linear(const Expr& expr, const Expr& symbol) {
-  const Expr at_zero = evaluate(expr, symbol, 0);
-  return expr.is(at_zero + (evaluate(expr, symbol, 1) - at_zero) * symbol);
+  return std::nullopt;
 }
 
 // Of two equal sizes, the one that says more.
@@ -43,46 +31,43 @@ void Call::note_shared_names(const Expr& expr) {
   }
 }
 
-// Returns whether `dynamic` can be `size` at all.
-bool Call::pin(const Expr& dynamic, std::int64_t size, bool by_broadcast) {
-  if (!is_unbounded(dynamic)) return true;
-  const Pin* earlier = interpreter_.pins_.find(dynamic);
-  if (earlier && earlier->size == size && (by_broadcast || !earlier->by_broadcast)) return true;
-  Pin pin{&node_, dynamic, size, by_broadcast};
-  const std::vector<Expr> symbols = symbols_in(dynamic);
-  if (symbols.size() == 1) {
-    const std::int64_t least = first_reaching(dynamic, symbols[0], size);
-    if (evaluate(dynamic, symbols[0], least).is(size)) {
-      pin.solutions = {least, size < largest_size ? first_reaching(dynamic, symbols[0], size + 1) - 1 : least};
-    } else if (!by_broadcast && size < largest_size && is_linear(dynamic, symbols[0])) {
-      return false;
-    }
-  }
+void Call::record(Condition condition) {
   // In a branch, the condition may have checked the size.
-  if (!always_runs() || reads_assumed_) return true;
-  if (!earlier) {
-    interpreter_.pins_.add(pin);
-  } else if (earlier->size != size && !earlier->by_broadcast && !by_broadcast) {
-    note_shared_names(dynamic);
-    report(fault(FaultKind::shape, "{} needs `{}` to be {}, but {} needs it to be {}", node_, dynamic, size,
-                 *earlier->node, earlier->size)
-               .help("no size satisfies both: the two parts of the graph were made for different inputs"));
-  }
-  return true;
+  if (!always_runs() || reads_assumed_ || !interpreter_.guard_.is_known()) return;
+  const auto is_count = [&](const auto& count) { return count.first.is(condition.right); };
+  const bool needs_data = condition.relation == Relation::at_most && condition.left.number() > 1 &&
+                          std::ranges::any_of(interpreter_.results_.counts, is_count);
+  if (!needs_data && (!condition.left.is_explicit() || !condition.right.is_explicit())) return;
+  condition.node = &node_;
+  condition.guard = interpreter_.guard_;
+  if (!condition.input) condition.input = checked_input_;
+  interpreter_.results_.conditions.add(condition);
 }
 
 bool Call::can_equal(const Expr& a, const Expr& b) {
   if (!a.is_known() || !b.is_known() || a.is(b)) return true;
   if (differ(a, b, Sizes::may_be_zero)) return false;
-  if (a.number()) return pin(b, *a.number(), false);
-  if (b.number()) return pin(a, *b.number(), false);
-  // `batch*seq` equals `5*batch` only if `seq` is 5.
-  for (const Expr& symbol : symbols_in(a)) {
-    const Expr rest_of_a = exact_div(a, symbol);
-    const Expr rest_of_b = rest_of_a.is_known() ? exact_div(b, symbol) : Expr();
-    if (rest_of_b.is_known()) return can_equal(rest_of_a, rest_of_b);
+  if (const auto rest = without_common_symbol(a, b)) return can_equal(rest->first, rest->second);
+  if (a.number() || b.number()) {
+    const auto solution = a.number() ? solve_linear(b, *a.number()) : solve_linear(a, *b.number());
+    if (solution && solution->second != 0) return false;
   }
-  if (always_runs()) interpreter_.results_.ties.emplace_back(a, b);
+  record({.relation = Relation::equal, .left = a, .right = b});
+  return true;
+}
+
+bool Call::fits(const Expr& needed, const Expr& available, std::string_view need, std::size_t input) {
+  if (is_at_most(needed, available)) return true;
+  if (is_at_most(available + 1, needed, Sizes::may_be_zero)) return false;
+  record({.relation = Relation::at_most, .left = needed, .right = available, .need = need, .input = input});
+  return true;
+}
+
+bool Call::divides(const Expr& divisor, const Expr& size) {
+  if (!size.is_known() || !divisor.is_known() || divisor.is(0) || exact_div(size, divisor).is_known()) return true;
+  if (size.number() && divisor.number()) return false;
+  if (const auto rest = without_common_symbol(size, divisor)) return divides(rest->second, rest->first);
+  record({.relation = Relation::multiple, .left = size, .right = divisor});
   return true;
 }
 
@@ -101,10 +86,10 @@ std::optional<Expr> Call::broadcast(const Expr& a, const Expr& b) {
     const Expr& fixed = a.number() ? a : b;
     const Expr& dynamic = a.number() ? b : a;
     if (differ(dynamic, 1, Sizes::may_be_zero)) return unify(a, b);
-    pin(dynamic, *fixed.number(), true);
+    record({.relation = Relation::broadcast, .left = dynamic, .right = fixed});
     return fixed;
   }
-  if (always_runs()) interpreter_.results_.ties.emplace_back(a, b);
+  record({.relation = Relation::broadcast, .left = a, .right = b});
   // Either may be 1, and then the other decides.
   return a.is_explicit() && b.is_explicit() ? max(a, b) : Expr();
 }

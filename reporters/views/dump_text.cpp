@@ -16,7 +16,10 @@ namespace {
 class TextDump {
  public:
   explicit TextDump(const Model& model)
-      : model_(model), analyses_(model), inference_(inference_at_given_sizes(analyses_)), defining_lines_(model.value_count) {}
+      : model_(model),
+        analyses_(model),
+        inference_(inference_at_given_sizes(analyses_)),
+        defining_lines_(model.value_count) {}
 
   Listing print() && {
     line("model ir_version {}", model_.ir_version.value_or(0));

@@ -2,6 +2,7 @@
 #include "linter/engine/context.h"
 #include "linter/shapes/inference.h"
 #include "rules/interface/contract_sizes.h"
+#include "rules/interface/sizes/contract_dims.h"
 #include "rules/listing.h"
 
 namespace onnxlint::rules::broken_contract {
@@ -215,6 +216,7 @@ void check(const Model& model, Context& context) {
   if (contract.inputs) checker.check_side(model.graph->inputs, *contract.inputs, true);
   if (contract.outputs) checker.check_side(model.graph->outputs, *contract.outputs, false);
   checker.report_unchecked();
+  check_contract_dims(context);
 }
 
 }  // namespace
@@ -225,14 +227,17 @@ extern const Rule rule{
     .severity = Severity::error,
     .manual =
         {
-            .summary = "The inputs or outputs are not those that you said to expect.",
+            .summary = "The inputs, the outputs or the sizes that run are not those that you said to expect.",
             .why = "Callers written for the expected interface fail or, if an input was lost in the export, get "
                    "results that ignore it. A contract is the only reliable check for a lost input, because many leave "
                    "no trace. State one in a `[[model]]` table, or with `--expect-inputs` and `--expect-outputs`.\n\n"
                    "In an expected shape, a number must be that size, a name must be dynamic, and `?` may be anything. "
                    "In an output, the name of an input's axis, or arithmetic such as `past+seq`, must be what the "
                    "graph computes. It is a warning if the two differ only at some sizes, or if only a declaration "
-                   "differs. A note says which sizes inference cannot tell, and so were not checked.",
+                   "differs. A note says which sizes inference cannot tell, and so were not checked.\n\n"
+                   "Every size in `dims` must run, and the finding gives the smallest that does not. It is a warning "
+                   "if only one "
+                   "branch of the model refuses that size.",
             .remedy = "Mend the export. If the change is intended, update the contract together with the callers.",
             .quiet = "Another order of inputs or outputs, another name for a dynamic dimension, and extra inputs that "
                      "have an initializer.",

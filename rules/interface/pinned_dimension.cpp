@@ -1,91 +1,41 @@
-#include <deque>
-#include <unordered_map>
 #include <utility>
 
 #include "linter/analysis/baked_inputs.h"
 #include "linter/engine/context.h"
 #include "linter/model/name_map.h"
 #include "linter/ops/traits.h"
-#include "linter/shapes/inference.h"
+#include "linter/sizes/size_law.h"
 #include "linter/structure/dependence.h"
 #include "rules/interface/batch/pinned_reshape.h"
+#include "rules/interface/sizes/dimension.h"
 
 namespace onnxlint::rules::pinned_dimension {
 namespace {
 
-constexpr std::size_t most_steps_shown = 6;
-// A node may pin a dimension of each of its inputs, and the evidence for each goes through all of them.
 constexpr std::size_t most_inputs_searched = 256;
 
-bool carries(const Facts& facts, const Expr& symbol) {
-  const auto has_it = [&](const Expr& expr) {
-    return std::ranges::any_of(symbols_in(expr), [&](const Expr& other) { return other.is(symbol); });
-  };
-  return std::ranges::any_of(facts.shape.value_or(Dims()), has_it) ||
-         std::ranges::any_of(facts.values.value_or(Dims()), has_it);
-}
-
-// The shortest chain of values that takes the symbol from an input to the node.
-std::vector<const Value*> way_to(const Node& node, const Expr& symbol, const Inference& inference) {
-  std::unordered_map<const Value*, const Value*> next;
-  std::deque<const Value*> pending;
-  const auto enqueue_reads = [&](const Node& reader, const Value* result) {
-    reader.for_each_read([&](const Value& read) {
-      if (carries(inference.of(read), symbol) && next.emplace(&read, result).second) pending.push_back(&read);
-    });
-  };
-  for (enqueue_reads(node, nullptr); !pending.empty(); pending.pop_front()) {
-    if (pending.front()->producer) {
-      enqueue_reads(*pending.front()->producer, pending.front());
-      continue;
-    }
-    std::vector<const Value*> way;
-    for (const Value* value = pending.front(); value; value = next[value]) way.push_back(value);
-    return way;
-  }
-  return {};
-}
-
-std::vector<const Node*> nodes_along(const std::vector<const Value*>& way, const Node& end) {
-  std::vector<const Node*> nodes;
-  for (const Value* value : way) {
-    if (value->producer) nodes.push_back(value->producer);
-  }
-  nodes.push_back(&end);
-  return nodes;
-}
-
-void note_way(Report& report, const std::vector<const Value*>& way, const Inference& inference) {
-  if (way.size() < 2) return;
-  std::vector<std::string> steps;
-  for (const Value* value : way) {
-    const Shape shape = inference.of(*value).shape;
-    steps.push_back(fmt::format("{} {}", *value, shape ? shape_text(*shape) : ""));
-  }
-  if (steps.size() > most_steps_shown) {
-    const std::size_t hidden = steps.size() - most_steps_shown + 1;
-    steps.erase(steps.begin() + 2, steps.begin() + 1 + static_cast<std::ptrdiff_t>(hidden));
-    steps[2] = count_of(hidden, "more value");
-  }
-  report.note("it gets there through {}", separated(steps, " -> "));
-}
-
-std::string condition_of(const Pin& pin) {
-  const std::string_view or_one = pin.by_broadcast ? " (or 1)" : "";
-  if (!pin.solutions) return fmt::format("{} is {}{}", quote(in_words(pin.dynamic)), pin.size, or_one);
-  const auto [least, most] = *pin.solutions;
-  return least == most ? fmt::format("it is {}{}", least, or_one) : fmt::format("it is between {} and {}", least, most);
+// As plain inference has it, whose sizes are easier to read than those of a pass along one course.
+const Condition& plain_form(const Condition& condition, const Expr& symbol, const Inference& inference) {
+  const std::span<const Condition> all = inference.conditions();
+  if (!inference.results().needs_course) return condition;
+  const auto found = std::ranges::find_if(all, [&](const Condition& other) {
+    const Expr dynamic = other.pinned();
+    return other.node == condition.node && carries({.values = Dims(&dynamic, 1)}, symbol);
+  });
+  return found == all.end() ? condition : *found;
 }
 
 // Names the input that brings the fixed size, unless several might.
-void note_fixed_side(Report& report, const Pin& pin, Context& context) {
+void note_fixed_side(Report& report, const Condition& pin, const Expr& symbol, Context& context) {
   constexpr std::size_t initial_state = 5;
   const Node& node = *pin.node;
+  const Expr fixed_size = pin.other_than(pin.pinned());
+  if (!pin.pinned().is_known() || node.inputs.size() > most_inputs_searched) return;
   const auto& inference = context.get<Inference>();
   const auto has_size = [&](const Value* input) {
     const Facts& facts = inference.of(input);
-    return facts.shape && std::ranges::any_of(*facts.shape, [&](const Expr& size) { return size.is(pin.size); }) &&
-           !carries(facts, symbols_in(pin.dynamic).front());
+    return facts.shape && std::ranges::any_of(*facts.shape, [&](const Expr& size) { return size.is(fixed_size); }) &&
+           !carries(facts, symbol);
   };
   const bool is_recurrent = has_trait(node, Trait::recurrent);
   const Value* fixed = is_recurrent ? node.input(initial_state) : nullptr;
@@ -95,7 +45,19 @@ void note_fixed_side(Report& report, const Pin& pin, Context& context) {
               context.get<Dependence>().is_constant(*fixed) ? ", and is a constant" : "");
 }
 
-std::string advice_for(const Pin& pin, Context& context) {
+std::string advice_for(const Condition& pin, const Dimension& dimension, Context& context) {
+  if (dimension.is_read_directly() && dimension.is_borrowed() && pin.input) {
+    return fmt::format(
+        "axis {} of {} is not that dimension: declare it fixed, and see whether another axis was meant to be dynamic",
+        dimension.axis_in_input(), dimension.input());
+  }
+  if (pin.guard.is_symbolic() || pin.node->is("Squeeze")) {
+    return fmt::format(
+        "{}. If the size really is fixed, declare it so",
+        context.choose(
+            {.pytorch = "`squeeze(dim)` leaves a longer axis alone in PyTorch: remove the call, or index the axis",
+             .otherwise = "squeeze only an axis that always has size 1"}));
+  }
   for (const BakedBranch& branch : context.get<BakedInputs>().branches()) {
     if (branch.join != pin.node || branch.evidence.empty()) continue;
     return fmt::format("the size comes from {}, which was baked in during export: make that an input again",
@@ -110,29 +72,65 @@ std::string advice_for(const Pin& pin, Context& context) {
            .otherwise = "compute the size from the input's shape, in place of a literal"}));
 }
 
-void check(const Model& /*model*/, Context& context) {
-  const auto& inference = context.get<Inference>();
-  NameMap<bool> reported;
-  for (const Pin& pin : inference.pins()) {
-    const Expr symbol = symbols_in(pin.dynamic).front();
-    const InputSymbol& origin = inference.origin_of(symbol);
-    const std::string_view key = origin.is_named ? (*origin.input->type->shape)[origin.axis].name : origin.input->name;
-    if (std::exchange(reported[key], true)) continue;
+class Reporter {
+ public:
+  explicit Reporter(Context& context) : context_(context), accepted_(context.get<AcceptedSizes>()) {}
 
-    const std::string which = origin.is_named ? "dimension " + quote(key) : fmt::format("axis {}", origin.axis);
-    Report report = context.report(*pin.node, "{} of input {} is declared dynamic, but {} runs only if {}", which,
-                                   *origin.input, *pin.node, condition_of(pin));
-    report.subject(key);
-    if (pin.solutions && !pin.dynamic.is(symbol))
-      report.note("it needs {} to be {}", quote(in_words(pin.dynamic)), pin.size);
-    if (pin.node->inputs.size() <= most_inputs_searched) {
-      note_fixed_side(report, pin, context);
-      const std::vector<const Value*> way = way_to(*pin.node, symbol, inference);
-      note_way(report, way, inference);
-      report.trail(nodes_along(way, *pin.node));
+  void report(const Restriction& restriction) {
+    const Limit& pin = *restriction.pin;
+    std::string sizes = restriction.is_only_empty ? "0" : in_words(SizeLaw(restriction.sizes()));
+    if (sizes == "at most 2") sizes = "2 (or 1)";
+    const bool is_alone = restriction.is_only_empty || pin.allowed == restriction.sizes();
+    const std::string culprit = fmt::format("{}{} only if it is {}{}{}", *pin.demand.condition->node,
+                                            is_alone ? " runs" : " and the nodes around it run", sizes,
+                                            restriction.when.empty() ? "" : ", ", restriction.when);
+    report(restriction.axis, *pin.demand.condition, culprit, &restriction);
+  }
+
+  // A number is baked in for several dimensions together.
+  void report(const Link& link) {
+    const Condition& pin = *link.demand.condition;
+    const Expr dynamic = pin.pinned();
+    report(link.demand.constraint.axes().front(), pin,
+           fmt::format("{} runs only if {} is {}{}", *pin.node, quote(in_words(dynamic)), pin.other_than(dynamic),
+                       pin.relation == Relation::broadcast ? " (or 1)" : ""),
+           nullptr);
+  }
+
+ private:
+  void report(std::size_t axis, const Condition& condition, const std::string& culprit,
+              const Restriction* restriction) {
+    const Expr symbol = accepted_.symbols()[axis].symbol;
+    const Condition& pin = plain_form(condition, symbol, context_.get<Inference>());
+    const Dimension dimension(context_, axis, pin);
+    if (std::exchange(reported_[dimension.subject()], true)) return;
+    Report report = context_.report(*pin.node, "{} of input {} is declared dynamic, but {}", dimension.which(),
+                                    dimension.input(), culprit);
+    report.subject(dimension.subject());
+    if (const Expr dynamic = pin.pinned(); restriction && dynamic.is_known() && in_words(dynamic) != in_words(symbol))
+      report.note("it needs {} to be {}", quote(in_words(dynamic)), pin.other_than(dynamic));
+    if (restriction) note_limits(report, context_, *restriction, pin.pinned().is_known() ? restriction->pin : nullptr);
+    note_fixed_side(report, pin, symbol, context_);
+    dimension.note_way(report);
+    dimension.mark_way(report);
+    report.help("{}", advice_for(pin, dimension, context_));
+    offer_free_reshapes(report, *pin.node, context_);
+  }
+
+  Context& context_;
+  const AcceptedSizes& accepted_;
+  NameMap<bool> reported_;
+};
+
+void check(const Model& /*model*/, Context& context) {
+  Reporter reporter(context);
+  for (const Restriction& restriction : restrictions_of(context)) {
+    if (restriction.pin) reporter.report(restriction);
+  }
+  for (const Scenario& scenario : context.get<AcceptedSizes>().scenarios()) {
+    for (const Link& link : scenario.links) {
+      if (link.demand.condition->pinned().is_known()) reporter.report(link);
     }
-    report.help("{}", advice_for(pin, context));
-    offer_free_reshapes(report, pin, context);
   }
 }
 
@@ -156,7 +154,8 @@ extern const Rule rule{
                    "every node then keeps the positions along that dimension apart.",
             .quiet =
                 "Constant `Reshape` targets that adapt through 0 or -1, broadcasting against a size of 1, and nodes in "
-                "a branch whose condition may check the size.",
+                "a branch whose condition checks the size. A dimension that takes many sizes, but not all, is left to "
+                "`constrained-dimension`.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[batch,3,4] x) => (float[batch,12] y) <int64[2] target = {2, 12}> {
   y = Reshape(x, target)

@@ -297,7 +297,7 @@ void shapes::scatter_into_cache(Call& call) {
   update[axis] = call.require_rank(1, cache->size())[axis];
   call.require_shape(1, update, "[sizes of the cache, with any sequence length]");
   const Expr room = (*cache)[axis] - update[axis];
-  if (is_at_most(room, -1)) {
+  if (!call.fits(update[axis], (*cache)[axis], "writes {0} positions into {2}, which has {1}")) {
     throw call
         .fault(FaultKind::shape, "{} writes {} positions into a cache of {}", call.node(), update[axis], (*cache)[axis])
         .help("make the cache as long as the longest sequence");

@@ -114,6 +114,8 @@ void shapes::constant_of_shape(Call& call) {
                      shape_text(*sizes.values));
   }
   call.set_shape(0, to_vector(*sizes.values));
+  if (const Expr only = fill_value(call, fill); is_integer(call.out(0).element) && only.is_known())
+    call.out(0).extremes = &call.arena().make(Extremes{only, only});
   if (const Expr count = product(*sizes.values); Call::is_small(count)) {
     call.set_values(0, std::vector(*count.number(), fill_value(call, fill)));
   }
@@ -151,6 +153,12 @@ void shapes::range(Call& call) {
   Expr length = range_length(call);
   if (!length.is_known()) length = max(ceil_div(limit - start, delta), 0);
   call.set_shape(0, {length});
+  if (!is_float(call.in(0).element) && delta.number() && length.is_known()) {
+    // Beside a length of 0 they mean nothing, and so need no care for it.
+    const Expr last = delta.is(1) ? limit - 1 : start + delta * (length - 1);
+    call.out(0).extremes =
+        &call.arena().make(delta.number() > 0 ? Extremes{start, last, delta.is(1)} : Extremes{last, start});
+  }
   if (!Call::is_small(length)) return;
   std::vector<Expr> values(*length.number());
   for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = start + delta * i;

@@ -183,14 +183,18 @@ void shapes::branch(Call& call) {
   }
   require_one_element(call, 0, "condition");
 
-  const Expr condition = call.may_be_precise() ? call.scalar(0) : Expr();
+  const Expr condition = call.decide_branch();
   const Reach open = call.varies_with_data(0) ? Reach::sometimes : Reach::unproven;
   const auto reach_if = [&](bool is_then) {
     if (!condition.number()) return open;
     return condition.is(0) != is_then ? Reach::always : Reach::unproven;
   };
-  const std::vector<Facts> if_true = call.run_subgraph(*then_graph, {}, reach_if(true));
-  const std::vector<Facts> if_false = call.run_subgraph(*else_graph, {}, reach_if(false));
+  std::optional<Fault> then_fault;
+  std::optional<Fault> else_fault;
+  const std::vector<Facts> if_true = call.run_subgraph(*then_graph, {}, reach_if(true), &then_fault);
+  const std::vector<Facts> if_false = call.run_subgraph(*else_graph, {}, reach_if(false), &else_fault);
+  if (!condition.number() && then_fault && else_fault)
+    call.report(std::move(*then_fault).note("the other branch of {} fails too: {}", call.node(), else_fault->message));
   for (std::size_t i = 0; i < call.output_count(); ++i) {
     if (types_differ(if_true[i], if_false[i])) {
       throw call

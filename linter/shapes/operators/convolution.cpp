@@ -141,7 +141,8 @@ void shapes::convolve_transposed(Call& call) {
     if (has_misfit_list) return Expr();
     // Padding only ever crops, so a kernel shorter than the stride leaves the output short.
     if (window.pads_to_same()) return min(full, size * window.stride(axis));
-    if (!is_at_most(full, window.padding(axis))) return full - window.padding(axis);
+    if (call.fits(window.padding(axis) + 1, full, "needs a size of {0} before it crops, and gets {1}"))
+      return full - window.padding(axis);
     throw call
         .fault(FaultKind::shape, "`pads` of {} crop {} from spatial axis {} of the output, which has only {}",
                call.node(), window.padding(axis), axis, full)

@@ -69,15 +69,21 @@ Expr square_root(const Operands& x) {
   return scaled < 0 ? Expr() : to_fixed_point(std::sqrt(static_cast<double>(scaled) / fixed_point_one));
 }
 
-// Conditions must hold for empty tensors too.
+// 1 where `excess` is at most 0, and otherwise 0. Conditions must hold for empty tensors too, so it is unknown where
+// only the simplification for positive sizes would make it a number.
+Expr unless_positive(const Expr& excess) {
+  const Expr truth = excess.is_explicit() ? 1 - min(max(excess, 0), 1) : Expr();
+  return truth.is_symbolic() ? truth : Expr();
+}
+
 Expr at_most(const Expr& a, const Expr& b) {
   if (is_at_most(a, b, Sizes::may_be_zero)) return 1;
-  return is_at_most(b + 1, a, Sizes::may_be_zero) ? Expr(0) : Expr();
+  return is_at_most(b + 1, a, Sizes::may_be_zero) ? Expr(0) : unless_positive(a - b);
 }
 
 Expr equal(const Operands& x) {
   if (x.a().is(x.b())) return 1;
-  return differ(x.a(), x.b(), Sizes::may_be_zero) ? Expr(0) : Expr();
+  return differ(x.a(), x.b(), Sizes::may_be_zero) ? Expr(0) : unless_positive(max(x.a() - x.b(), x.b() - x.a()));
 }
 
 Expr where(const Operands& x) {

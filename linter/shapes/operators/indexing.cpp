@@ -8,20 +8,27 @@
 namespace onnxlint {
 namespace {
 
-// Checks constant indices. Each run of `sizes.size()` of them addresses the axes from `first_axis` on.
-void check_indices(const Call& call, Dims sizes, std::size_t first_axis) {
+// Checks the indices that are known. Each run of `sizes.size()` of them addresses the axes from `first_axis` on.
+void check_indices(Call& call, Dims sizes, std::size_t first_axis) {
+  constexpr std::string_view need = "needs {0} entries in {2}, which has {1}";
+  const Expr count = call.in(1).count();
   const auto check = [&](std::size_t position, const Expr& index) {
     const Expr& size = sizes[position % sizes.size()];
-    if (!is_at_most(size, index, Sizes::may_be_zero) && !is_at_most(index + size, -1, Sizes::may_be_zero)) return;
+    // No index is out of range in an empty list.
+    const auto entries = [&](const Expr& needed) { return is_at_most(1, count) ? needed : needed * min(count, 1); };
+    if (call.fits(entries(index + 1), size, need) && call.fits(entries(0 - index), size, need)) return;
     throw call
         .fault(FaultKind::index, "{} has the index {} for axis {} of {}, whose shape is {}", call.node(), index,
                first_axis + (position % sizes.size()), call.name(0), shape_text(*call.shape(0)))
         .help("keep indices between {} and {}", 0 - size, size - 1)
-        .tolerated(!index.number() || !size.number());
+        .tolerated((!index.number() || !size.number()) && !call.is_at_given_sizes());
   };
   if (sizes.empty()) return;
   if (const std::optional<Dims> values = call.values(1)) {
     for (std::size_t i = 0; i < values->size(); ++i) check(i, (*values)[i]);
+  } else if (const Extremes* extremes = sizes.size() == 1 ? call.in(1).extremes : nullptr) {
+    check(0, extremes->most);
+    check(0, extremes->least);
   } else if (const auto numbers = product(sizes).number() ? call.integers(1) : std::nullopt) {
     for (std::size_t i = 0; i < numbers->size(); ++i) {
       const std::int64_t index = (*numbers)[i];
@@ -57,8 +64,7 @@ void check_element_indices(Call& call) {
   const Dims indices = call.require_rank(1, data->size());
   if (call.in(1).count().is(0)) return;
   for (std::size_t other = 0; other < data->size(); ++other) {
-    if (other == axis || !indices[other].number() || !(*data)[other].number() ||
-        is_at_most(indices[other], (*data)[other]))
+    if (other == axis || call.fits(indices[other], (*data)[other], "has {0} indices on an axis where {2} has {1}"))
       continue;
     throw call
         .fault(FaultKind::shape, "the indices of {}, of shape {}, are larger on axis {} than its data, of shape {}",
@@ -180,7 +186,7 @@ void shapes::top_k(Call& call) {
   if (!call.shape(0)) return;
   std::vector<Expr> dims = to_vector(*call.shape(0));
   Expr& size = dims[call.require_axis(call.integer("axis"), dims.size())];
-  if (k.number() && (k.number() < 0 || is_at_most(size, k - 1))) {
+  if (is_at_most(k, -1) || !call.fits(k, size, "takes the top {0} of {1} elements")) {
     throw call.fault(FaultKind::index, "{} is asked for the top {} of {} elements", call.node(), k, size)
         .help("keep `k` between 1 and the size of the axis");
   }
@@ -191,15 +197,15 @@ void shapes::top_k(Call& call) {
 
 void shapes::non_zero(Call& call) {
   const std::size_t rank = call.in(0).rank().value_or(0);
-  call.set_shape(0, {rank == 0 ? Expr() : Expr(static_cast<std::int64_t>(rank)), {}});
+  call.set_shape(0, {rank == 0 ? Expr() : Expr(static_cast<std::int64_t>(rank)), call.counted_size()});
 }
 
 void shapes::compress(Call& call) {
   if (!call.given("axis")) {
-    call.set_shape(0, unknown_dims(1));
+    call.set_shape(0, {call.counted_size()});
   } else if (call.shape(0)) {
     std::vector<Expr> dims = to_vector(*call.shape(0));
-    dims[call.require_axis(call.integer("axis"), dims.size())] = {};
+    dims[call.require_axis(call.integer("axis"), dims.size())] = call.counted_size();
     call.set_shape(0, dims);
   }
 }

@@ -71,12 +71,14 @@ std::vector<Expr> given_parts(Call& call, const List& sizes, const Expr& whole) 
   return to_vector(*sizes.values);
 }
 
-std::vector<Expr> equal_parts(const Call& call, const Expr& whole) {
+std::vector<Expr> equal_parts(Call& call, const Expr& whole) {
   const auto count = static_cast<std::int64_t>(call.output_count());
   const bool may_be_uneven = call.version() >= 18;
   std::vector parts(call.output_count(), may_be_uneven ? ceil_div(whole, count) : floor_div(whole, count));
   const Expr last = whole - parts.front() * (count - 1);
-  if (may_be_uneven ? is_at_most(last, -1) : last.number() && !last.is(parts.front())) {
+  if (may_be_uneven
+          ? !call.fits(parts.front() * (count - 1), whole, "puts {0} elements into its first parts, of {1} in all")
+          : !call.divides(count, whole)) {
     throw call
         .fault(FaultKind::shape, "{} cannot split an axis of size {} into {} equal parts", call.node(), whole, count)
         .help("give the size of each part in `split`");

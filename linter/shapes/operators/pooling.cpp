@@ -1,5 +1,7 @@
 // Pools, and MaxUnpool.
 
+#include <tuple>
+
 #include "linter/shapes/operators/shared_checks.h"
 #include "linter/shapes/operators/window.h"
 
@@ -15,17 +17,27 @@ Expr positions_rounded_up(const Window& window, std::size_t axis, const Expr& si
   return ceil_div(size + (window.pad_before(axis) + kept), stride);
 }
 
-Expr pooled_size(const Call& call, const Window& window, std::size_t axis, const Expr& size) {
+Expr pooled_size(Call& call, const Window& window, std::size_t axis, const Expr& size) {
   const Expr kernel = window.kernel()[axis];
   // ONNX Runtime pads as if there were no dilation, so its result is not the specification's.
   if (window.pads_to_same()) return window.dilation(axis) == 1 ? window.positions(axis, size, kernel) : Expr();
   const bool rounds_up = call.integer("ceil_mode") == 1;
+  const Expr stride = window.stride(axis);
   const Expr slack = window.slack(axis, size, kernel);
-  if (is_at_most(slack, rounds_up ? -window.stride(axis) : -1)) {
-    // It rounds toward zero, and fails only when the size comes out negative.
-    throw window.does_not_fit(axis, size, kernel).tolerated(!is_at_most(slack, Expr(window.stride(axis)) * -2));
+  // It rounds toward zero, so a kernel that overhangs by less than its stride has one position. Beyond that the result
+  // is empty, and it fails only when the size comes out negative.
+  if (is_at_most(slack, rounds_up ? 0 - stride : -1)) {
+    Fault fault = window.does_not_fit(axis, size, kernel).tolerated(!is_at_most(slack, stride * -2));
+    if (fault.is_certain || !call.follows_runtime()) throw std::move(fault);
+    call.report(std::move(fault));
+    return slack.number() ? ceil_div(slack, stride) + 1 : Expr();
   }
-  return rounds_up ? positions_rounded_up(window, axis, size) : window.positions(axis, size, kernel);
+  std::ignore = call.fits(window.extent(axis, kernel) - stride + 1, size + window.padding(axis), kernel_need);
+  if (rounds_up) return positions_rounded_up(window, axis, size);
+  const Expr count = floor_div(slack + stride, stride);
+  if (stride.is(1) || is_at_most(1, count)) return count;
+  call.note_runtime_differs();
+  return call.follows_runtime() ? max(count, 1) : count;
 }
 
 // The rank of the input, or failing that, what `kernel_shape` implies.

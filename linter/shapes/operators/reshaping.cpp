@@ -47,8 +47,7 @@ std::optional<std::size_t> read_target(const Call& call, Dims target, std::vecto
 
 Expr divide_axis(Call& call, std::int64_t axis, const Expr& divisor, std::string_view what) {
   const Expr size = call.dim(0, axis);
-  const Expr quotient = floor_div(size, divisor);
-  if (!size.number() || (quotient * divisor).is(size)) return quotient;
+  if (call.divides(divisor, size)) return floor_div(size, divisor);
   throw call
       .fault(FaultKind::shape, "{} needs axis {} of {} to be a multiple of {} ({}), but its shape is {}", call.node(),
              axis, call.name(0), divisor, what, shape_text(*call.shape(0)))
@@ -74,7 +73,8 @@ void shapes::reshape(Call& call) {
     dims[*free_axis] = 1;
     const Expr others = product(dims);
     dims[*free_axis] = floor_div(count, others);
-    const bool has_remainder = dims[*free_axis].number() && !call.unify(dims[*free_axis] * others, count);
+    const bool has_remainder =
+        dims[*free_axis].number() ? !call.unify(dims[*free_axis] * others, count) : !call.divides(others, count);
     if (has_remainder || (others.is(0) && differ(count, 0))) {
       throw wrong_count(call, *target.values, fmt::format(", since {} does not divide {}", others, count));
     }

@@ -110,7 +110,7 @@ void shapes::suppress_overlaps(Call& call) {
         .help("pass the overlap as a fraction; the score threshold is the next input")
         .tolerated(!is_at_most(1, call.scalar(2)));
   }
-  call.set_shape(0, {Expr(), 3});
+  call.set_shape(0, {call.counted_size(), 3});
 }
 
 }  // namespace onnxlint

@@ -118,7 +118,7 @@ void shapes::short_time_fourier(Call& call) {
   frame = call.require_dim(2, 0, frame, "the frame length");
   const Expr samples = call.dim(0, 1);
   if (!call.has(2) && !call.has(3)) frame = samples;
-  if (is_at_most(samples + 1, frame)) {
+  if (!call.fits(frame, samples, "needs {0} samples for a frame, and gets {1}")) {
     throw call
         .fault(FaultKind::shape, "a frame of {} has {} samples, but {} has only {}", call.node(), frame, call.name(0),
                samples)

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "linter/shapes/call.h"
 #include "linter/shapes/operators/layout.h"
@@ -86,6 +87,23 @@ std::optional<std::vector<std::size_t>> padded_axes(const Call& call, std::size_
   return tolerating_if(true, [&] { return sliced_axes(call, axes, rank, rank); });
 }
 
+// The specification lets a reflection wrap around. ONNX Runtime refuses that since 1.25, so with fixed sizes it is for
+// a target to say.
+void check_reflection(Call& call, std::size_t axis, const Expr& before, const Expr& after) {
+  const Expr size = call.dim(0, static_cast<std::int64_t>(axis)) + min(before, 0) + min(after, 0);
+  const Expr reach = max(before, after);
+  if (is_at_most(reach, 0) || call.fits(reach + 1, size, "needs a size of {0} to reflect, and gets {1}") ||
+      !call.is_at_given_sizes()) {
+    return;
+  }
+  throw call
+      .fault(FaultKind::shape, "{} reflects {} of axis {} of {}, whose shape is {}", call.node(),
+             reach.is(1) ? "1 element" : fmt::format("{} elements", reach), axis, call.name(0),
+             shape_text(*call.shape(0)))
+      .note("ONNX Runtime, from 1.25 on, reflects only by less than the size of the axis")
+      .help("use a larger input, or pad with a constant");
+}
+
 }  // namespace
 
 void shapes::slice(Call& call) {
@@ -118,6 +136,11 @@ void shapes::slice(Call& call) {
     const std::size_t axis = (*chosen)[i];
     const Expr step = steps.is_given ? entry(steps, i) : 1;
     const Stretch stretch = stretch_of(dims[axis], entry(starts, i), entry(ends, i), step);
+    if (const Extremes* whole = call.in(0).extremes; whole && whole->counts_up && chosen->size() == 1 && step.is(1) &&
+                                                     dims[axis].is(call.in(0).count()) && stretch.length.is_known()) {
+      const Expr first = whole->least + stretch.start;
+      call.out(0).extremes = &call.arena().make(Extremes{first, first + stretch.length - 1, true});
+    }
     dims[axis] = stretch.length;
     if (!stretch.start.number() || !stretch.length.number() || !step.number()) values.reset();
     if (!values || values->empty() || stretch.length.is(0)) continue;
@@ -146,8 +169,15 @@ void shapes::pad(Call& call) {
   }
   for (std::size_t i = 0; axes && i < axes->size(); ++i) {
     Expr& size = dims[(*axes)[i]];
-    size = pads.values ? size + (*pads.values)[i] + (*pads.values)[i + axes->size()] : Expr();
-    if (!is_at_most(size, -1)) continue;
+    if (!pads.values) {
+      size = {};
+      continue;
+    }
+    const Expr before = (*pads.values)[i];
+    const Expr after = (*pads.values)[i + axes->size()];
+    if (call.string("mode") == "reflect") check_reflection(call, (*axes)[i], before, after);
+    const Expr whole = std::exchange(size, size + before + after);
+    if (call.fits(0 - before - after, whole, "cuts {0} elements from an axis of {1}")) continue;
     throw call.fault(FaultKind::shape, "the pads {} of {} cut more from axis {} than {}, of shape {}, has",
                      shape_text(*pads.values), call.node(), (*axes)[i], call.name(0), shape_text(*input));
   }

@@ -54,7 +54,7 @@ std::span<const std::int64_t> spatial_attribute(const Call& call, std::string_vi
   return values;
 }
 
-Window::Window(const Call& call, std::optional<std::size_t> axes)
+Window::Window(Call& call, std::optional<std::size_t> axes)
     : call_(call),
       kernel_(spatial_attribute(call, "kernel_shape", axes, 1)),
       strides_(spatial_attribute(call, "strides", axes, 1)),
@@ -76,9 +76,9 @@ Expr Window::slack(std::size_t axis, const Expr& size, const Expr& kernel_size) 
 
 Expr Window::positions(std::size_t axis, const Expr& size, const Expr& kernel_size) const {
   if (pads_to_same()) return ceil_div(size, stride(axis));
-  const Expr count = floor_div(size + (padding(axis) - extent(axis, kernel_size) + stride(axis)), stride(axis));
-  if (is_at_most(count, 0)) throw does_not_fit(axis, size, kernel_size);
-  return count;
+  if (!call_.fits(extent(axis, kernel_size), size + padding(axis), kernel_need))
+    throw does_not_fit(axis, size, kernel_size);
+  return floor_div(slack(axis, size, kernel_size) + stride(axis), stride(axis));
 }
 
 Fault Window::does_not_fit(std::size_t axis, const Expr& size, const Expr& kernel_size) const {

@@ -34,11 +34,13 @@ struct Image {
   }
 };
 
+inline constexpr std::string_view kernel_need = "needs a size of {0} for its kernel, and gets {1}";
+
 /// The attributes `kernel_shape`, `strides`, `dilations`, `pads` and `auto_pad`, checked.
 class Window {
  public:
   /// `axes` is the number of spatial axes, if that is known.
-  Window(const Call& call, std::optional<std::size_t> axes);
+  Window(Call& call, std::optional<std::size_t> axes);
 
   /// Empty if the node has no `kernel_shape`.
   [[nodiscard]] std::span<const std::int64_t> kernel() const { return kernel_; }
@@ -67,7 +69,7 @@ class Window {
   [[nodiscard]] Fault padded_twice() const;
 
  private:
-  const Call& call_;
+  Call& call_;
   std::span<const std::int64_t> kernel_;
   std::span<const std::int64_t> strides_;
   std::span<const std::int64_t> dilations_;

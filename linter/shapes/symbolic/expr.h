@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "linter/text/formatting.h"
@@ -31,6 +32,8 @@ class Expr {
   [[nodiscard]] bool is(const Expr& other) const {
     return known_ && other.known_ && sum_ == other.sum_ && constant_ == other.constant_;
   }
+  /// A key for containers, which known expressions share if and only if they are equal.
+  [[nodiscard]] std::pair<const Sum*, std::int64_t> identity() const { return {sum_, constant_}; }
 
  private:
   friend class Symbols;

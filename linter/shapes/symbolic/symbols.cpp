@@ -13,6 +13,8 @@ constexpr std::size_t longest_expression = 200;
 
 double product(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
 
+}  // namespace
+
 Interval operator+(Interval a, Interval b) { return {a.low + b.low, a.high + b.high}; }
 
 Interval operator*(Interval a, Interval b) {
@@ -32,8 +34,6 @@ Interval compound_bounds(Atom::Kind kind, Interval a, Interval b) {
   return {std::floor(a.low / (a.low < 0 ? least_divisor : most_divisor)),
           a.high < 0 ? -1 : std::floor(a.high / least_divisor)};
 }
-
-}  // namespace
 
 Polynomial::Polynomial(const Expr& expr) {
   terms.reserve(4);

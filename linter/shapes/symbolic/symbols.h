@@ -41,6 +41,12 @@ struct Atom {
   Traits traits;
 };
 
+Interval exactly(std::int64_t number);
+Interval operator+(Interval a, Interval b);
+Interval operator*(Interval a, Interval b);
+/// Of `floor_div`, `min` or `max`.
+Interval compound_bounds(Atom::Kind kind, Interval a, Interval b);
+
 struct Term {
   static constexpr std::size_t highest_degree = 6;
 

@@ -89,8 +89,8 @@ class FreedModel {
 
 }  // namespace
 
-void offer_free_reshapes(Report& report, const Pin& pin, Context& context) {
-  const std::optional<FreedReshape> first = freed_reshape(*pin.node, context.get<Inference>());
+void offer_free_reshapes(Report& report, const Node& pinning, Context& context) {
+  const std::optional<FreedReshape> first = freed_reshape(pinning, context.get<Inference>());
   if (!first) return;
   const auto& freed = context.get<FreedModel>();
   const std::span<const FreedReshape> reshapes = freed.reshapes_of(first->dimension);
@@ -105,7 +105,7 @@ void offer_free_reshapes(Report& report, const Pin& pin, Context& context) {
   const std::string others =
       reshapes.size() == 1 ? "" : fmt::format(", and free {}", count_of(reshapes.size() - 1, "more `Reshape` node"));
   report.unsafe_fix(
-      fmt::format("give {} the target {}{}; sizes that failed now run", *pin.node, list_text(first->target), others),
+      fmt::format("give {} the target {}{}; sizes that failed now run", pinning, list_text(first->target), others),
       free_all);
 }
 

@@ -107,7 +107,7 @@ SampleFlow::SampleFlow(const Graph& graph, const Definitions& definitions, const
     if (input.type && input.type->shape && !inference.of(input.value).shape) is_faulty_ = true;
   }
   const auto bind = [&](const Expr& symbol) { bound_.insert(in_words(symbol)); };
-  for (const Pin& pin : inference.pins()) std::ranges::for_each(symbols_in(pin.dynamic), bind);
+  for (const Condition& each : inference.conditions()) std::ranges::for_each(symbols_in(each.pinned()), bind);
   for (const Node& node : graph.nodes) {
     for (const Value* captured : node.captures) {
       for_each_symbol(inference.of(captured).shape, bind);

@@ -95,8 +95,14 @@ void require_multiple(const Call& call, const Expr& size, const Expr& factor, st
       .help("check the node's attributes against the layer, or keep this layer in standard operators");
 }
 
-void require_values_within(const Call& call, std::size_t input, const Expr& least, const Expr& most,
-                           std::string_view what) {
+void require_values_within(Call& call, std::size_t input, const Expr& least, const Expr& most, std::string_view what) {
+  const Expr highest = call.in(input).extremes ? call.in(input).extremes->most : call.scalar(input);
+  if (!call.in(input).constant && !call.fits(highest, most, "is given {0} in {2}, and takes none above {1}", input)) {
+    throw call
+        .fault(FaultKind::index, "{} is given the {} {} in {}, but takes none above {}", call.node(), what, highest,
+               role(call, input), most)
+        .help("shorten the sequences, or build the model for the longest");
+  }
   for (const std::int64_t value : call.integers(input).value_or(std::vector<std::int64_t>())) {
     const bool is_low = is_at_most(Expr(value) + 1, least, Sizes::may_be_zero);
     if (!is_low && !is_at_most(most + 1, value, Sizes::may_be_zero)) continue;

@@ -29,8 +29,7 @@ void require_count(const Call& call, std::size_t input, const Expr& count, std::
 /// `what` names the size: "head size".
 void require_multiple(const Call& call, const Expr& size, const Expr& factor, std::string_view what);
 /// Of the elements that the file itself gives. `what` names one: "position".
-void require_values_within(const Call& call, std::size_t input, const Expr& least, const Expr& most,
-                           std::string_view what);
+void require_values_within(Call& call, std::size_t input, const Expr& least, const Expr& most, std::string_view what);
 
 std::int64_t require_among(const Call& call, std::string_view attribute, std::initializer_list<std::int64_t> allowed,
                            std::int64_t fallback = 0);

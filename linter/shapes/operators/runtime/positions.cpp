@@ -6,8 +6,8 @@
 namespace onnxlint {
 namespace {
 
-void require_positions(const Call& call, std::size_t table, const Expr& tokens) {
-  if (!tokens.number() || !is_at_most(call.dim(table, 0) + 1, tokens)) return;
+void require_positions(Call& call, std::size_t table, const Expr& tokens) {
+  if (call.fits(tokens, call.dim(table, 0), "needs {0} positions in {2}, which has {1}", table)) return;
   throw call
       .fault(FaultKind::shape, "{} is given {} tokens, but {} has only {} positions", call.node(), tokens,
              call.name(table), call.dim(table, 0))

@@ -36,7 +36,7 @@ void shapes::unfold(Call& call) {
   if (!call.shape(0)) return;
   std::vector<Expr> dims = to_vector(*call.shape(0));
   const std::size_t axis = call.require_axis(call.integer("dim"), dims.size(), "`dim`");
-  if (is_at_most(dims[axis] + 1, size)) {
+  if (!call.fits(size, dims[axis], "cuts slices of {0} from an axis of {1}")) {
     throw call.fault(FaultKind::shape, "{} cuts slices of {} from an axis of size {}", call.node(), size, dims[axis])
         .help("use a smaller `size`, or another `dim`");
   }

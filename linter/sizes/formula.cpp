@@ -1,4 +1,4 @@
-#include "linter/interface/formula.h"
+#include "linter/sizes/formula.h"
 
 #include <set>
 

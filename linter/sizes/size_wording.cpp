@@ -1,0 +1,93 @@
+#include "linter/sizes/size_wording.h"
+
+#include "linter/model/wording.h"
+#include "linter/shapes/input_sizes.h"
+#include "linter/sizes/size_law.h"
+#include "linter/text/mapped.h"
+
+namespace onnxlint {
+namespace {
+
+constexpr std::size_t longest_formula_shown = 48;
+
+std::string side_text(const Expr& side) { return side.number() ? in_words(side) : quote(in_words(side)); }
+
+}  // namespace
+
+std::string point_text(const AcceptedSizes& sizes, const Point& point, std::span<const std::size_t> axes) {
+  return listed(
+      mapped(axes, [&](std::size_t axis) { return fmt::format("{} is {}", quote(sizes.name_of(axis)), point[axis]); }));
+}
+
+std::string refusal_text(const Demand& demand, const Point& point) {
+  const Condition& condition = *demand.condition;
+  const Node& node = *condition.node;
+  const std::int64_t left = demand.constraint.left.at(point).value_or(0);
+  const std::int64_t right = demand.constraint.right.at(point).value_or(0);
+  switch (condition.relation) {
+    case Relation::equal:
+      return fmt::format("{} needs the sizes {} and {} to be equal", node, left, right);
+    case Relation::broadcast:
+      return fmt::format("{} cannot broadcast the sizes {} and {}", node, left, right);
+    case Relation::multiple:
+      return fmt::format("{} cannot divide {} into parts of {}", node, left, right);
+    default:
+      if (condition.need.empty()) return fmt::format("an `If` takes the branch after which {} fails", node);
+      const Value* input = node.input(condition.input.value_or(0));
+      return fmt::format(
+          "{} {}", node,
+          fmt::format(fmt::runtime(condition.need), left, right, input ? in_words(*input) : "its input"));
+  }
+}
+
+std::string example_text(const AcceptedSizes& sizes, const Scenario& scenario, std::size_t axis, const Limit& limit) {
+  Point point = limit.others.empty() ? scenario.region.corner() : limit.others;
+  const std::int64_t least = SizeLaw(scenario.region.sizes[axis]).least;
+  point[axis] = limit.refused.at_least(least).value_or(limit.refused.at_most(least).value_or(1));
+  return fmt::format("if {}, {}", point_text(sizes, point, limit.demand.constraint.axes()),
+                     refusal_text(limit.demand, point));
+}
+
+std::string link_text(const AcceptedSizes& sizes, const Link& link) {
+  const Condition& condition = *link.demand.condition;
+  const auto names = mapped(link.demand.constraint.axes(), [&](std::size_t axis) { return sizes.name_of(axis); });
+  if (link.kind == Link::Kind::bounded_sum)
+    return fmt::format("{} must be at most {}", listed(mapped(names, quote), "plus"), link.most);
+  const bool is_swapped = condition.left.number() ||
+                          (link.kind == Link::Kind::tie && sizes.formula_of(condition.right).lone_axis() == link.tied);
+  const std::string subject = side_text(is_swapped ? condition.right : condition.left);
+  const std::string other = side_text(is_swapped ? condition.left : condition.right);
+  if (subject.size() + other.size() > 2 * longest_formula_shown || condition.guard.is_symbolic())
+    return listed(mapped(names, quote)) + (names.size() == 1 ? " runs at some sizes only" : " must suit each other");
+  switch (condition.relation) {
+    case Relation::equal:
+      return fmt::format("{} must equal {}", subject, other);
+    case Relation::broadcast:
+      return fmt::format("{} must equal {}, unless one is 1", subject, other);
+    case Relation::multiple:
+      return fmt::format("{} must {} {}", subject, is_swapped ? "divide" : "be a multiple of", other);
+    default:
+      return fmt::format("{} must be at {} {}", subject, is_swapped ? "least" : "most", other);
+  }
+}
+
+std::vector<std::string> unmet_laws(const AcceptedSizes& sizes, const Graph& graph, const GivenSizes& given) {
+  std::vector<std::string> laws;
+  for (std::size_t axis = 0; axis < sizes.symbols().size(); ++axis) {
+    const InputSymbol& symbol = sizes.symbols()[axis];
+    const std::optional<std::int64_t> size = given_size(graph, given, *symbol.input, symbol.axis);
+    const SizeSet accepted = sizes.sizes_of(axis);
+    if (!size || accepted.is_everything() || accepted.has(*size)) continue;
+    const SizeLaw law(accepted);
+    laws.push_back(fmt::format("{} must be {}", quote(sizes.name_of(axis)), law));
+    if (law.step == 1) continue;
+    std::vector<std::string> nearest;
+    for (const auto near : {accepted.at_most(*size), accepted.at_least(*size)}) {
+      if (near) nearest.push_back(std::to_string(*near));
+    }
+    laws.back() += fmt::format(": use {}", listed(nearest, "or"));
+  }
+  return laws;
+}
+
+}  // namespace onnxlint

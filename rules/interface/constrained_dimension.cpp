@@ -1,0 +1,222 @@
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "linter/engine/context.h"
+#include "linter/sizes/size_law.h"
+#include "linter/sizes/size_wording.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/spelling.h"
+#include "rules/interface/sizes/dimension.h"
+#include "rules/interface/sizes/stated_sizes.h"
+#include "rules/listing.h"
+
+namespace onnxlint::rules::constrained_dimension {
+namespace {
+
+constexpr std::size_t most_ties_shown = 4;
+
+// Converters number the dimensions that have no name.
+bool is_named_by_author(const InputSymbol& symbol) {
+  return symbol.is_named && !in_words(symbol.symbol).starts_with("unk__");
+}
+
+bool is_batch(const InputSymbol& symbol, const Limit& limit) {
+  const std::string name = lower_case(in_words(symbol.symbol));
+  if (is_named_by_author(symbol)) return contains(name, "batch") || (symbol.axis == 0 && (name == "b" || name == "bs"));
+  // Without a name, only what a flattening makes of a first axis tells.
+  return symbol.axis == 0 && symbol.input->type->shape->size() > 2 &&
+         limit.demand.constraint.relation == Relation::multiple;
+}
+
+// The limit that sets the most telling part of the law: its end, its step, or else its start.
+const Limit& chief_limit(const Restriction& restriction) {
+  if (restriction.is_only_empty) return *restriction.scenario->axes[restriction.axis].conflict;
+  const std::vector<Limit>& limits = restriction.limits();
+  const auto weight = [](const Limit& limit) {
+    return std::tuple(-limit.allowed.greatest().value_or(SizeSet::horizon), SizeLaw(limit.allowed).step > 1,
+                      limit.allowed.stretches.back().period() > 1 ? 0 : SizeLaw(limit.allowed).least);
+  };
+  return *std::ranges::max_element(limits, {}, weight);
+}
+
+std::string advice_for(const SizeLaw& law, const std::string& name, const Condition& chief, Context& context) {
+  std::vector<std::string> steps;
+  if (law.step > 1) {
+    const std::int64_t remainder = law.remainders.front();
+    const std::string shortfall = remainder == 0 ? "-n" : fmt::format("({} - n)", remainder);
+    steps.push_back(fmt::format("pad {} of size `n` by `{} % {}`", name, shortfall, law.step));
+    if (law.least > law.step) steps.back() += fmt::format(", to at least {},", law.least);
+    steps.back() += " before the call, and crop the result";
+  } else if (law.least > 1) {
+    steps.push_back(fmt::format("pad {} to at least {} before the call", name, law.least));
+  }
+  if (law.most) steps.push_back(fmt::format("cut or split longer inputs to {}", *law.most));
+  std::string_view in_model;
+  if (law.most && law.step == 1) {
+    in_model = ". If the model was trained for more, the table was cut to the example's length during export";
+  } else if (law.step > 1 && chief.relation != Relation::multiple) {
+    in_model = context.choose(
+        {.pytorch = ". To take any size, do so inside `forward`, or resize to `skip.shape[2:]` and not by a factor",
+         .otherwise = ". To take any size, do so inside the model"});
+  }
+  return fmt::format("{}{}", separated(steps, "; "), in_model);
+}
+
+// Axes that one node limits alike, as it does height and width, share a finding.
+void report_restrictions(Context& context, const std::vector<const Restriction*>& alike, const std::string& law) {
+  const auto& accepted = context.get<AcceptedSizes>();
+  const Restriction& first = *alike.front();
+  const Limit& chief = chief_limit(first);
+  const Condition& condition = *chief.demand.condition;
+  const Dimension dimension(context, first.axis, condition);
+  const std::string names =
+      listed_as(alike, [&](const Restriction* each) { return quote(accepted.name_of(each->axis)); });
+  const auto is_on_input = [&](const Restriction* each) {
+    return carries(context.get<Inference>().of(dimension.input()), accepted.symbols()[each->axis].symbol);
+  };
+  Report report =
+      context.report(*condition.node, "{}{} must {}be {}{}{}", names,
+                     std::ranges::all_of(alike, is_on_input) ? fmt::format(" of input {}", dimension.input()) : "",
+                     alike.size() > 1 ? "each " : "", law, first.when.empty() ? "" : ", ", first.when);
+  report.subject(dimension.subject()).gist("{} must be {:?} {}", names, law, first.when);
+  note_limits(report, context, first);
+  dimension.mark_way(report);
+  if (first.when.empty() && !first.sizes().has(1) && is_batch(accepted.symbols()[first.axis], chief)) {
+    report.note("so a single sample does not run");
+    report.help(
+        "{}",
+        chief.demand.constraint.relation != Relation::multiple
+            ? "see whether the node was meant to work along another axis"
+            : context.choose(
+                  {.pytorch = "the `-1` stands for the batch, and the other sizes do not fit one sample: write "
+                              "`x.flatten(1)`, and size the next layer to match",
+                   .otherwise =
+                       "the `-1` stands for the batch, and the other sizes do not fit one sample: correct them"}));
+    return;
+  }
+  report.lower_to(Severity::note);
+  if (first.is_only_empty || first.sizes().count() == 1 || !first.when.empty()) {
+    report.help("pass only such sizes with that setting");
+  } else {
+    report.help("{}", advice_for(SizeLaw(first.sizes()), alike.size() > 1 ? "an axis" : names, condition, context));
+  }
+}
+
+void check_axes(Context& context) {
+  const std::vector<Restriction> restrictions = restrictions_of(context);
+  const StatedSizes stated(context);
+  std::map<std::tuple<std::uint32_t, std::string, std::string>, std::vector<const Restriction*>> groups;
+  for (const Restriction& restriction : restrictions) {
+    // Where a contract gives the sizes, `broken-contract` says all that matters.
+    if (restriction.pin || stated.of(restriction.axis)) continue;
+    const std::string law = restriction.is_only_empty ? "0" : in_words(SizeLaw(restriction.sizes()));
+    groups[{chief_limit(restriction).demand.condition->node->id, law, restriction.when}].push_back(&restriction);
+  }
+  for (const auto& [key, alike] : groups) report_restrictions(context, alike, std::get<1>(key));
+}
+
+void check_links(Context& context) {
+  const auto& accepted = context.get<AcceptedSizes>();
+  const auto is_named = [&](std::size_t axis) { return is_named_by_author(accepted.symbols()[axis]); };
+  std::map<std::string, std::size_t> scenarios_with;
+  for (const Scenario& scenario : accepted.scenarios()) {
+    for (const Link& link : scenario.links) ++scenarios_with[link_text(accepted, link)];
+  }
+  std::vector<std::pair<const Link*, std::string>> ties;
+  for (const Scenario& scenario : accepted.scenarios()) {
+    for (const Link& link : scenario.links) {
+      std::string text = link_text(accepted, link);
+      const std::size_t count = std::exchange(scenarios_with[text], 0);
+      const std::vector<std::size_t> axes = link.demand.constraint.axes();
+      if (count == 0 || link.demand.condition->pinned().is_known()) continue;
+      if (count < accepted.scenarios().size()) text += ", " + scenario.when;
+      if (link.kind == Link::Kind::tie) {
+        if (!accepted.is_declared(link) && std::ranges::all_of(axes, is_named))
+          ties.emplace_back(&link, std::move(text));
+        continue;
+      }
+      context.report(*link.demand.condition->node, "{}", text)
+          .note("if {}, {}", point_text(accepted, link.failure, axes), refusal_text(link.demand, link.failure))
+          .subject(accepted.name_of(axes.front()))
+          .gist("{:?}", text)
+          .lower_to(Severity::note)
+          .help("{}",
+                link.kind == Link::Kind::bounded_sum
+                    ? "stop, or drop the oldest positions, before they get there. If the model was trained for more, "
+                      "the table was cut to the example's length during export"
+                    : "pad the inputs to sizes that fit, and try them with `--shape`");
+    }
+  }
+  if (ties.empty()) return;
+  const Link& first = *ties.front().first;
+  Report report = context.report(*first.demand.condition->node, "{}", ties.front().second);
+  report.note("{} needs that", *first.demand.condition->node);
+  for (const auto& [link, text] : std::span(ties).subspan(1, std::min(ties.size() - 1, most_ties_shown)))
+    report.note("{}, for {}", text, *link->demand.condition->node);
+  if (ties.size() - 1 > most_ties_shown)
+    report.note("`onnxlint inspect` lists {}", count_of(ties.size() - 1 - most_ties_shown, "more relation"));
+  report.subject(accepted.name_of(first.tied))
+      .lower_to(Severity::note)
+      .help("say so in the declaration: give equal dimensions one name, and call a sum `a + b`");
+}
+
+// Only the data can tell whether there are enough.
+void check_counts(Context& context) {
+  const InferenceResults& results = context.get<Inference>().results();
+  std::set<const Node*> reported;
+  for (const Condition& condition : results.conditions.all()) {
+    if (condition.right.is_explicit()) continue;
+    const auto count =
+        std::ranges::find_if(results.counts, [&](const auto& each) { return each.first.is(condition.right); });
+    if (!reported.insert(count->second).second) continue;
+    context
+        .report(*condition.node, "{} runs only if {} finds at least {}", *condition.node, *count->second,
+                count_of(*condition.left.number(), "element"))
+        .note("how many it finds depends on the data, and the model fails on an input that gives fewer")
+        .lower_to(Severity::note)
+        .advise(
+            {.pytorch = "`min(k, x.shape[0])` is traced as a constant: compute it with tensors, as `torch.min` does",
+             .otherwise = "take no more than there are, with a `Min` of the two numbers"});
+  }
+}
+
+void check(const Model& /*model*/, Context& context) {
+  check_axes(context);
+  check_links(context);
+  check_counts(context);
+}
+
+}  // namespace
+
+extern const Rule rule{
+    .id = "constrained-dimension",
+    .category = Category::interface,
+    .severity = Severity::warning,
+    .manual =
+        {
+            .summary = "A dynamic dimension that works only from a minimum, up to a maximum, or in steps.",
+            .why =
+                "The model declares any size, and fails at some: a U-Net whose skip connections fit only at multiples "
+                "of 32, a convolution without padding on a short clip, a text longer than the table of positions. "
+                "The finding states the sizes that run, and the nodes that refuse the others. It also states what "
+                "the dimensions of several inputs must be to each other, unless their names say so.\n\n"
+                "Most such limits belong to the architecture, so this is a note. It is a warning if a batch cannot "
+                "be 1.",
+            .remedy =
+                "Pad or cut the inputs as the finding says. To hold later exports to the sizes that you use, state "
+                "them as `dims` in the model's contract.",
+            .quiet = "A dimension whose sizes a contract states, and limits behind an operator whose shapes are "
+                     "unknown. A dimension that a baked number forces to one size is left to `pinned-dimension`.",
+            .example = R"(<ir_version: 8, opset_import: ["" : 17]>
+g (float[batch,1,length] x) => (float[batch,1,length] y) <float[3] twice = {1, 1, 2}> {
+  half = MaxPool<kernel_shape = [2], strides = [2]>(x)
+  up = Resize(half, "", twice)
+  y = Add(x, up)
+})",
+        },
+    .check_model = check,
+};
+
+}  // namespace onnxlint::rules::constrained_dimension
