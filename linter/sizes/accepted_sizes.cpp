@@ -26,7 +26,7 @@ AcceptedSizes::AcceptedSizes(Analyses& analyses) : inference_(analyses.get<Infer
   const std::size_t axis_count = symbols().size();
   for (std::size_t axis = 0; axis < axis_count; ++axis) names_.add(name_of(axis), Formula::of_axis(axis));
   if (axis_count == 0 || !results.needs_course) {
-    scenarios_.emplace_back("", axis_count, demands_of(inference_.conditions()));
+    scenarios_.emplace_back("", axis_count, demands_of(inference_));
   } else if (!results.flag) {
     scenarios_.emplace_back("", axis_count, explore(analyses, false));
   } else {
@@ -38,12 +38,12 @@ AcceptedSizes::AcceptedSizes(Analyses& analyses) : inference_(analyses.get<Infer
   }
 }
 
-std::vector<Demand> AcceptedSizes::demands_of(std::span<const Condition> conditions) const {
+std::vector<Demand> AcceptedSizes::demands_of(const Inference& pass) const {
   std::vector<Demand> demands;
-  for (const Condition& condition : conditions) {
+  for (const Condition& condition : pass.conditions()) {
     Constraint constraint{condition.relation, formula_of(condition.left), formula_of(condition.right),
                           formula_of(condition.guard)};
-    if (constraint.is_known()) demands.push_back({&condition, std::move(constraint)});
+    if (constraint.is_known()) demands.push_back({&condition, std::move(constraint), &pass});
   }
   return demands;
 }
@@ -57,7 +57,7 @@ std::vector<Demand> AcceptedSizes::explore(Analyses& analyses, bool flag) {
   std::size_t courses = 0;
   for (; !pending.empty() && courses < most_courses; ++courses, pending.pop_front()) {
     const Inference& pass = passes_.emplace_back(analyses, Course{flag, pending.front()});
-    for (Demand& demand : demands_of(pass.conditions())) {
+    for (Demand& demand : demands_of(pass)) {
       courses_with[unguarded(demand.constraint)].insert(courses);
       found.push_back(std::move(demand));
     }

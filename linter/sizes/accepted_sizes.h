@@ -38,7 +38,7 @@ class AcceptedSizes {
   [[nodiscard]] GivenSizes given(const Point& point, std::span<const std::size_t> axes) const;
 
  private:
-  [[nodiscard]] std::vector<Demand> demands_of(std::span<const Condition> conditions) const;
+  [[nodiscard]] std::vector<Demand> demands_of(const Inference& pass) const;
   std::vector<Demand> explore(Analyses& analyses, bool flag);
   void find_fault(Analyses& analyses, const Scenario& scenario, std::size_t axis);
 

@@ -37,7 +37,7 @@ class Intersection {
     for (const Demand* demand : joint) {
       const Constraint constraint = demand->constraint.in_terms_of(region_.stand_ins);
       if (region_.relations.size() < most_relations && seen.insert(constraint).second)
-        join({demand->condition, constraint}, *demand);
+        join({demand->condition, constraint, demand->pass}, *demand);
     }
     std::ranges::for_each(scenario_.axes, drop_implied);
   }

@@ -8,10 +8,13 @@
 
 namespace onnxlint {
 
+class Inference;
+
 /// A node's condition, in the form that the solver takes.
 struct Demand {
   const Condition* condition = nullptr;
   Constraint constraint;
+  const Inference* pass = nullptr;  ///< The one that found it.
 };
 
 /// A demand that narrows the sizes of one axis.

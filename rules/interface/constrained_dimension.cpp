@@ -41,27 +41,42 @@ const Limit& chief_limit(const Restriction& restriction) {
   return *std::ranges::max_element(limits, {}, weight);
 }
 
-std::string advice_for(const SizeLaw& law, const std::string& name, const Condition& chief, Context& context) {
+// "`Slice` node `cut` of `positions`": what it is cut from is the more telling name.
+std::string maker_text(const Node* maker) {
+  const Value* source = has_trait(*maker, Trait::selects) ? maker->input(0) : nullptr;
+  return source && source->is_initializer() ? fmt::format("{} of {}", *maker, *source) : in_words(*maker);
+}
+
+std::string advice_for_callers(const SizeLaw& law, const std::string& name, bool has_others) {
   std::vector<std::string> steps;
+  const std::string likewise = has_others ? ", and the others likewise," : "";
   if (law.step > 1) {
     const std::int64_t remainder = law.remainders.front();
-    const std::string shortfall = remainder == 0 ? "-n" : fmt::format("({} - n)", remainder);
-    steps.push_back(fmt::format("pad {} of size `n` by `{} % {}`", name, shortfall, law.step));
-    if (law.least > law.step) steps.back() += fmt::format(", to at least {},", law.least);
-    steps.back() += " before the call, and crop the result";
+    const std::string shortfall = remainder == 0 ? "-" + name : fmt::format("({} - {})", remainder, name);
+    steps.push_back(fmt::format("pad {} by {}{}{} before the call, and crop the result", quote(name),
+                                quote(fmt::format("{} % {}", shortfall, law.step)),
+                                law.least > law.step ? fmt::format(" and to at least {}", law.least) : "", likewise));
   } else if (law.least > 1) {
-    steps.push_back(fmt::format("pad {} to at least {} before the call", name, law.least));
+    steps.push_back(fmt::format("pad {} to at least {}{} before the call", quote(name), law.least, likewise));
   }
   if (law.most) steps.push_back(fmt::format("cut or split longer inputs to {}", *law.most));
-  std::string_view in_model;
-  if (law.most && law.step == 1) {
-    in_model = ". If the model was trained for more, the table was cut to the example's length during export";
-  } else if (law.step > 1 && chief.relation != Relation::multiple) {
-    in_model = context.choose(
-        {.pytorch = ". To take any size, do so inside `forward`, or resize to `skip.shape[2:]` and not by a factor",
-         .otherwise = ". To take any size, do so inside the model"});
-  }
-  return fmt::format("{}{}", separated(steps, "; "), in_model);
+  return steps.empty() ? "pass only such sizes" : separated(steps, "; ");
+}
+
+constexpr std::string_view cut_table = ". If the model was trained for more, its table was cut short during export";
+
+std::string_view advice_for_exporters(const SizeLaw& law, const Demand& chief, std::span<const Node* const> makers,
+                                      Context& context) {
+  const auto is_made_by = [&](Trait traits) {
+    return std::ranges::any_of(makers, [&](const Node* maker) { return has_trait(*maker, traits); });
+  };
+  if (law.most && law.step == 1 && is_made_by(Trait::pools))
+    return ". If the pool was meant to cover the whole map, make it a global one";
+  if (law.most && (is_made_by(Trait::selects) || has_trait(*chief.condition->node, Trait::looks_up))) return cut_table;
+  if (law.step == 1) return "";
+  if (!is_made_by(Trait::resizes)) return ". To take any size, do so inside the model";
+  return context.choose({.pytorch = ". To take any size, interpolate to `size=skip.shape[2:]` and not by a factor",
+                         .otherwise = ". To take any size, resize to the size of the skip connection and not by a factor"});
 }
 
 // Axes that one node limits alike, as it does height and width, share a finding.
@@ -82,6 +97,8 @@ void report_restrictions(Context& context, const std::vector<const Restriction*>
                      alike.size() > 1 ? "each " : "", law, first.when.empty() ? "" : ", ", first.when);
   report.subject(dimension.subject()).gist("{} must be {:?} {}", names, law, first.when);
   note_limits(report, context, first);
+  const std::vector<const Node*> makers = condition.relation == Relation::at_most ? std::vector<const Node*>() : makers_of(chief.demand);
+  if (!makers.empty()) report.note("{} gets its sizes from {}", *condition.node, listed_as(makers, maker_text));
   dimension.mark_way(report);
   if (first.when.empty() && !first.sizes().has(1) && is_batch(accepted.symbols()[first.axis], chief)) {
     report.note("so a single sample does not run");
@@ -97,11 +114,23 @@ void report_restrictions(Context& context, const std::vector<const Restriction*>
     return;
   }
   report.lower_to(Severity::note);
-  if (first.is_only_empty || first.sizes().count() == 1 || !first.when.empty()) {
-    report.help("pass only such sizes with that setting");
+  if (first.is_only_empty || first.sizes().count() == 1) {
+    report.help("pass only that size with that setting");
   } else {
-    report.help("{}", advice_for(SizeLaw(first.sizes()), alike.size() > 1 ? "an axis" : names, condition, context));
+    const SizeLaw sizes(first.sizes());
+    report.help("{}{}", advice_for_callers(sizes, accepted.name_of(first.axis), alike.size() > 1),
+                advice_for_exporters(sizes, chief.demand, makers, context));
   }
+}
+
+// `past` is at most 1023 because `past+seq` is at most 1024.
+bool follows_from_sum(const Restriction& restriction) {
+  const auto has_sum = [&](const Limit& limit) {
+    return std::ranges::any_of(restriction.scenario->links, [&](const Link& link) {
+      return link.kind == Link::Kind::bounded_sum && link.demand.condition->node == limit.demand.condition->node;
+    });
+  };
+  return !restriction.is_only_empty && std::ranges::all_of(restriction.limits(), has_sum);
 }
 
 void check_axes(Context& context) {
@@ -110,7 +139,7 @@ void check_axes(Context& context) {
   std::map<std::tuple<std::uint32_t, std::string, std::string>, std::vector<const Restriction*>> groups;
   for (const Restriction& restriction : restrictions) {
     // Where a contract gives the sizes, `broken-contract` says all that matters.
-    if (restriction.pin || stated.of(restriction.axis)) continue;
+    if (restriction.pin || stated.of(restriction.axis) || follows_from_sum(restriction)) continue;
     const std::string law = restriction.is_only_empty ? "0" : in_words(SizeLaw(restriction.sizes()));
     groups[{chief_limit(restriction).demand.condition->node->id, law, restriction.when}].push_back(&restriction);
   }

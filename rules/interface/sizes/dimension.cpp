@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "linter/sizes/size_wording.h"
 
@@ -40,6 +41,22 @@ std::vector<const Value*> way_to(const Condition& condition, const Expr& symbol,
     return way;
   }
   return {};
+}
+
+// Follows a size back through the nodes that pass it on.
+const Node* maker_of(const Expr& size, const Node& reader, const Inference& pass) {
+  const auto holds_it = [&](const Value* value) {
+    const auto is_it = [&](const Expr& other) { return other.is(size); };
+    return std::ranges::any_of(pass.of(value).shape.value_or(Dims()), is_it) ||
+           std::ranges::any_of(pass.of(value).values.value_or(Dims()), is_it);
+  };
+  std::unordered_set<const Node*> seen;
+  for (const Node* node = &reader; node && seen.insert(node).second;) {
+    const auto source = std::ranges::find_if(node->inputs, holds_it);
+    if (source == node->inputs.end()) return node == &reader ? nullptr : node;
+    node = (*source)->producer;
+  }
+  return nullptr;
 }
 
 const Limit* pin_of(const Restriction& restriction, const std::optional<Flag>& flag) {
@@ -126,6 +143,15 @@ void Dimension::mark_way(Report& report) const {
   }
   nodes.push_back(&node_);
   report.trail(nodes);
+}
+
+std::vector<const Node*> makers_of(const Demand& demand) {
+  std::vector<const Node*> makers;
+  for (const Expr& side : {demand.condition->left, demand.condition->right}) {
+    const Node* maker = side.is_symbolic() ? maker_of(side, *demand.condition->node, *demand.pass) : nullptr;
+    if (maker && std::ranges::count(makers, maker) == 0) makers.push_back(maker);
+  }
+  return makers;
 }
 
 void note_limits(Report& report, Context& context, const Restriction& restriction, const Limit* except) {
