@@ -117,8 +117,7 @@ Expr Declarations::input_symbol(const ValueInfo& input, const Dim& dim, std::siz
     results_.input_symbols[number - 1].is_shared = true;
     return results_.input_symbols[number - 1].symbol;
   }
-  const Expr symbol =
-      results_.symbols.symbol(is_named ? std::string(dim.name) : unnamed_axis(input.name, axis));
+  const Expr symbol = results_.symbols.symbol(is_named ? std::string(dim.name) : unnamed_axis(input.name, axis));
   results_.input_symbols.push_back({symbol, &input, axis, is_named});
   if (is_named) symbol_numbers_[dim.name] = results_.input_symbols.size();
   return symbol;

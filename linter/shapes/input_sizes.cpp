@@ -52,7 +52,8 @@ std::string dimensions_text(const Graph& graph) {
 
 void check_given_shape(const Graph& graph, const GivenSizes::Input& given) {
   const auto refuse = [&](const std::string& why) {
-    throw UserError(fmt::format("--shape {}={}: {}; {}", given.name, separated(given.sizes, ","), why, inputs_text(graph)));
+    throw UserError(
+        fmt::format("--shape {}={}: {}; {}", given.name, separated(given.sizes, ","), why, inputs_text(graph)));
   };
   const ValueInfo* input = input_called(graph, given.name);
   if (!input) refuse("the model has no input " + quote(given.name));

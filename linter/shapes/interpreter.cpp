@@ -115,7 +115,9 @@ std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Fa
     const bool is_passed = value->input && std::cmp_less(value->input - graph.inputs.data(), inputs.size());
     if (value->is_initializer() && !is_passed) store(*value, declarations_.of_initializer(*value));
   }
+  if (observer_) observer_->enter(graph, frames_.empty() ? nullptr : frames_.back().caller);
   for (const Node* node : schedule_.order(graph)) run_node(*node);
+  if (observer_) observer_->leave(graph);
   declarations_.check_further_entries(graph);
 
   --depth_;
@@ -153,6 +155,7 @@ void Interpreter::run_node(const Node& node) {
     }
     store(*node.outputs[i], facts);
   }
+  if (observer_) observer_->visit(call);
   outputs_.resize(first_output);
 }
 

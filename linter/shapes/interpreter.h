@@ -9,6 +9,7 @@
 
 #include "linter/shapes/declarations.h"
 #include "linter/shapes/fault_log.h"
+#include "linter/shapes/observer.h"
 #include "linter/shapes/operator_table.h"
 #include "linter/shapes/pin_log.h"
 #include "linter/shapes/results.h"
@@ -40,6 +41,7 @@ class Interpreter {
   /// Keeps a node that is known to be faulty away from libonnx, which might crash on it.
   void avoid(const Node& node) { avoided_.insert(&node); }
   void suppose(Supposition supposition) { supposition_ = std::move(supposition); }
+  void observe(Observer& observer) { observer_ = &observer; }
   void run();
 
  private:
@@ -76,6 +78,7 @@ class Interpreter {
   std::vector<const OperatorRule*> rules_;  // By operator id.
   std::unordered_set<const Node*> avoided_;
   Supposition supposition_;
+  Observer* observer_ = nullptr;
 
   std::vector<Facts> outputs_;  // A stack: each node being evaluated owns a stretch of it.
   std::vector<Frame> frames_;
