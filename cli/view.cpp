@@ -13,19 +13,25 @@
 namespace onnxlint::cli {
 namespace {
 
-// Each command's are in the order of its formats.
-constexpr std::array all_views{views::inspect_text, views::inspect_json, views::dump_text, views::dump_json,
-                               views::dump_listing};
-constexpr std::size_t first_dump = 2;
+struct ViewRequest {
+  bool is_dump = false;
+  std::size_t format = 0;
+  views::DumpStyle style;
+};
 
-constexpr ModelJob<std::size_t, std::string> view_job("view", [](const Subject& subject, const std::size_t& view) {
-  return all_views.at(view)(subject.model);
+// These are in the order of the formats.
+constexpr std::array inspect_views{views::inspect_text, views::inspect_json};
+constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing};
+
+constexpr ModelJob<ViewRequest, std::string> view_job("view", [](const Subject& subject, const ViewRequest& view) {
+  return view.is_dump ? dump_views.at(view.format)(subject.model, view.style)
+                      : inspect_views.at(view.format)(subject.model);
 });
 
-ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_views) {
+ExitCode run_view(CommandLine& line, ViewRequest view) {
   static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
-  std::size_t format = 0;
-  line.format(std::span(formats).first(end_of_views - first_view), format);
+  line.format(std::span(formats).first(view.is_dump ? dump_views.size() : inspect_views.size()), view.format);
+  if (view.is_dump) line.flag("--cost", "Show each node's multiply-accumulates and FLOPs", view.style.with_cost);
   ModelArguments arguments;
   add_plugin_options(line, arguments);
   add_size_options(line, arguments);
@@ -43,7 +49,7 @@ ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_
   const FoundInputs found = find_inputs(arguments.sources, run.config);
   if (!found.failures.empty()) throw UserError(found.failures.front());
 
-  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, first_view + format).front());
+  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
   const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
   if (!text) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
   print(*text);
@@ -54,7 +60,7 @@ ExitCode run_view(CommandLine& line, std::size_t first_view, std::size_t end_of_
 
 const JobKind& view_kind = view_job;
 
-ExitCode run_inspect(CommandLine& line) { return run_view(line, 0, first_dump); }
-ExitCode run_dump(CommandLine& line) { return run_view(line, first_dump, all_views.size()); }
+ExitCode run_inspect(CommandLine& line) { return run_view(line, {}); }
+ExitCode run_dump(CommandLine& line) { return run_view(line, {.is_dump = true}); }
 
 }  // namespace onnxlint::cli

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "linter/cost/parameters.h"
 #include "linter/model/wording.h"
 
 namespace onnxlint::views {
 
-Census::Census(const Model& model) {
+Census::Census(const Model& model) : parameters(ParameterCounts(model).total()) {
   std::vector<std::uint64_t> by_id(model.operators.size());
   for (const Graph* graph : model.graphs) {
     for (const Node& node : graph->nodes) ++by_id[node.op->id];
@@ -19,7 +20,6 @@ Census::Census(const Model& model) {
 
   for_each_tensor(model, [&](const Tensor& tensor, const Graph& /*graph*/, const Node* holder) {
     ++tensor_count;
-    parameters += tensor.element_count().value_or(0);
     tensor_bytes += tensor.stored_size();
     if (tensor.is_external) external_bytes += tensor.stored_size();
     largest.push_back({holder && holder->first_output() ? holder->first_output()->name : tensor.name, &tensor});

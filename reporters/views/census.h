@@ -24,7 +24,7 @@ struct Census {
   std::vector<OperatorCount> operators;  ///< The commonest first.
   std::vector<NamedTensor> largest;      ///< The largest first.
   std::uint64_t tensor_count = 0;        ///< Initializers, and tensors in attributes.
-  std::uint64_t parameters = 0;          ///< Their elements.
+  std::uint64_t parameters = 0;          ///< The numbers that they hold.
   std::uint64_t tensor_bytes = 0;
   std::uint64_t external_bytes = 0;
 };

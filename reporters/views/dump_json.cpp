@@ -1,3 +1,6 @@
+#include <optional>
+
+#include "reporters/views/cost_view.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/value_json.h"
 #include "reporters/views/views.h"
@@ -13,7 +16,8 @@ void write_value(JsonWriter& json, const Value* value, const Inference& inferenc
   json.object([&] { write_value_members(json, *value, inference); });
 }
 
-void write_nodes(JsonWriter& json, const Graph& graph, const Inference& inference) {
+void write_nodes(JsonWriter& json, const Graph& graph, const Inference& inference,
+                 const std::optional<NodeCosts>& costs) {
   json.objects(Layout::lines, graph.nodes, [&](const Node& node) {
     json.optional("name", shown(node.name));
     json.key("op_type").string(shown(node.op->type));
@@ -22,10 +26,12 @@ void write_nodes(JsonWriter& json, const Graph& graph, const Inference& inferenc
     json.key("outputs").array([&] {
       for (const Value* output : node.outputs) write_value(json, output, inference);
     });
+    if (costs) costs->write_members(json, node);
   });
 }
 
-void write_graph(JsonWriter& json, const Graph& graph, const Inference& inference) {
+void write_graph(JsonWriter& json, const Graph& graph, const Inference& inference,
+                 const std::optional<NodeCosts>& costs) {
   const auto write_side = [&](std::string_view key, std::span<const ValueInfo> entries) {
     json.key(key).array(Layout::lines, [&] {
       for (const ValueInfo& entry : entries) write_value(json, entry.value, inference);
@@ -39,18 +45,20 @@ void write_graph(JsonWriter& json, const Graph& graph, const Inference& inferenc
         if (value->is_initializer()) write_value(json, value, inference);
       }
     });
-    write_nodes(json.key("nodes"), graph, inference);
+    write_nodes(json.key("nodes"), graph, inference, costs);
     write_side("outputs", graph.outputs);
   });
 }
 
 }  // namespace
 
-std::string dump_json(const Model& model) {
+std::string dump_json(const Model& model, DumpStyle style) {
   Analyses analyses(model);
+  std::optional<NodeCosts> costs;
+  if (style.with_cost) costs.emplace(analyses.get<Cost>());
   return json_document([&](JsonWriter& json) {
     json.key("graphs").array(Layout::lines, [&] {
-      for (const Graph* graph : model.graphs) write_graph(json, *graph, inference_at_given_sizes(analyses));
+      for (const Graph* graph : model.graphs) write_graph(json, *graph, inference_at_given_sizes(analyses), costs);
     });
   });
 }

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "linter/analysis/printing.h"
 #include "linter/model/wording.h"
 #include "linter/text/json_writer.h"
 #include "linter/text/plain_text.h"
+#include "reporters/views/cost_view.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/views.h"
 
@@ -15,8 +17,13 @@ namespace {
 
 class TextDump {
  public:
-  explicit TextDump(const Model& model)
-      : model_(model), analyses_(model), inference_(inference_at_given_sizes(analyses_)), defining_lines_(model.value_count) {}
+  TextDump(const Model& model, DumpStyle style)
+      : model_(model),
+        analyses_(model),
+        inference_(inference_at_given_sizes(analyses_)),
+        defining_lines_(model.value_count) {
+    if (style.with_cost) costs_.emplace(analyses_.get<Cost>());
+  }
 
   Listing print() && {
     line("model ir_version {}", model_.ir_version.value_or(0));
@@ -100,7 +107,9 @@ class TextDump {
   }
 
   void print_node_line(const Node& node) {
-    line("{}{}{}", print_node(node, model_, inference_, false), node.name.empty() ? "" : "  # ", node.name);
+    const std::string cost = costs_ ? costs_->text(node) : "";
+    const std::string comment = fmt::format("{}{}{}", node.name, node.name.empty() || cost.empty() ? "" : ": ", cost);
+    line("{}{}{}", print_node(node, model_, inference_, false), comment.empty() ? "" : "  # ", comment);
     anchor(node.place);
     for (const Value* output : node.outputs) define(output);
     ++depth_;
@@ -120,6 +129,7 @@ class TextDump {
   const Model& model_;
   Analyses analyses_;
   const Inference& inference_;
+  std::optional<NodeCosts> costs_;
   Listing listing_;
   std::vector<std::size_t> defining_lines_;  ///< By value id; 0 for a value that nothing defines.
   std::size_t line_count_ = 0;
@@ -128,12 +138,12 @@ class TextDump {
 
 }  // namespace
 
-Listing list_model(const Model& model) { return TextDump(model).print(); }
+Listing list_model(const Model& model, DumpStyle style) { return TextDump(model, style).print(); }
 
-std::string dump_text(const Model& model) { return list_model(model).text; }
+std::string dump_text(const Model& model, DumpStyle style) { return list_model(model, style).text; }
 
-std::string dump_listing(const Model& model) {
-  Listing listing = list_model(model);
+std::string dump_listing(const Model& model, DumpStyle style) {
+  Listing listing = list_model(model, style);
   if (model.is_text) listing.anchors.clear();
   std::ranges::stable_sort(listing.anchors, {}, &Anchor::line);
 

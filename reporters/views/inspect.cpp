@@ -5,6 +5,7 @@
 #include "linter/text/mapped.h"
 #include "linter/text/plain_text.h"
 #include "reporters/views/census.h"
+#include "reporters/views/cost_view.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/table.h"
 #include "reporters/views/value_json.h"
@@ -12,10 +13,6 @@
 
 namespace onnxlint::views {
 namespace {
-
-std::string section(std::string_view title, std::vector<Row> rows) {
-  return rows.empty() ? "" : fmt::format("\n{}\n{}", title, table_text(std::move(rows), "  "));
-}
 
 std::vector<Row> overview(const Model& model, const Census& census) {
   const std::string opsets = separated(model.opsets, ", ", [](const OpsetImport& opset) {
@@ -98,7 +95,7 @@ std::string inspect_text(const Model& model) {
   return section("Model", overview(model, census)).substr(1) +
          section("Inputs", interface_rows(model.graph->inputs, true, inference_at_given_sizes(analyses))) +
          section("Outputs", interface_rows(model.graph->outputs, false, inference_at_given_sizes(analyses))) +
-         section("Operators", operators) + section("Largest tensors", tensors);
+         cost_sections(analyses.get<Cost>()) + section("Operators", operators) + section("Largest tensors", tensors);
 }
 
 std::string inspect_json(const Model& model) {
@@ -118,6 +115,7 @@ std::string inspect_json(const Model& model) {
     json.key("nodes").number(model.node_count);
     json.key("functions").number(model.functions.size());
     write_census(json, Census(model));
+    write_cost(json.key("cost"), analyses.get<Cost>());
   });
 }
 

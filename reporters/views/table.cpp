@@ -27,4 +27,8 @@ std::string table_text(std::vector<Row> rows, std::string_view indent) {
   return text;
 }
 
+std::string section(std::string_view title, std::vector<Row> rows) {
+  return rows.empty() ? "" : fmt::format("\n{}\n{}", title, table_text(std::move(rows), "  "));
+}
+
 }  // namespace onnxlint::views

@@ -10,15 +10,19 @@
 
 namespace onnxlint::views {
 
-/// The interface, opsets, producer, operator counts, parameter count and largest tensors.
+/// The interface, opsets, producer, cost, operator counts, parameter count and largest tensors.
 std::string inspect_text(const Model& model);
 std::string inspect_json(const Model& model);
 
+struct DumpStyle {
+  bool with_cost = false;
+};
+
 /// Every graph, a node a line, with inferred shapes and without weights.
-std::string dump_text(const Model& model);
-std::string dump_json(const Model& model);
+std::string dump_text(const Model& model, DumpStyle style = {});
+std::string dump_json(const Model& model, DumpStyle style = {});
 /// The lines of `dump_text` as JSON, each with the bytes that it stands for, by which an editor places findings.
-std::string dump_listing(const Model& model);
+std::string dump_listing(const Model& model, DumpStyle style = {});
 
 /// A part of the file, and the line of the dump that stands for it.
 struct Anchor {
@@ -32,6 +36,6 @@ struct Listing {
 };
 
 /// What `dump_text` prints, with its anchors.
-Listing list_model(const Model& model);
+Listing list_model(const Model& model, DumpStyle style = {});
 
 }  // namespace onnxlint::views
