@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "linter/cost/cost.h"
+#include "linter/cost/summary.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
 #include "linter/platform/byte_source.h"
@@ -9,6 +11,7 @@
 #include "linter/structure/chains.h"
 #include "linter/structure/data_files.h"
 #include "linter/structure/definitions.h"
+#include "linter/structure/dependence.h"
 
 namespace onnxlint::rules::resource_exhaustion {
 namespace {
@@ -17,6 +20,10 @@ const Option<std::int64_t> max_tensor_mib{"max-tensor-mib", 2048, "The size from
 
 // How much larger than all that the model stores and takes an honest tensor can be.
 constexpr double greatest_growth = 1000;
+// So many times `max-tensor-mib` is more than most devices have, however large the model is.
+constexpr double beyond_devices = 8;
+// What is no more than so many times the inputs is as large as the caller made it.
+constexpr double usual_growth = 4;
 constexpr double most_inlined_nodes = 1e7;
 constexpr double most_rounds = 1e9;
 
@@ -32,19 +39,54 @@ double least_bytes(const Facts& facts) {
   return bytes;
 }
 
-double honest_bytes(const Model& model, Context& context) {
-  auto bytes = static_cast<double>(model.bytes->size());
-  for (const DataFile& data : context.get<DataFiles>().all()) bytes += static_cast<double>(data.file.size);
+double input_bytes(const Model& model, const Inference& inference) {
+  double bytes = 0;
   for (const ValueInfo& input : model.graph->inputs) {
-    if (input.value->is_required_input()) bytes += least_bytes(context.get<Inference>().of(input.value));
+    if (input.value->is_required_input()) bytes += least_bytes(inference.of(input.value));
   }
   return bytes;
 }
 
+double honest_bytes(const Model& model, Context& context) {
+  auto bytes = static_cast<double>(model.bytes->size());
+  for (const DataFile& data : context.get<DataFiles>().all()) bytes += static_cast<double>(data.file.size);
+  return bytes + input_bytes(model, context.get<Inference>());
+}
+
+// A large model can be honest and still not fit: one finding, for the largest tensor that it computes in a call.
+void check_activations(const Model& model, Context& context, double huge) {
+  const Inference& inference = inference_at_given_sizes(context.analyses());
+  const double least = std::max(huge, usual_growth * input_bytes(model, inference));
+  const Value* largest = nullptr;
+  double most = 0;
+  for (const Graph* graph : model.graphs) {
+    if (!inference.is_reachable(*graph) || !context.get<CallGraph>().is_loaded(*graph)) continue;
+    for (const Value* value : graph->values) {
+      const double bytes = value->producer && !inference.of(*value).is_assumed ? least_bytes(inference.of(*value)) : 0;
+      if (bytes < least || bytes <= most || !context.get<Dependence>().on_input(*value)) continue;
+      largest = value;
+      most = bytes;
+    }
+  }
+  if (!largest) return;
+  const Facts& facts = inference.of(*largest);
+  Report report = context.report(*largest, "{} makes a tensor of {}{}{}", *largest->producer,
+                                 numbers_of(facts.shape) ? "" : "at least ", size_text(most),
+                                 model.given_sizes.empty() ? "" : " at the given sizes");
+  report.note("{} is {}", *largest, facts);
+  const Figure peak = summary_of(context.analyses().get<Cost>()).peak_activation_bytes;
+  if (peak.number >= most) report.note("at their peak, the activations take {}", figure_text(peak, Measure::bytes));
+  report.help(
+      "{}, unless the device has that much memory to spare",
+      model.given_sizes.empty() ? "export with a smaller batch or length, or with dynamic ones" : "use smaller sizes");
+  if (most < beyond_devices * huge) report.lower_to(Severity::note);
+}
+
 void check_tensors(const Model& model, Context& context) {
   const auto& inference = context.get<Inference>();
-  const double limit = std::max(static_cast<double>(context.option(max_tensor_mib)) * 0x1p20,
-                                greatest_growth * honest_bytes(model, context));
+  const double huge = static_cast<double>(context.option(max_tensor_mib)) * 0x1p20;
+  const double limit = std::max(huge, greatest_growth * honest_bytes(model, context));
+  double most = 0;
   std::vector<bool> is_explained(model.value_count);  // Huge, or computed from what is.
   bool has_huge = false;
   for (const Graph* graph : model.graphs) {
@@ -57,6 +99,7 @@ void check_tensors(const Model& model, Context& context) {
       }
       const Facts& facts = inference.of(*value);
       const double bytes = least_bytes(facts);
+      most = std::max(most, bytes);
       if (bytes < limit || is_explained[value->id]) continue;
       is_explained[value->id] = has_huge = true;
       // A dense constant of that size is malformed, and a body's value is reported where it is made.
@@ -72,6 +115,7 @@ void check_tensors(const Model& model, Context& context) {
           .help("correct the size; load a stranger's model only under a memory limit");
     }
   }
+  if (!has_huge && (most >= huge || !model.given_sizes.empty())) check_activations(model, context, huge);
 }
 
 class Loops {
@@ -176,13 +220,17 @@ extern const Rule rule{
     .severity = Severity::warning,
     .manual =
         {
-            .summary = "A small model asks for a huge tensor, loops without end, or explodes into function calls.",
+            .summary = "A model asks for a huge tensor, loops without end, or explodes into function calls.",
             .why = "A few hundred bytes can take all the memory or time of whatever runs them, often while loading. It "
                    "is reported for a tensor of 2 GiB or more that is also 1,000 times the size of the model and its "
                    "inputs, for loops that certainly run a billion rounds, and for calls that inline to ten million "
-                   "nodes.",
+                   "nodes.\n\n"
+                   "A model of any size is reported for the largest tensor that it computes, if that has 2 GiB or more "
+                   "and is four times its inputs: as a note, and from 16 GiB as a warning. Free dimensions count as 1 "
+                   "unless `--shape` or `--dim` gives them. `max-tensor-mib` moves all these sizes.",
             .remedy = "Correct the size or the loop. Load a stranger's model only in a process with limits.",
-            .quiet = "Sizes that come from the inputs. A loop with a huge trip count and a condition that can end it, "
+            .quiet = "Sizes that come from the values of the inputs. A loop with a huge trip count and a condition "
+                     "that can end it, "
                      "as exporters write `while`.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[1] x) => (float[1] y) <int64[3] size = {100000, 100000, 100000}> {
