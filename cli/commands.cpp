@@ -26,7 +26,7 @@ constexpr auto commands = std::to_array<Command>({
     {"diff", " PATH...", "Compare two models, or models with a Git revision", run_diff},
     {"baseline", " PATH...", "Record today's findings, so that only new ones fail", run_baseline},
     {"targets", " [PATH...]", "List the deployment targets, or say where models run", run_targets},
-    {"inspect", " MODEL", "Show a model's interface, operators and largest tensors", run_inspect},
+    {"inspect", " MODEL", "Show a model's interface, cost, operators and largest tensors", run_inspect},
     {"dump", " MODEL", "Print the graph, a node a line, with inferred shapes", run_dump},
     {"rules", "", "List the rules", run_rules},
     {"explain", " RULE", "Say what a rule finds, why it matters and what to do", run_explain},

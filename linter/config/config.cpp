@@ -66,6 +66,8 @@ std::vector<const Rule*> rules_on(const Layers& layers, const Catalogue& catalog
                                   });
   const auto is_implied = [&](const Rule& rule) {
     if (checks_contract(rule)) return has_contract && is_asked_for(rule, flags.states_contract(), layers);
+    if (checks_budget(rule))
+      return std::ranges::any_of(layers, &Layer::states_budget) && is_asked_for(rule, false, layers);
     return checks_targets(rule) && rule.is_default() && lacks_target_rules &&
            is_asked_for(rule, flags.states_targets(), layers);
   };
@@ -147,6 +149,7 @@ bool selects_any_check(const Config& config, const Layer& flags, const Catalogue
   const bool has_targets = std::ranges::any_of(all, &Layer::states_targets);
   const auto has_work = [&](const Rule* rule) {
     if (rule->id == "breaking-change") return false;  // It takes two models, and `diff` needs no selection for it.
+    if (checks_budget(*rule)) return std::ranges::any_of(all, &Layer::states_budget);
     return checks_contract(*rule) ? has_contract : !checks_targets(*rule) || has_targets;
   };
   return std::ranges::any_of(all, [&](const Layer* layer) {

@@ -46,6 +46,7 @@ struct Layer {
   bool draws = false;
 
   [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs || contract.dims; }
+  [[nodiscard]] bool states_budget() const { return contract.budget.has_value(); }
   [[nodiscard]] bool states_targets() const { return targets && !targets->empty(); }
 };
 

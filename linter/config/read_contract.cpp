@@ -70,8 +70,8 @@ ExpectedSizes read_sizes(const Entry& dimension) {
   }
   sizes.min = least.value_or(sizes.step);
   if (sizes.max && *sizes.max < sizes.min) {
-    fail(dimension.node->source(),
-         fmt::format("{} has no sizes, since they start at {} and end at {}", quote(sizes.name), sizes.min, *sizes.max));
+    fail(dimension.node->source(), fmt::format("{} has no sizes, since they start at {} and end at {}",
+                                               quote(sizes.name), sizes.min, *sizes.max));
   }
   if (sizes.max) *sizes.max -= (*sizes.max - sizes.min) % sizes.step;
   return sizes;

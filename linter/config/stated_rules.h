@@ -8,6 +8,8 @@ namespace onnxlint {
 
 inline bool checks_contract(const Rule& rule) { return rule.id == "broken-contract"; }
 
+inline bool checks_budget(const Rule& rule) { return rule.id == "over-budget"; }
+
 inline bool checks_targets(const Rule& rule) {
   return rule.category == Category::target && rule.plugin.empty() && rule.id != "ambiguous-pooling";
 }

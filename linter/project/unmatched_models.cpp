@@ -135,8 +135,9 @@ class Judge {
 
   [[nodiscard]] Finding finding_for(const Pattern& pattern, const Rule& rule, bool is_missed) const {
     const Layer& layer = pattern.entry->layer;
-    const bool is_gate = layer.states_contract() || layer.states_targets();
+    const bool is_gate = layer.states_contract() || layer.states_targets() || layer.states_budget();
     const std::string_view loss = layer.states_contract() ? ", so its contract was not checked"
+                                  : layer.states_budget() ? ", so its budget was not checked"
                                   : is_gate               ? ", so its targets were not checked"
                                                           : "";
     Finding finding{

@@ -33,6 +33,8 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
   if ((settings.contract.inputs || settings.contract.outputs) && !has_rule(checks_contract)) {
     report.skipped.push_back({"contract", "the expected inputs and outputs, since `broken-contract` is off", true});
   }
+  if (settings.contract.budget && !has_rule(checks_budget))
+    report.skipped.push_back({"budget", "the budget, since `over-budget` is off", true});
   for (const Rule* rule : catalogue.rules) {
     const bool is_expected = rule->is_default() && !(rule->reads_weights && settings.skip_weights);
     if (is_expected && std::ranges::find(settings.rules, rule, &RuleSettings::rule) == settings.rules.end()) {
