@@ -7,6 +7,7 @@
 #include <set>
 
 #include "linter/conditions/evaluator.h"
+#include "linter/cost/parameters.h"
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
@@ -66,13 +67,7 @@ std::uint64_t total_bytes(const Model& model) {
   return bytes;
 }
 
-std::uint64_t total_parameters(const Model& model) {
-  std::uint64_t count = 0;
-  for_each_tensor(model, [&](const Tensor& tensor, const Graph& /*graph*/, const Node* /*holder*/) {
-    count = saturating_sum(count, static_cast<std::uint64_t>(tensor.element_count().value_or(0)));
-  });
-  return count;
-}
+std::uint64_t total_parameters(const Model& model) { return ParameterCounts(model).total(); }
 
 std::uint64_t parse_size(const std::string& text) {
   using Unit = std::pair<std::string_view, double>;
