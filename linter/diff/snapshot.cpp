@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "linter/cost/parameters.h"
 #include "linter/diff/structure_hash.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/model/wording.h"
@@ -69,11 +70,12 @@ std::string name_of(const StoredTensor& stored) {
 
 void add_weights(Snapshot& snapshot, Analyses& analyses, bool with_hashes) {
   const Weights* const weights = with_hashes ? &analyses.get<Weights>() : nullptr;
+  const ParameterCounts parameters(analyses.model());
   const auto add = [&](const Tensor* tensor, std::string name) {
     if (!tensor) return;
     const TensorStats* const stats = weights ? weights->of(*tensor) : nullptr;
     snapshot.weights.push_back({std::move(name), type_text(*tensor), stats ? in_words(stats->hash) : ""});
-    snapshot.totals.parameters += static_cast<std::uint64_t>(tensor->element_count().value_or(0));
+    snapshot.totals.parameters += parameters.of(*tensor);
     if (tensor->is_external) snapshot.totals.bytes += tensor->stored_size();
   };
   for (const StoredTensor& stored : analyses.get<StoredTensors>().all()) {
