@@ -9,25 +9,50 @@ from typing import TYPE_CHECKING
 
 from onnxlint._binary import binary_path
 from onnxlint._check import check
+from onnxlint._diff import diff
+from onnxlint._diff_report import Change, DiffReport, ModelDiff, NodeChange, NodeDetail, NodeName, Totals
 from onnxlint._errors import OnnxlintError, UsageError
 from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, Severity, Source
+from onnxlint._inspect import Cost, CostPart, Dimension, Inspection, Tensor, Uncounted, Value, inspect
 from onnxlint._report import FindingsError, IncompleteError, Report
+from onnxlint._targets import Blocker, ModelTargets, TargetReport, Verdict, targets
 
 __all__ = [
     "AppliedFix",
+    "Blocker",
+    "Change",
+    "Cost",
+    "CostPart",
+    "DiffReport",
+    "Dimension",
     "FileReport",
     "Finding",
     "FindingsError",
     "Fix",
     "IncompleteError",
+    "Inspection",
     "Location",
+    "ModelDiff",
+    "ModelTargets",
+    "NodeChange",
+    "NodeDetail",
+    "NodeName",
     "OnnxlintError",
     "Report",
     "Severity",
     "Source",
+    "TargetReport",
+    "Tensor",
+    "Totals",
+    "Uncounted",
     "UsageError",
+    "Value",
+    "Verdict",
     "binary_path",
     "check",
+    "diff",
+    "inspect",
+    "targets",
 ]
 
 if TYPE_CHECKING:

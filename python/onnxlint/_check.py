@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal, Union
+from typing import Literal
 
-from onnxlint._binary import run
-from onnxlint._errors import UsageError
+from onnxlint._command import (
+    Dims,
+    Names,
+    Paths,
+    Shapes,
+    baseline_flags,
+    errors_of,
+    flag,
+    refusal,
+    report_flags,
+    rule_flags,
+    run_on,
+    scratch_folder,
+    setup_flags,
+    size_flags,
+    switches,
+)
 from onnxlint._findings import read_file_report
 from onnxlint._report import Report
-from onnxlint._sources import InMemory, Model, StrPath, prepare
-
-Names = Union[str, Iterable[str]]
-Paths = Union[StrPath, Iterable[StrPath]]
+from onnxlint._sources import Model, StrPath
 
 
 def check(
@@ -30,6 +40,8 @@ def check(
     expect_inputs: Names | None = None,
     expect_outputs: Names | None = None,
     targets: Paths | None = None,
+    shapes: Shapes | None = None,
+    dims: Dims | None = None,
     skip_weights: bool = False,
     plugins: Paths | None = None,
     trust_plugins: bool = False,
@@ -63,6 +75,8 @@ def check(
         expect_inputs: The names of the inputs that each model must have.
         expect_outputs: The names of the outputs that each model must have.
         targets: Runtimes or profiles that each model must run on, as in `"onnxruntime:1.20"`.
+        shapes: The shapes at which inputs must work, as in `{"image": (1, 3, 224, 224)}`.
+        dims: The sizes of named dimensions, wherever they occur, as in `{"batch": 8}`.
         skip_weights: Leave out the checks that read every weight.
         plugins: Plugins to load, by path or by installed name.
         trust_plugins: Load the plugins that a discovered configuration names.
@@ -89,91 +103,38 @@ def check(
         UsageError: An option or the configuration is bad, a path does not exist, or there is nothing to lint.
         TypeError: `model` is none of the above.
     """
-    switches = {
-        "--isolated": isolated,
-        "--no-fold": not fold,
-        "--skip-weights": skip_weights,
-        "--trust-plugins": trust_plugins,
-        "--force-exclude": force_exclude,
-        "--fix": fix,
-        "--diff": diff,
-        "--unsafe-fixes": unsafe_fixes,
-        "--timings": timings,
-    }
     options = [
-        *_flag("--select", _joined("select", select)),
-        *_flag("--ignore", _joined("ignore", ignore)),
-        *_flag("--fail-on", fail_on),
-        *_flag("--expect-inputs", _joined("expect_inputs", expect_inputs)),
-        *_flag("--expect-outputs", _joined("expect_outputs", expect_outputs)),
-        *_flag("--config", config),
-        *_flag("--time-limit", time_limit),
-        *_flag("--memory-limit", memory_limit),
-        *_flag("--jobs", jobs),
-        *_flags("--target", targets),
-        *_flags("--plugin", plugins),
-        *_flags("--source-root", source_roots),
-        *(["--no-baseline"] if baseline is False else _flag("--baseline", baseline)),
-        *_flag("--changed-since", changed_since),
-        *_flag("--fix-output", fix_output),
-        *(flag for flag, is_set in switches.items() if is_set),
-        *(f"--report={kind}={os.fsdecode(file)}" for kind, file in (reports or {}).items()),
+        *flag("--jobs", jobs),
+        *flag("--changed-since", changed_since),
+        *flag("--fix-output", fix_output),
+        *switches({"--skip-weights": skip_weights, "--force-exclude": force_exclude, "--timings": timings}),
+        *switches({"--fix": fix, "--diff": diff, "--unsafe-fixes": unsafe_fixes}),
+        *baseline_flags(baseline),
+        *size_flags(shapes, dims),
+        *rule_flags(select, ignore, fail_on, expect_inputs, expect_outputs, targets),
+        *report_flags(reports, source_roots, fold),
+        *setup_flags(config, isolated, plugins, trust_plugins, time_limit, memory_limit),
     ]
+    is_in_place = fix and fix_output is None and not diff
+    needs_file = "a model in memory is not fixed in place; name a file with `fix_output`" if is_in_place else ""
     with ExitStack() as cleanup:
-        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="onnxlint-")))
-        json_file, text_file, model_folder = scratch / "report.json", scratch / "report.txt", scratch / "model"
-        model_folder.mkdir()
+        scratch = scratch_folder(cleanup)
+        json_file, text_file = scratch / "report.json", scratch / "report.txt"
         command = ["check", "--format=json", f"--output={json_file}", f"--report=text={text_file}", *options]
-
-        source = prepare(model, model_folder, cleanup)
-        if isinstance(source, InMemory):
-            if fix and fix_output is None and not diff:
-                raise UsageError("a model in memory is not fixed in place; name a file with `fix_output`")
-            command += _flag("--stdin-filename", "<model>" if name is None else name)
-            done = run([*command, *_flag("--data-dir", source.own_data_dir or data_dir), "-"], source.content)
-        elif name is not None:
-            raise UsageError("`name` is for a model in memory; a file is reported under its path")
-        else:
-            done = run([*command, *_flag("--data-dir", data_dir), "--", *source])
+        done = run_on(model, command, name, data_dir, needs_file=needs_file)
         return _read_report(done, json_file, text_file, has_diff=diff)
-
-
-def _flag(flag: str, value: StrPath | float | None) -> list[str]:
-    if value is None:
-        return []
-    text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
-    # Joined, a value may start with a dash; only apart may it be empty.
-    return [f"{flag}={text}"] if text else [flag, ""]
-
-
-def _flags(flag: str, values: Paths | None) -> list[str]:
-    listed = [values] if isinstance(values, (str, os.PathLike)) else values or []
-    return [word for value in listed for word in _flag(flag, value)]
-
-
-def _joined(keyword: str, names: Names | None) -> str | None:
-    if names is None or isinstance(names, str):
-        return names
-    listed = list(names)
-    for name in listed:
-        if not isinstance(name, str):
-            raise TypeError(f"`{keyword}` takes names, not {type(name).__name__}")
-        if "," in name or name != name.strip():
-            raise UsageError(f"`{keyword}` cannot take {name!r}; only a configuration can spell such a name")
-    return ",".join(listed)
 
 
 def _read_report(
     done: subprocess.CompletedProcess[bytes], json_file: Path, text_file: Path, *, has_diff: bool
 ) -> Report:
-    prefix = "onnxlint: error: "
     stderr = done.stderr.decode(errors="replace")
-    errors = [line.removeprefix(prefix) for line in stderr.split("\n") if line.startswith(prefix)]
+    errors = errors_of(done)
     document = json.loads(json_file.read_bytes()) if json_file.exists() else {}
     failures = tuple(document.get("failures", ()))
     # An error that is not among the failures is a report that could not be written.
     if not document or (failures and not document["files"]) or len(errors) > len(failures):
-        raise UsageError("\n".join(errors) or stderr)
+        raise refusal(done)
     files = tuple(read_file_report(entry) for entry in document["files"])
     # The text report leaves the failures to standard error.
     text = "".join(f"error: {error}\n" for error in errors) + text_file.read_bytes().decode(errors="replace")
@@ -182,4 +143,4 @@ def _read_report(
     _, heading, tables = stderr.rpartition("Timings, in milliseconds\n")
     timings = heading + tables if heading else ""
     rules_off = tuple(document.get("rules_off", ()))
-    return Report(files, failures, done.returncode, text, diff, timings, document.get("config"), rules_off)
+    return Report(files, failures, done.returncode, text, diff, timings, document.get("config"), rules_off, document)

@@ -8,6 +8,6 @@ class OnnxlintError(Exception):
 
 
 class UsageError(OnnxlintError, ValueError):
-    """A bad option or configuration, a path that does not exist, or nothing to lint."""
+    """A bad option or configuration, a path that does not exist, or nothing to work on."""
 
     __module__ = "onnxlint"

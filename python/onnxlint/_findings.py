@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal
+
+from onnxlint._records import read_optional, read_record, read_records
 
 Severity = Literal["error", "warning", "note"]
 
@@ -87,22 +89,16 @@ class FileReport:
 
 
 def read_file_report(entry: Mapping[str, Any]) -> FileReport:
-    findings = tuple(_read_finding(finding, entry["path"]) for finding in entry["findings"])
-    fixed = tuple(AppliedFix(**_known(fix, AppliedFix)) for fix in entry.get("fixed", ()))
-    skipped, not_checked = tuple(entry.get("skipped", ())), tuple(entry.get("not_checked", ()))
-    return FileReport(entry["path"], entry["complete"], findings, fixed, skipped, not_checked)
+    findings = tuple(read_finding(finding, entry["path"]) for finding in entry["findings"])
+    return read_record(FileReport, entry, findings=findings, fixed=read_records(AppliedFix, entry.get("fixed", ())))
 
 
-def _read_finding(entry: Mapping[str, Any], path: str) -> Finding:
-    location = Location(**_known(entry.get("location", {}), Location))
-    converted = {"path": path, "location": location, "notes": tuple(entry.get("notes", ()))}
-    if "source" in entry:
-        converted["source"] = Source(**_known(entry["source"], Source))
-    if "fix" in entry:
-        converted["fix"] = Fix(**_known(entry["fix"], Fix))
-    return Finding(**_known({**entry, **converted}, Finding))
-
-
-def _known(entry: Mapping[str, Any], kind: type[Location | Source | Fix | Finding]) -> dict[str, Any]:
-    """The format may gain keys without a change of version."""
-    return {field.name: entry[field.name] for field in fields(kind) if field.name in entry}
+def read_finding(entry: Mapping[str, Any], path: str) -> Finding:
+    return read_record(
+        Finding,
+        entry,
+        path=path,
+        location=read_record(Location, entry.get("location", {})),
+        source=read_optional(Source, entry.get("source")),
+        fix=read_optional(Fix, entry.get("fix")),
+    )

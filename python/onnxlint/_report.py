@@ -5,7 +5,8 @@ from __future__ import annotations
 import html
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from onnxlint._errors import OnnxlintError
@@ -35,6 +36,8 @@ class Report:
     """The path of the configuration that was read."""
     rules_off: tuple[str, ...] = ()
     """The default rules that were off for any file."""
+    json: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The whole document of `--format json`."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -1,4 +1,4 @@
-"""Turns whatever `check` is given into paths or standard input. It imports neither `onnx` nor `torch`."""
+"""Turns whatever is given as a model into paths or standard input. It imports neither `onnx` nor `torch`."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from typing import Any, BinaryIO, Protocol, Union
 
 from onnxlint._errors import UsageError
 from onnxlint._large_protos import is_too_large, without_weights
+
+MODEL_FILE = "model.onnx"
 
 
 class ModelProto(Protocol):
@@ -98,7 +100,7 @@ def _serialize(proto: Any, folder: Path) -> InMemory:
 
 
 def _save_program(program: ONNXProgram, folder: Path, cleanup: ExitStack) -> InMemory:
-    file = folder / "model.onnx"
+    file = folder / MODEL_FILE
     try:
         program.save(str(file))
     except OSError:

@@ -25,6 +25,7 @@ def rules(report):
 def test_every_flag_of_check_has_a_keyword(project):
     renamed = {"--stdin-filename": "name", "--no-fold": "fold", "--report": "reports", "--no-baseline": "baseline"}
     renamed |= {"--target": "targets", "--plugin": "plugins", "--source-root": "source_roots"}
+    renamed |= {"--shape": "shapes", "--dim": "dims"}
     about_printing = {"--help", "--version", "--format", "--output", "--color"}
     flags = set(re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", project.run("check", "--help").out, re.MULTILINE))
     wanted = {renamed.get(flag, flag[2:].replace("-", "_")) for flag in flags - about_printing - {"--pre-commit"}}

@@ -38,7 +38,7 @@ def proto():
 def runs(monkeypatch):
     """The model, with its weights, as the program got it each time; and the folder for its data."""
     seen = []
-    run = onnxlint._check.run
+    run = onnxlint._command.run
 
     def watched(arguments, model):
         content = model if isinstance(model, bytes) else Path(model.name).read_bytes()
@@ -49,7 +49,7 @@ def runs(monkeypatch):
         seen.append((loaded, folder, len(content)))
         return run(arguments, model)
 
-    monkeypatch.setattr(onnxlint._check, "run", watched)
+    monkeypatch.setattr(onnxlint._command, "run", watched)
     return seen
 
 
