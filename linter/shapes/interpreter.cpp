@@ -212,6 +212,7 @@ void Interpreter::apply_rules(Call& call) {
       call.out(i) = fault.kind == FaultKind::type ? Facts{} : type_only(call.out(i), results_.arena);
     }
     call.fits_schema_ = false;
+    if (observer_ && fault.is_certain && !call.reads_assumed_) observer_->fail(fault);
     record_from_rule(std::move(fault), call);
   }
 }

@@ -5,6 +5,7 @@
 namespace onnxlint {
 
 class Call;
+class Fault;
 
 /// Follows inference step by step, and so sees each call of a function with that call's own shapes.
 class Observer {
@@ -13,6 +14,8 @@ class Observer {
 
   /// The graph's inputs are known. `caller` is the innermost call of a function, if there is one.
   virtual void enter(const Graph& graph, const Node* caller) = 0;
+  /// The node that is visited next cannot run, should it be reached.
+  virtual void fail(const Fault& fault) = 0;
   /// The node's outputs are known, and the graphs that it runs have been left.
   virtual void visit(Call& call) = 0;
   virtual void leave(const Graph& graph) = 0;
