@@ -107,11 +107,14 @@ Facts Declarations::facts_of(const Type& type) {
 
 Expr Declarations::symbol_of(const Dim& dim) const {
   const std::size_t number = dim.is_fixed() ? 0 : symbol_numbers_.get(dim.name);
-  return number == 0 ? Expr() : results_.input_symbols[number - 1].symbol;
+  return number == 0 ? given_by_name_.get(dim.name) : results_.input_symbols[number - 1].symbol;
 }
 
 Expr Declarations::input_symbol(const ValueInfo& input, const Dim& dim, std::size_t axis) {
-  if (const auto size = given_size(*model_.graph, results_.given, input, axis)) return *size;
+  if (const auto size = given_size(*model_.graph, results_.given, input, axis)) {
+    if (has_name(dim)) given_by_name_[dim.name] = *size;
+    return *size;
+  }
   const bool is_named = has_name(dim);
   if (const std::size_t number = is_named ? symbol_numbers_.get(dim.name) : 0) {
     results_.input_symbols[number - 1].is_shared = true;

@@ -51,6 +51,7 @@ class Declarations {
   const PinLog& pins_;
   bool as_loaded_;
   std::function<void(Fault)> report_;
+  NameMap<Expr> given_by_name_;
   NameMap<std::size_t> symbol_numbers_;  // Counted from 1.
   std::list<Contradiction> contradictions_;
   std::unordered_map<const ValueInfo*, std::list<Contradiction>::iterator> contradicted_;
