@@ -189,7 +189,7 @@ OPERATOR("RegexFullMatch", none, SHAPE(match, alone) GATE(equal) COST(per_result
 OPERATOR("Relu", elementwise | keeps_nan, SHAPE(unary, alone) GATE(soft_step))
 OPERATOR("Reshape", rearranges, SHAPE(reshape, alone))
 OPERATOR("Resize", resizes | per_sample | linear, SHAPE(resize, alone))
-OPERATOR("ReverseSequence", none, SHAPE(reverse_sequence, with_libonnx))
+OPERATOR("ReverseSequence", none, SHAPE(reverse_sequence, with_libonnx) COST(nothing))
 OPERATOR("RoiAlign", none, SHAPE(align_regions, alone) COST(interpolation))
 OPERATOR("RotaryEmbedding", none, SHAPE(rotate, alone) COST(scale_and_shift))
 OPERATOR("Round", elementwise, SHAPE(unary, alone) GATE(hard_step))
