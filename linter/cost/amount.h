@@ -29,6 +29,8 @@ class Amount {
   [[nodiscard]] bool is_known() const { return is_known_; }
   [[nodiscard]] bool is_number() const { return is_known_ && terms_.empty(); }
   [[nodiscard]] bool is_zero() const { return is_number() && constant_ == 0; }
+  /// A number, or a multiple of one product: its parts then have the same shares at all sizes.
+  [[nodiscard]] bool is_one_term() const { return terms_.size() + (constant_ == 0 ? 0 : 1) <= 1; }
   /// Its value with each free dimension at `ranking_size`; 0 if it is unknown.
   [[nodiscard]] double estimate() const;
   /// Whether it is certain to be no less than `other`, at all sizes from 1 up.

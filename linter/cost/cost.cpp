@@ -40,9 +40,6 @@ Cost::Cost(Analyses& analyses, GivenSizes sizes) {
   bill_.uncounted = once_each(bill_.uncounted);
   std::ranges::sort(bill_.worst_cases, {}, &Node::id);
   bill_.worst_cases.erase(std::ranges::unique(bill_.worst_cases).begin(), bill_.worst_cases.end());
-  for (const Fault& fault : results_.faults) {
-    if (fault.site.node && fault.is_certain) faults_.emplace(fault.site.node, &fault);
-  }
   progress.begin(caller);
 }
 
@@ -51,8 +48,9 @@ std::vector<std::string> Cost::free_dimensions() const {
 }
 
 std::string Cost::reason(const Uncounted& gap) const {
-  if (const auto fault = faults_.find(gap.node); fault != faults_.end()) return "it fails: " + fault->second->message;
   switch (gap.cause) {
+    case Uncounted::Cause::fails:
+      return "it fails: " + gap.fault;
     case Uncounted::Cause::no_rule:
       return "there is no rule for counting its operator";
     case Uncounted::Cause::unknown_size:

@@ -18,7 +18,15 @@ namespace onnxlint {
 
 /// A node or an input whose cost is missing from the totals, wholly or in part.
 struct Uncounted {
-  enum class Cause : std::uint8_t { no_rule, unknown_size, unknown_rounds, not_entered, needs_numbers, too_large };
+  enum class Cause : std::uint8_t {
+    fails,
+    no_rule,
+    unknown_size,
+    unknown_rounds,
+    not_entered,
+    needs_numbers,
+    too_large
+  };
 
   Cause cause = Cause::no_rule;
   const Node* node = nullptr;    ///< Null for an input of the model.
@@ -26,6 +34,7 @@ struct Uncounted {
   bool lacks_macs = false;
   bool lacks_flops = false;
   bool lacks_memory = false;
+  std::string fault;  ///< Why it fails.
 };
 
 /// The cost of one run of a graph, with all that it calls.
@@ -41,6 +50,7 @@ struct Bill {
   std::unordered_set<const Node*> partly_counted;
   /// Each `If` that is counted with its dearer branch, and each `Loop` that is counted in full though it may stop.
   std::vector<const Node*> worst_cases;
+  bool fails = false;  ///< No run comes to its end at these sizes.
 };
 
 class Cost {
@@ -59,7 +69,6 @@ class Cost {
  private:
   InferenceResults results_;  // Owns the symbols of the amounts.
   Bill bill_;
-  std::unordered_map<const Node*, const Fault*> faults_;
 };
 
 /// "`NonZero` node `find`", "input `x`".

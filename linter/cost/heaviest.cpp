@@ -71,6 +71,8 @@ std::vector<HeavyModule> heaviest_modules(std::span<const HeavyNode> nodes) {
     if (const auto rest = own.extract(opened)) modules.push_back({opened, rest.mapped(), true});
     depth = opened.size();
   }
+  // Among equals, `layer.2` comes before `layer.10`.
+  std::ranges::stable_sort(modules, {}, [](const HeavyModule& each) { return each.path.size(); });
   return heaviest_first(std::move(modules));
 }
 

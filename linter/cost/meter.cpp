@@ -98,6 +98,8 @@ void Meter::leave(const Graph& graph) {
   }
 }
 
+void Meter::fail(const Fault& fault) { runs_.back().fault = fault.message; }
+
 void Meter::visit(Call& call) {
   const Node& node = call.node();
   for (std::size_t i = 0; i < node.outputs.size(); ++i) {
@@ -110,7 +112,10 @@ void Meter::visit(Call& call) {
     if (output) bases_[output->id] = basis;
   }
 
-  if (callee) {
+  if (Run& run = runs_.back(); !run.fault.empty()) {
+    run.bill.uncounted.emplace_back(lacking_all(Cause::fails, node)).fault = std::exchange(run.fault, {});
+    run.bill.fails = true;
+  } else if (callee) {
     count_once(call, *callee->body);
   } else if (node.is("If")) {
     count_branches(call);
@@ -178,15 +183,26 @@ void Meter::count_branches(Call& call) {
   std::array bills{inner_bill(call, graphs[0]), inner_bill(call, graphs[1])};
   if (!bills[0] || !bills[1]) return;
   if (const Expr condition = call.scalar(0); condition.number()) {
-    count_once(call, *graphs.at(condition.is(0) ? 0 : 1));
+    count_only_branch(call, *graphs.at(condition.is(0) ? 0 : 1));
     return;
   }
+  // As in a model with a branch for each sample rate, where the length of the input fits only one.
+  if (bills[0]->fails != bills[1]->fails) {
+    count_only_branch(call, *graphs.at(bills[0]->fails ? 1 : 0));
+    return;
+  }
+  runs_.back().bill.fails = runs_.back().bill.fails || bills[0]->fails;
   if (bills[0]->total.flops.estimate() > bills[1]->total.flops.estimate()) std::swap(bills[0], bills[1]);
   const auto [cheaper, dearer] = bills;
   const bool is_cheaper_surer = cheaper->sure_flops.estimate() > dearer->sure_flops.estimate();
   charge_inner(call, *dearer, 1, (is_cheaper_surer ? dearer : cheaper)->sure_flops);
   for (const Bill* branch : bills) take_over(call, *branch, 0, false);
   if (!(dearer->total.flops - cheaper->total.flops).is_zero()) runs_.back().bill.worst_cases.push_back(&call.node());
+}
+
+void Meter::count_only_branch(Call& call, const Graph& graph) {
+  count_once(call, graph);
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) call.out(i) = facts(*graph.outputs[i].value);
 }
 
 void Meter::count_rounds(Call& call, const Graph& body) {
@@ -225,6 +241,7 @@ void Meter::hold_outputs(Call& call) {
   const Node& node = call.node();
   Run& run = runs_.back();
   bool has_grown = false;
+  bool has_gap = false;
   for (std::size_t i = 0; i < node.outputs.size(); ++i) {
     const Value* output = node.outputs[i];
     if (!output || bases_[output->id] != Basis::data) continue;
@@ -238,6 +255,7 @@ void Meter::hold_outputs(Call& call) {
       has_grown = true;
       continue;
     }
+    if (std::exchange(has_gap, true)) continue;
     Uncounted gap = gap_in(call);
     if (!bytes.is_known() && (gap.value || bits_of(call.out(i).element) == 0))
       gap = {Cause::unknown_size, &node, output};
@@ -293,6 +311,7 @@ void Meter::take_over(const Call& call, const Bill& inner, const Amount& further
   if (!run.bill.peak.add_within(inner.peak, run.activations.bytes() + further_bytes, is_sure))
     run.bill.uncounted.emplace_back(gap_in(call)).lacks_memory = true;
   std::ranges::copy(inner.uncounted, std::back_inserter(run.bill.uncounted));
+  run.bill.fails = run.bill.fails || (inner.fails && is_sure);
   run.bill.partly_counted.insert(inner.partly_counted.begin(), inner.partly_counted.end());
   if (std::ranges::any_of(inner.uncounted, &Uncounted::lacks_flops)) run.bill.partly_counted.insert(&call.node());
   std::ranges::copy(inner.worst_cases, std::back_inserter(run.bill.worst_cases));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "linter/cost/activations.h"
@@ -17,6 +18,7 @@ class Meter final : public Observer {
   Meter(Analyses& analyses, const InferenceResults& results);
 
   void enter(const Graph& graph, const Node* caller) override;
+  void fail(const Fault& fault) override;
   void visit(Call& call) override;
   void leave(const Graph& graph) override;
 
@@ -32,6 +34,7 @@ class Meter final : public Observer {
     Bill bill;
     // By graph id: what the current node has run. Of several passes over a loop's body, the last holds for any round.
     std::map<std::uint32_t, Bill> inner;
+    std::string fault;  // Of the current node, if it cannot run.
   };
 
   [[nodiscard]] Basis basis_of(Call& call, bool has_rule) const;
@@ -41,6 +44,7 @@ class Meter final : public Observer {
 
   void count_operator(Call& call, WorkRule rule);
   void count_branches(Call& call);
+  void count_only_branch(Call& call, const Graph& graph);
   void count_rounds(Call& call, const Graph& body);
   void count_once(Call& call, const Graph& graph);
   void hold_outputs(Call& call);

@@ -45,9 +45,12 @@ std::vector<Row> total_rows(const Cost& cost) {
   return rows;
 }
 
+// A formula comes last, since it may be long.
 Row heavy_row(const Work& work, const Bill& bill, std::string name) {
-  return {fmt::format("{:5.1f}%", 100 * share_of(work, bill)), figure_text(figure_of(work.flops), Measure::flops),
+  Row row{fmt::format("{:5.1f}%", 100 * share_of(work, bill)), figure_text(figure_of(work.flops), Measure::flops),
           std::move(name)};
+  if (!bill.total.flops.is_number()) std::swap(row[1], row[2]);
+  return row;
 }
 
 std::vector<Row> uncounted_rows(const Cost& cost) {
@@ -101,7 +104,7 @@ std::string cost_sections(const Cost& cost) {
   const auto module_row = [&](const HeavyModule& each) {
     return heavy_row(each.work, bill, each.path + (each.is_remainder ? ", outside its submodules" : ""));
   };
-  const std::string order = bill.total.flops.is_number()
+  const std::string order = bill.total.flops.is_one_term()
                                 ? ", by FLOPs"
                                 : fmt::format(", by FLOPs with each free dimension at {}", ranking_size);
   return section("Cost", total_rows(cost)) + section("Not counted", uncounted_rows(cost)) +
