@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from onnxlint._binary import binary_path
 from onnxlint._check import check
 from onnxlint._diff import diff
-from onnxlint._diff_report import Change, DiffReport, ModelDiff, NodeChange, NodeDetail, NodeName, Totals
+from onnxlint._diff_report import Change, DiffReport, ModelDiff, NodeChange, NodeDetail, NodeName, SizeTrial, Totals
 from onnxlint._errors import OnnxlintError, UsageError
 from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, Severity, Source
-from onnxlint._inspect import Cost, CostPart, Dimension, Inspection, Tensor, Uncounted, Value, inspect
+from onnxlint._inspect import Cost, CostPart, CostTotals, Dimension, Inspection, Tensor, Uncounted, Value, inspect
 from onnxlint._report import FindingsError, IncompleteError, Report
 from onnxlint._targets import Blocker, ModelTargets, TargetReport, Verdict, targets
 
@@ -23,6 +23,7 @@ __all__ = [
     "Change",
     "Cost",
     "CostPart",
+    "CostTotals",
     "DiffReport",
     "Dimension",
     "FileReport",
@@ -40,6 +41,7 @@ __all__ = [
     "OnnxlintError",
     "Report",
     "Severity",
+    "SizeTrial",
     "Source",
     "TargetReport",
     "Tensor",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from onnxlint._findings import Finding, read_finding
+from onnxlint._inspect import CostTotals
 from onnxlint._records import read_optional, read_record, read_records
 
 
@@ -17,6 +18,17 @@ class Totals:
     nodes: int
     parameters: int
     bytes: int
+    cost: CostTotals | None = None
+    """`None` if it does not run at the given sizes."""
+
+
+@dataclass(frozen=True)
+class SizeTrial:
+    """How each version fares at the given sizes."""
+
+    given: str
+    new: str
+    old: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,7 @@ class ModelDiff:
     json: Mapping[str, Any] = field(repr=False, compare=False)
     """Its entry in the JSON document."""
     old_path: str | None = None
+    sizes: SizeTrial | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,7 +114,7 @@ class DiffReport:
     """A message for each model that could not be compared."""
     notes: tuple[str, ...]
     exit_code: int
-    """The command's: 0 for a pass, 1 for a breaking change, 2 if something was not compared."""
+    """The command's: 0 for a pass, 1 for a change that fails, 2 if something was not compared."""
     text: str
     json: Mapping[str, Any] = field(compare=False)
     """The whole document of `--format json`."""
@@ -144,10 +157,15 @@ def read_model_diff(entry: Mapping[str, Any]) -> ModelDiff:
         entry,
         json=entry,
         nodes=tuple(_read_place(each["change"], place) for each in entry.get("nodes", ()) for place in each["places"]),
-        **{key: read_optional(Totals, entry.get(key)) for key in ("old", "new")},
+        sizes=read_optional(SizeTrial, entry.get("sizes")),
+        **{key: _read_totals(entry[key]) if key in entry else None for key in ("old", "new")},
         **{key: read_records(Change, entry[key]) for key in changes},
         **{key: tuple(read_finding(finding, entry["path"]) for finding in entry[key]) for key in findings},
     )
+
+
+def _read_totals(entry: Mapping[str, Any]) -> Totals:
+    return read_record(Totals, entry, cost=read_optional(CostTotals, entry.get("cost")))
 
 
 def _read_place(change: str, place: Mapping[str, Any]) -> NodeChange:

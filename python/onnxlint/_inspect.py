@@ -71,13 +71,19 @@ class Uncounted:
 
 
 @dataclass(frozen=True)
-class Cost:
-    """What one call costs. Unless it is `complete`, the totals lack what is `uncounted`."""
+class CostTotals:
+    """What one call costs. Unless they are `complete`, the totals lack something."""
 
     macs: Count
     flops: Count
     peak_activation_bytes: Count
     complete: bool
+
+
+@dataclass(frozen=True)
+class Cost(CostTotals):
+    """The totals, with what they lack and where the work is."""
+
     uncounted: tuple[Uncounted, ...]
     worst_cases: tuple[str, ...]
     heaviest_nodes: tuple[CostPart, ...]

@@ -102,7 +102,7 @@ def test_diff_compares_with_a_revision(project, monkeypatch):
     history.commit()
     save(project, "m.onnx", linear(batch="1"))
     report = onnxlint.diff(base="HEAD")
-    assert ([model.path for model in report.models], report.passed) == (["m.onnx"], False)
+    assert ([model.path for model in report.models], report.passed) == (["./m.onnx"], False)
     with pytest.raises(onnxlint.UsageError, match="no model in memory"):
         onnxlint.diff(linear(), base="HEAD")
     with pytest.raises(onnxlint.UsageError, match="there is no new model"):

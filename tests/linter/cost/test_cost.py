@@ -230,7 +230,8 @@ def test_a_node_that_fails_at_the_sizes_is_named(cost):
 
 def test_the_module_with_most_of_the_work_gives_way_to_its_parts(cost):
     counted = cost("""g (float[4,4] x) => (y) {
-        ["/body/a/deep/MatMul"] a = MatMul(x, x)  ["/body/a/MatMul"] b = MatMul(a, x)  ["/body/b/MatMul"] c = MatMul(b, x)
+        ["/body/a/deep/MatMul"] a = MatMul(x, x)  ["/body/a/MatMul"] b = MatMul(a, x)
+        ["/body/b/MatMul"] c = MatMul(b, x)
         ["/body/Relu"] d = Relu(c)  ["/head/fc/MatMul"] y = MatMul(d, x) }""")
     listed = [(module["name"], module["flops"], "remainder" in module) for module in counted["heaviest_modules"]]
     assert listed[0] == ("body.a", 256, False)
