@@ -125,3 +125,21 @@ def test_targets_gives_a_verdict_for_each(project):
         1,
         False,
     )
+
+
+def test_diff_gives_the_nodes_that_changed_and_the_cost():
+    old, new = (
+        parse(f"g (float[N,4] x) => (float[N,4] y) {{ {nodes} }}")
+        for nodes in ("y = Softmax<axis = 1>(x)", "y = Softmax<axis = 0>(x)")
+    )
+    (model,) = onnxlint.diff(old, new, dims={"N": 3}).models
+    assert model.nodes[0].details == (onnxlint.NodeDetail("axis", wiring=False, old="1", new="0"),)
+    assert model.old.cost == model.new.cost == onnxlint.CostTotals(0, 60, 96, complete=True)
+    assert model.sizes.old == model.sizes.new
+
+
+def test_diff_fails_on_new_findings_if_asked():
+    old, new = (parse(f"g (float[N] x, float[N] z) => (float[N] y) {{ y = Add(x, {other}) }}") for other in "zx")
+    assert onnxlint.diff(old, new)
+    report = onnxlint.diff(old, new, check=True)
+    assert (report.passed, [finding.rule for finding in report.new_findings]) == (False, ["unused-input"])
