@@ -121,7 +121,9 @@ std::vector<Facts> Interpreter::run_graph(const Graph& graph, std::span<const Fa
     const bool is_passed = value->input && std::cmp_less(value->input - graph.inputs.data(), inputs.size());
     if (value->is_initializer() && !is_passed) store(*value, declarations_.of_initializer(*value));
   }
+  if (observer_) observer_->enter(graph, frames_.empty() ? nullptr : frames_.back().caller);
   for (const Node* node : schedule_.order(graph)) run_node(*node);
+  if (observer_) observer_->leave(graph);
   declarations_.check_further_entries(graph);
 
   --depth_;
@@ -161,6 +163,7 @@ void Interpreter::run_node(const Node& node) {
     }
     store(*node.outputs[i], facts);
   }
+  if (observer_) observer_->visit(call);
   outputs_.resize(first_output);
 }
 
@@ -218,6 +221,7 @@ void Interpreter::apply_rules(Call& call) {
       call.out(i) = fault.kind == FaultKind::type ? Facts{} : type_only(call.out(i), results_.arena);
     }
     call.fits_schema_ = false;
+    if (observer_ && fault.is_certain && !call.reads_assumed_) observer_->fail(fault);
     record_from_rule(std::move(fault), call);
   }
 }
