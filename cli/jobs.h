@@ -22,6 +22,19 @@ inline std::vector<const JobKind*> own_jobs() {
           &held_file_kind, &matrix_kind, &fixture_kind, &view_kind};
 }
 
+/// What a command prints of one model.
+struct Shown {
+  std::string text;
+  std::string size_failure;  ///< From `failure_at_given_sizes`.
+};
+
+/// Says on standard error if the model does not run at the given sizes, which counts as a finding.
+inline ExitCode report_size_failure(const Input& input, const Shown& shown) {
+  if (shown.size_failure.empty()) return ExitCode::clean;
+  print_error(input.path + " " + shown.size_failure);
+  return ExitCode::findings;
+}
+
 /// Says on standard error why a job has no result. A file that is no model counts as a finding, as it does in `check`.
 inline ExitCode report_unchecked(const Input& input, const Unchecked& failure, const RunSetup& run) {
   print_error(why_unchecked(input, failure, run));

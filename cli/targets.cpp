@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
+#include "linter/sizes/size_wording.h"
 #include "linter/targets/find_target.h"
 #include "linter/text/formatting.h"
 #include "linter/text/mapped.h"
@@ -45,16 +46,17 @@ void check_rule_ids(const targets::Profile& profile, const Catalogue& catalogue)
   }
 }
 
-std::string write_matrix(const Subject& subject, const bool& as_json) {
+Shown write_matrix(const Subject& subject, const bool& as_json) {
   const auto& [model, input, run] = subject;
   Targets chosen = run.plan(input.absolute_path).settings.targets;
   if (chosen.empty()) chosen = built_in_targets();
   const std::shared_ptr<const Target> runtime = find_target("onnxruntime", ".");
   const targets::Matrix matrix = targets::matrix_of(model, chosen, validity_settings(run.catalogue), *runtime);
-  return as_json ? views::matrix_json(input.path, matrix) : views::matrix_text(input.path, matrix, *runtime);
+  return {as_json ? views::matrix_json(input.path, matrix) : views::matrix_text(input.path, matrix, *runtime),
+          failure_at_given_sizes(model)};
 }
 
-constexpr ModelJob<bool, std::string> matrix_job("matrix", write_matrix);
+constexpr ModelJob<bool, Shown> matrix_job("matrix", write_matrix);
 
 ExitCode print_matrices(const ModelArguments& arguments, bool as_json) {
   const Linter linter = make_linter(arguments);
@@ -74,8 +76,9 @@ ExitCode print_matrices(const ModelArguments& arguments, bool as_json) {
 
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (std::optional<std::string>& text = outcomes[i].result) {
-      parts.push_back(std::move(*text));
+    if (std::optional<Shown>& shown = outcomes[i].result) {
+      code = std::max(code, report_size_failure(found.inputs[i], *shown));
+      parts.push_back(std::move(shown->text));
     } else {
       code = std::max(code, report_unchecked(found.inputs[i], outcomes[i].failure, run));
     }

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
+#include "linter/sizes/size_wording.h"
 #include "linter/text/user_error.h"
 #include "reporters/views/views.h"
 
@@ -23,9 +24,10 @@ struct ViewRequest {
 constexpr std::array inspect_views{views::inspect_text, views::inspect_json};
 constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing};
 
-constexpr ModelJob<ViewRequest, std::string> view_job("view", [](const Subject& subject, const ViewRequest& view) {
-  return view.is_dump ? dump_views.at(view.format)(subject.model, view.style)
-                      : inspect_views.at(view.format)(subject.model);
+constexpr ModelJob<ViewRequest, Shown> view_job("view", [](const Subject& subject, const ViewRequest& view) {
+  const Model& model = subject.model;
+  return Shown{view.is_dump ? dump_views.at(view.format)(model, view.style) : inspect_views.at(view.format)(model),
+               failure_at_given_sizes(model)};
 });
 
 ExitCode run_view(CommandLine& line, ViewRequest view) {
@@ -49,11 +51,11 @@ ExitCode run_view(CommandLine& line, ViewRequest view) {
   const FoundInputs found = find_inputs(arguments.sources, run.config);
   if (!found.failures.empty()) throw UserError(found.failures.front());
 
-  const auto [text, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
+  const auto [shown, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
   const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
-  if (!text) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
-  print(*text);
-  return least;
+  if (!shown) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
+  print(shown->text);
+  return std::max(least, report_size_failure(found.inputs.front(), *shown));
 }
 
 }  // namespace

@@ -65,6 +65,8 @@ std::vector<const Rule*> rules_on(const Layers& layers, const Catalogue& catalog
                                     return checks_targets(*rule) && is_on(*rule, layers);
                                   });
   const auto is_implied = [&](const Rule& rule) {
+    if (rule.id == "shape-mismatch" || rule.id == "index-out-of-range")
+      return flags.gives_sizes && is_asked_for(rule, true, layers);
     if (checks_contract(rule)) return has_contract && is_asked_for(rule, flags.states_contract(), layers);
     if (checks_budget(rule))
       return std::ranges::any_of(layers, &Layer::states_budget) && is_asked_for(rule, false, layers);

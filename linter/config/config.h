@@ -44,6 +44,7 @@ struct Layer {
   std::optional<bool> skip_weights;
   std::optional<std::vector<std::string>> source_roots;
   bool draws = false;
+  bool gives_sizes = false;
 
   [[nodiscard]] bool states_contract() const { return contract.inputs || contract.outputs || contract.dims; }
   [[nodiscard]] bool states_budget() const { return contract.budget.has_value(); }

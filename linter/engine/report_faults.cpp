@@ -49,8 +49,7 @@ void report_faults(Context& context, FaultKind kind, std::string_view default_he
       for (auto weaker = first; weaker != end; ++weaker) *weaker->second = nullptr;
       Report report = report_fault(context, fault, default_help);
       report.note("this is at the given sizes: {}", given_text(model.given_sizes));
-      const std::vector<std::string> laws = unmet_laws(context.get<AcceptedSizes>(), *model.graph, model.given_sizes);
-      if (!laws.empty()) report.help("{}", separated(laws, "; "));
+      if (const std::string laws = unmet_laws(context.analyses()); !laws.empty()) report.help("{}", laws);
     }
   }
   for (const Fault* fault : always) {

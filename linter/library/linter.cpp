@@ -34,7 +34,8 @@ Layer flags_from(const LinterOptions& options, const Catalogue& catalogue, Remem
               .time_limit = options.time_limit,
               .memory_limit = options.memory_limit,
               .contract = options.contract,
-              .draws = options.draws};
+              .draws = options.draws,
+              .gives_sizes = !options.sizes.empty()};
   if (!options.select.empty()) {
     flags.select =
         resolve("--select", options.select, [&](const auto& name) { return parse_selected(name, catalogue); });

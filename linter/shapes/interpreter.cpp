@@ -278,8 +278,8 @@ void Interpreter::record_from_rule(Fault fault, const Call& call) {
     doubt(call.rests_on_shared_name_, "this takes dimensions of the same name to be equal, as the standard says");
     doubt(is_about_shapes && reads_empty_tensor(call), "a runtime may skip the check, since the input is empty");
     if (fault.is_certain && !doom_) doom_ = fault;
-    // On a course, a fault rules out the sizes that lead there.
-    if (fault.is_certain && reach_ == Reach::always && guard_.is_symbolic()) {
+    // The fault rules out the sizes that lead there: off a course, that is all of them.
+    if (fault.is_certain && reach_ == Reach::always && guard_.is_known() && is_about_shapes) {
       results_.conditions.add(
           {.node = &call.node(), .relation = Relation::at_most, .left = 1, .right = 0, .guard = guard_});
     }

@@ -127,7 +127,10 @@ std::size_t AcceptedSizes::holder_of(const Scenario& scenario, std::size_t axis)
 
 SizeSet AcceptedSizes::sizes_of(std::size_t axis) const {
   SizeSet sizes = SizeSet::repeating("0");
-  for (const Scenario& scenario : scenarios_) sizes = sizes | scenario.region.sizes[holder_of(scenario, axis)];
+  for (const Scenario& scenario : scenarios_) {
+    const std::size_t holder = holder_of(scenario, axis);
+    if (!scenario.has_fault && !scenario.axes[holder].conflict) sizes = sizes | scenario.region.sizes[holder];
+  }
   return sizes;
 }
 

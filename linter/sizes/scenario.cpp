@@ -23,6 +23,10 @@ class Intersection {
     const Point ones = region_.corner();
     for (const Demand& demand : scenario_.demands) {
       const std::vector<std::size_t> axes = demand.constraint.axes();
+      if (axes.empty()) {
+        scenario_.has_fault = scenario_.has_fault || !demand.constraint.holds_at(ones);
+        continue;
+      }
       Solution solution = axes.size() == 1 ? solve(demand.constraint, axes[0], ones) : Solution{.is_exact = false};
       if (solution.is_exact) {
         narrow(axes[0], {.demand = demand, .allowed = std::move(solution.sizes)});

@@ -56,6 +56,7 @@ struct Scenario {
   Region region;
   std::vector<AxisLimits> axes;
   std::vector<Link> links;
+  bool has_fault = false;  ///< A node fails at every size. The rest says what the others would accept.
 };
 
 }  // namespace onnxlint

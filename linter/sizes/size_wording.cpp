@@ -1,5 +1,8 @@
 #include "linter/sizes/size_wording.h"
 
+#include <map>
+#include <set>
+
 #include "linter/model/wording.h"
 #include "linter/shapes/input_sizes.h"
 #include "linter/sizes/size_law.h"
@@ -63,7 +66,7 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
     case Relation::equal:
       return fmt::format("{} must equal {}", subject, other);
     case Relation::broadcast:
-      return fmt::format("{} must equal {}, unless one is 1", subject, other);
+      return fmt::format("{} must equal {} (unless one is 1)", subject, other);
     case Relation::multiple:
       return fmt::format("{} must {} {}", subject, is_swapped ? "divide" : "be a multiple of", other);
     default:
@@ -71,13 +74,33 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
   }
 }
 
-std::vector<std::string> unmet_laws(const AcceptedSizes& sizes, const Graph& graph, const GivenSizes& given) {
+std::vector<StatedLink> links_of(const AcceptedSizes& sizes) {
+  std::map<std::string, std::set<const Scenario*>> scenarios_with;
+  std::vector<StatedLink> links;
+  for (const Scenario& scenario : sizes.scenarios()) {
+    for (const Link& link : scenario.links) {
+      std::string text = link_text(sizes, link);
+      std::set<const Scenario*>& scenarios = scenarios_with[text];
+      if (scenarios.empty()) links.push_back({&link, std::move(text)});
+      scenarios.insert(&scenario);
+    }
+  }
+  for (StatedLink& each : links) {
+    const std::set<const Scenario*>& scenarios = scenarios_with[each.text];
+    if (scenarios.size() < sizes.scenarios().size()) each.text += ", " + (*scenarios.begin())->when;
+  }
+  return links;
+}
+
+std::string unmet_laws(Analyses& analyses) {
+  const Model& model = analyses.model();
+  const auto& sizes = analyses.get<AcceptedSizes>();
   std::vector<std::string> laws;
   for (std::size_t axis = 0; axis < sizes.symbols().size(); ++axis) {
     const InputSymbol& symbol = sizes.symbols()[axis];
-    const std::optional<std::int64_t> size = given_size(graph, given, *symbol.input, symbol.axis);
+    const std::optional<std::int64_t> size = given_size(*model.graph, model.given_sizes, *symbol.input, symbol.axis);
     const SizeSet accepted = sizes.sizes_of(axis);
-    if (!size || accepted.is_everything() || accepted.has(*size)) continue;
+    if (!size || accepted.is_everything() || accepted.is_empty() || accepted.has(*size)) continue;
     const SizeLaw law(accepted);
     laws.push_back(fmt::format("{} must be {}", quote(sizes.name_of(axis)), law));
     if (law.step == 1) continue;
@@ -87,7 +110,17 @@ std::vector<std::string> unmet_laws(const AcceptedSizes& sizes, const Graph& gra
     }
     laws.back() += fmt::format(": use {}", listed(nearest, "or"));
   }
-  return laws;
+  return separated(laws, "; ");
+}
+
+std::string failure_at_given_sizes(const Model& model) {
+  if (model.given_sizes.empty()) return {};
+  Analyses analyses(model);
+  const std::span<const Fault> faults = inference_at_given_sizes(analyses).faults();
+  const auto fault = std::ranges::find_if(faults, &Fault::is_certain);
+  if (fault == faults.end()) return {};
+  const std::string laws = unmet_laws(analyses);
+  return fmt::format("does not run at these sizes: {}{}{}", fault->message, laws.empty() ? "" : "; ", laws);
 }
 
 }  // namespace onnxlint

@@ -17,7 +17,16 @@ std::string example_text(const AcceptedSizes& sizes, const Scenario& scenario, s
 /// "`total` must equal `past+seq`", "`past+seq` must be at most 1024".
 std::string link_text(const AcceptedSizes& sizes, const Link& link);
 
-/// For each given size that the model refuses: "`height` must be a multiple of 32; the nearest that are: 32 and 64".
-std::vector<std::string> unmet_laws(const AcceptedSizes& sizes, const Graph& graph, const GivenSizes& given);
+struct StatedLink {
+  const Link* link = nullptr;
+  std::string text;  ///< With the flag's setting, if that makes a difference.
+};
+/// Those of all scenarios, each once.
+std::vector<StatedLink> links_of(const AcceptedSizes& sizes);
+
+/// Of the sizes that the user gives, those that the model refuses: "`height` must be even: use 32 or 34". May be empty.
+std::string unmet_laws(Analyses& analyses);
+/// Why the model does not run at the sizes that the user gives. Empty if there are none, or if nothing says so.
+std::string failure_at_given_sizes(const Model& model);
 
 }  // namespace onnxlint

@@ -152,7 +152,7 @@ def inspect(
         opsets={opset["domain"]: opset["version"] for opset in document["opsets"]},
         inputs=read_records(Value, document["inputs"]),
         outputs=read_records(Value, document["outputs"]),
-        dimensions=read_records(Dimension, document.get("dimensions", ())),
+        dimensions=read_records(Dimension, document["dimensions"]),
         largest_tensors=read_records(Tensor, document["largest_tensors"]),
         cost=_read_cost(document["cost"]),
         json=document,

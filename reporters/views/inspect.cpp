@@ -6,6 +6,7 @@
 #include "linter/text/plain_text.h"
 #include "reporters/views/census.h"
 #include "reporters/views/cost_view.h"
+#include "reporters/views/dimensions.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/table.h"
 #include "reporters/views/value_json.h"
@@ -95,7 +96,8 @@ std::string inspect_text(const Model& model) {
   return section("Model", overview(model, census)).substr(1) +
          section("Inputs", interface_rows(model.graph->inputs, true, inference_at_given_sizes(analyses))) +
          section("Outputs", interface_rows(model.graph->outputs, false, inference_at_given_sizes(analyses))) +
-         cost_sections(analyses.get<Cost>()) + section("Operators", operators) + section("Largest tensors", tensors);
+         section("Dimensions", dimension_rows(analyses)) + cost_sections(analyses.get<Cost>()) +
+         section("Operators", operators) + section("Largest tensors", tensors);
 }
 
 std::string inspect_json(const Model& model) {
@@ -112,6 +114,7 @@ std::string inspect_json(const Model& model) {
     });
     write_interface(json, model.graph->inputs, true, inference_at_given_sizes(analyses));
     write_interface(json, model.graph->outputs, false, inference_at_given_sizes(analyses));
+    write_dimensions(json, analyses);
     json.key("nodes").number(model.node_count);
     json.key("functions").number(model.functions.size());
     write_census(json, Census(model));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "linter/engine/context.h"
+#include "linter/ops/traits.h"
 #include "linter/sizes/size_law.h"
 #include "linter/sizes/size_wording.h"
 #include "linter/text/plain_text.h"
@@ -75,8 +76,9 @@ std::string_view advice_for_exporters(const SizeLaw& law, const Demand& chief, s
   if (law.most && (is_made_by(Trait::selects) || has_trait(*chief.condition->node, Trait::looks_up))) return cut_table;
   if (law.step == 1) return "";
   if (!is_made_by(Trait::resizes)) return ". To take any size, do so inside the model";
-  return context.choose({.pytorch = ". To take any size, interpolate to `size=skip.shape[2:]` and not by a factor",
-                         .otherwise = ". To take any size, resize to the size of the skip connection and not by a factor"});
+  return context.choose(
+      {.pytorch = ". To take any size, interpolate to `size=skip.shape[2:]` and not by a factor",
+       .otherwise = ". To take any size, resize to the size of the skip connection and not by a factor"});
 }
 
 // Axes that one node limits alike, as it does height and width, share a finding.
@@ -97,7 +99,8 @@ void report_restrictions(Context& context, const std::vector<const Restriction*>
                      alike.size() > 1 ? "each " : "", law, first.when.empty() ? "" : ", ", first.when);
   report.subject(dimension.subject()).gist("{} must be {:?} {}", names, law, first.when);
   note_limits(report, context, first);
-  const std::vector<const Node*> makers = condition.relation == Relation::at_most ? std::vector<const Node*>() : makers_of(chief.demand);
+  const std::vector<const Node*> makers =
+      condition.relation == Relation::at_most ? std::vector<const Node*>() : makers_of(chief.demand);
   if (!makers.empty()) report.note("{} gets its sizes from {}", *condition.node, listed_as(makers, maker_text));
   dimension.mark_way(report);
   if (first.when.empty() && !first.sizes().has(1) && is_batch(accepted.symbols()[first.axis], chief)) {
@@ -133,9 +136,8 @@ bool follows_from_sum(const Restriction& restriction) {
   return !restriction.is_only_empty && std::ranges::all_of(restriction.limits(), has_sum);
 }
 
-void check_axes(Context& context) {
+void check_axes(Context& context, const StatedSizes& stated) {
   const std::vector<Restriction> restrictions = restrictions_of(context);
-  const StatedSizes stated(context);
   std::map<std::tuple<std::uint32_t, std::string, std::string>, std::vector<const Restriction*>> groups;
   for (const Restriction& restriction : restrictions) {
     // Where a contract gives the sizes, `broken-contract` says all that matters.
@@ -146,41 +148,30 @@ void check_axes(Context& context) {
   for (const auto& [key, alike] : groups) report_restrictions(context, alike, std::get<1>(key));
 }
 
-void check_links(Context& context) {
+void check_links(Context& context, const StatedSizes& stated) {
+  const auto is_stated = [&](std::size_t axis) { return stated.of(axis) != nullptr; };
   const auto& accepted = context.get<AcceptedSizes>();
   const auto is_named = [&](std::size_t axis) { return is_named_by_author(accepted.symbols()[axis]); };
-  std::map<std::string, std::size_t> scenarios_with;
-  for (const Scenario& scenario : accepted.scenarios()) {
-    for (const Link& link : scenario.links) ++scenarios_with[link_text(accepted, link)];
-  }
-  std::vector<std::pair<const Link*, std::string>> ties;
-  for (const Scenario& scenario : accepted.scenarios()) {
-    for (const Link& link : scenario.links) {
-      std::string text = link_text(accepted, link);
-      const std::size_t count = std::exchange(scenarios_with[text], 0);
-      const std::vector<std::size_t> axes = link.demand.constraint.axes();
-      if (count == 0 || link.demand.condition->pinned().is_known()) continue;
-      if (count < accepted.scenarios().size()) text += ", " + scenario.when;
-      if (link.kind == Link::Kind::tie) {
-        if (!accepted.is_declared(link) && std::ranges::all_of(axes, is_named))
-          ties.emplace_back(&link, std::move(text));
-        continue;
-      }
-      context.report(*link.demand.condition->node, "{}", text)
-          .note("if {}, {}", point_text(accepted, link.failure, axes), refusal_text(link.demand, link.failure))
-          .subject(accepted.name_of(axes.front()))
-          .gist("{:?}", text)
-          .lower_to(Severity::note)
-          .help("{}",
-                link.kind == Link::Kind::bounded_sum
-                    ? "stop, or drop the oldest positions, before they get there. If the model was trained for more, "
-                      "the table was cut to the example's length during export"
-                    : "pad the inputs to sizes that fit, and try them with `--shape`");
+  std::vector<StatedLink> ties;
+  for (const auto& [link, text] : links_of(accepted)) {
+    const std::vector<std::size_t> axes = link->demand.constraint.axes();
+    if (link->demand.condition->pinned().is_known() || std::ranges::all_of(axes, is_stated)) continue;
+    if (link->kind == Link::Kind::tie) {
+      if (!accepted.is_declared(*link) && std::ranges::all_of(axes, is_named)) ties.push_back({link, text});
+      continue;
     }
+    context.report(*link->demand.condition->node, "{}", text)
+        .note("if {}, {}", point_text(accepted, link->failure, axes), refusal_text(link->demand, link->failure))
+        .subject(accepted.name_of(axes.front()))
+        .gist("{:?}", text)
+        .lower_to(Severity::note)
+        .help("{}", link->kind == Link::Kind::bounded_sum
+                        ? fmt::format("stop, or drop the oldest positions, before they get there{}", cut_table)
+                        : "pad the inputs to sizes that fit, and try them with `--shape`");
   }
   if (ties.empty()) return;
-  const Link& first = *ties.front().first;
-  Report report = context.report(*first.demand.condition->node, "{}", ties.front().second);
+  const Link& first = *ties.front().link;
+  Report report = context.report(*first.demand.condition->node, "{}", ties.front().text);
   report.note("{} needs that", *first.demand.condition->node);
   for (const auto& [link, text] : std::span(ties).subspan(1, std::min(ties.size() - 1, most_ties_shown)))
     report.note("{}, for {}", text, *link->demand.condition->node);
@@ -212,8 +203,9 @@ void check_counts(Context& context) {
 }
 
 void check(const Model& /*model*/, Context& context) {
-  check_axes(context);
-  check_links(context);
+  const StatedSizes stated(context);
+  check_axes(context, stated);
+  check_links(context, stated);
   check_counts(context);
 }
 

@@ -1,9 +1,11 @@
 #include "linter/cost/heaviest.h"
 #include "linter/cost/summary.h"
 #include "linter/engine/context.h"
+#include "linter/shapes/inference.h"
 #include "linter/shapes/input_sizes.h"
 #include "linter/structure/shortfalls.h"
 #include "linter/text/mapped.h"
+#include "rules/interface/sizes/stated_sizes.h"
 
 namespace onnxlint::rules::over_budget {
 namespace {
@@ -11,18 +13,14 @@ namespace {
 constexpr std::size_t most_named = 3;
 
 // What `--shape` and `--dim` leave open is as large as `dims` allows.
-GivenSizes largest_sizes(const Model& model, const Contract& contract) {
+GivenSizes largest_sizes(const Model& model, Context& context) {
   GivenSizes sizes = model.given_sizes;
-  if (!contract.dims) return sizes;
-  for (const ValueInfo& input : model.graph->inputs) {
-    for (std::size_t axis = 0; input.type && input.type->shape && axis < input.type->shape->size(); ++axis) {
-      const Dim& dim = (*input.type->shape)[axis];
-      if (dim.is_fixed() || given_size(*model.graph, sizes, input, axis)) continue;
-      const auto stated = std::ranges::find_if(*contract.dims, [&](const ExpectedSizes& each) {
-        return each.max && ((has_name(dim) && each.name == dim.name) || each.name == unnamed_axis(input.name, axis));
-      });
-      if (stated != contract.dims->end()) sizes.dimensions.push_back({stated->name, *stated->max});
-    }
+  const StatedSizes stated(context);
+  const std::vector<InputSymbol>& symbols = context.get<Inference>().results().input_symbols;
+  for (std::size_t axis = 0; axis < symbols.size(); ++axis) {
+    const InputSymbol& each = symbols[axis];
+    if (stated.of(axis) && stated.of(axis)->max && !given_size(*model.graph, model.given_sizes, *each.input, each.axis))
+      sizes.dimensions.push_back({in_words(each.symbol), *stated.of(axis)->max});
   }
   return sizes;
 }
@@ -54,7 +52,7 @@ struct Item {
 class Audit {
  public:
   Audit(const Model& model, Context& context)
-      : context_(context), sizes_(largest_sizes(model, context.contract())), cost_(context.analyses(), sizes_) {}
+      : context_(context), sizes_(largest_sizes(model, context)), cost_(context.analyses(), sizes_) {}
 
   void check_flops(double limit) {
     const Amount& sure = bill().sure_flops;

@@ -75,6 +75,11 @@ const Limit* pin_of(const Restriction& restriction, const std::optional<Flag>& f
 std::vector<Restriction> restrictions_of(Context& context) {
   const auto& accepted = context.get<AcceptedSizes>();
   const std::span<const Scenario> scenarios = accepted.scenarios();
+  const auto& inference = context.get<Inference>();
+  std::unordered_set<const Node*> faulty;
+  for (const Fault& fault : inference.faults()) {
+    if (fault.is_certain) faulty.insert(fault.site.node);
+  }
   std::vector<Restriction> restrictions;
   for (std::size_t axis = 0; axis < accepted.symbols().size(); ++axis) {
     const bool is_alike =
@@ -86,7 +91,8 @@ std::vector<Restriction> restrictions_of(Context& context) {
                               AcceptedSizes::runs_only_empty(own, accepted.symbols().size())};
       // `shape-mismatch` reports an axis that takes no size at all.
       if (!restriction.is_only_empty && (own.conflict || own.limits.empty())) continue;
-      restriction.pin = pin_of(restriction, context.get<Inference>().results().flag);
+      restriction.pin = pin_of(restriction, inference.results().flag);
+      if (restriction.pin && faulty.contains(restriction.pin->demand.condition->node)) continue;
       restrictions.push_back(std::move(restriction));
     }
   }

@@ -54,8 +54,8 @@ class Dimension {
 
 bool carries(const Facts& facts, const Expr& symbol);
 
-/// The nodes that gave the two sizes of a demand their form, such as the `Slice` that cut a table. The demand's own node
-/// is not among them.
+/// The nodes that gave the two sizes of a demand their form, such as the `Slice` that cut a table. The demand's own
+/// node is not among them.
 std::vector<const Node*> makers_of(const Demand& demand);
 
 /// Says what the limits refuse, each with an example. `except` is left out.
