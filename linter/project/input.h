@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "linter/model/given_sizes.h"
 #include "linter/platform/descriptor.h"
 
 namespace onnxlint {
@@ -16,6 +17,7 @@ struct Input {
   std::optional<std::string> data_folder;
   Descriptor spool;     ///< The content, if it came from a stream. Otherwise `path` is opened.
   std::string absence;  ///< If not empty, why the model is not at hand, and what brings it. It is then never opened.
+  GivenSizes wanted_sizes;  ///< Of `diff`. Unlike the sizes of a run, they need not fit this model.
 };
 
 /// "cannot read `path`: cause".

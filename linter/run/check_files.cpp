@@ -44,7 +44,7 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
 
 }  // namespace
 
-Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe) {
+Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe, Prepare prepare) {
   const auto& [model, input, run] = subject;
   Stopwatch& stopwatch = model.progress->stopwatch;
   stopwatch.switch_to(Timing::Kind::step, "finishing findings");
@@ -55,6 +55,7 @@ Checked check_model(const Subject& subject, const PluginNames& left_out, Describ
   if (!left_out.empty()) attach(model, &muted.emplace(run.domains, left_out), model.progress);
 
   Analyses analyses(model);
+  if (prepare) prepare(analyses, settings);
   std::vector<Finding> findings = lint(analyses, settings);
   std::ranges::move(account_for_unread_weights(analyses, settings, run.catalogue), std::back_inserter(findings));
   FileReport report = make_report(input, std::move(findings));

@@ -14,6 +14,8 @@ class Analyses;
 
 /// Says more of a model, in its worker, with the analyses that the rules used.
 using Describe = std::string (*)(Analyses&, const Settings&);
+/// Sets up, before the rules run, what a description needs to watch them do.
+using Prepare = void (*)(Analyses&, const Settings&);
 using PluginNames = std::vector<std::string>;
 
 struct Checked {
@@ -24,7 +26,7 @@ struct Checked {
 /// Its request names the plugins whose rules and shape functions are left out.
 using CheckJob = ModelJob<PluginNames, Checked>;
 
-Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe);
+Checked check_model(const Subject& subject, const PluginNames& left_out, Describe describe, Prepare prepare = nullptr);
 
 /// The function of a `CheckJob`.
 template <Describe Description>

@@ -18,6 +18,7 @@
 #include "linter/weights/avx2_hash.h"
 #include "linter/weights/moments.h"
 #include "linter/weights/reading.h"
+#include "linter/weights/tap.h"
 #include "linter/weights/unread.h"
 
 namespace onnxlint {
@@ -89,11 +90,12 @@ std::uint64_t value_count_of(const Tensor& tensor) {
 }
 
 Summary summarize(const Tensor& tensor, const Extent& extent, std::uint64_t begin, std::uint64_t end,
-                  TensorStream& stream, const Progress& progress) {
+                  TensorStream& stream, const Progress& progress, const WeightTap& tap) {
   Summary summary;
-  const std::tuple values(part_type(tensor.type), value_count_of(tensor), &progress);
+  const std::tuple values(part_type(tensor.type), value_count_of(tensor), &progress, &tensor, &tap);
   summary.is_valid = stream.read(extent, begin, end, [&summary, &values](const Chunk& chunk) {
-    const auto& [type, count, watched] = values;
+    const auto& [type, count, watched, source, tapped] = values;
+    if (tapped->take) tapped->take(*source, chunk);
     summary.add(chunk, type, count);
     watched->count_read(chunk.bytes.size());
   });
@@ -133,11 +135,11 @@ class LargeTensors {
   }
 
   template <class Take>
-  void read(const Model& model, const Take& take) {
+  void read(const Model& model, const WeightTap& tap, const Take& take) {
     if (pieces_.empty()) return;
     read_in_parallel(model, pieces_.size(), bytes_, [&](std::size_t index, TensorStream& stream) {
       Piece& piece = pieces_[index];
-      piece.summary = summarize(*piece.tensor, piece.extent, piece.begin, piece.end, stream, *model.progress);
+      piece.summary = summarize(*piece.tensor, piece.extent, piece.begin, piece.end, stream, *model.progress, tap);
     });
     for (const auto& [key, first] : first_pieces_) {
       Summary& whole = pieces_[first].summary;
@@ -169,6 +171,7 @@ std::string in_words(const TensorHash& hash) { return fmt::format("{:016x}{:016x
 Weights::Weights(Analyses& analyses) : analyses_(analyses) {
   const Model& model = analyses.model();
   const auto& files = analyses.get<DataFiles>();
+  const auto& tap = analyses.get<WeightTap>();
   Progress& progress = *model.progress;
   const char* const interrupted = progress.activity.exchange("reading the weights");
   allow_reading(analyses);
@@ -190,11 +193,11 @@ Weights::Weights(Analyses& analyses) : analyses_(analyses) {
         large.add(tensor, *extent);
       } else {
         progress.reading->total += extent->size;
-        keep(tensor, summarize(tensor, *extent, 0, extent->size, stream, progress));
+        keep(tensor, summarize(tensor, *extent, 0, extent->size, stream, progress, tap));
       }
     }
   });
-  large.read(model, keep);
+  large.read(model, tap, keep);
   unread_count_ = tensor_count - stats_.size();
   progress.activity = interrupted;
 }
