@@ -6,7 +6,9 @@
 #include <filesystem>
 
 #include "linter/diff/renames.h"
+#include "linter/diff/size_usage.h"
 #include "linter/diff/versions.h"
+#include "linter/text/phrases.h"
 #include "linter/platform/files.h"
 #include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
@@ -42,14 +44,33 @@ bool lacks_data(const Version* before, const Version& after) {
 }
 
 void add_comparison(DiffResult& result, const Version* before, const Version& after, const RunSetup& run,
-                    const Rule& breaking) {
+                    const DiffRequest& request) {
   if (lacks_data(before, after)) {
     result.failures.push_back(fmt::format("cannot compare the weights of `{}`: its external data {}", after.path,
                                           after.snapshot->lacking_data));
   }
   const std::string absolute_path = (fs::path(run.config.folder) / after.stable_path).lexically_normal();
-  const std::optional<RuleSettings> settings = settings_for(breaking, absolute_path, run);
-  result.models.push_back(compare(before, after, settings ? &*settings : nullptr));
+  const std::optional<RuleSettings> settings = settings_for(request.breaking, absolute_path, run);
+  Demands demands{settings ? &*settings : nullptr, request.sizes, request.new_findings_fail};
+  if (request.baseline) demands.baseline = request.baseline(after.absolute_path);
+  result.models.push_back(compare(before, after, demands));
+}
+
+// Examines a version again if some of the sizes reach it only through the names of the other.
+template <class Examine>
+void share_sizes(Version& version, Input& input, const Version& other, const Examine& examine) {
+  if (!version.snapshot || !other.snapshot) return;
+  const std::vector<GivenSizes::Dimension> borrowed = borrowed_sizes(*version.snapshot, *other.snapshot);
+  if (borrowed.empty()) return;
+  std::ranges::copy(borrowed, std::back_inserter(input.wanted_sizes.dimensions));
+  std::vector<Version> again = examine(std::span<const Input>(&input, 1));
+  if (!again.empty()) version = std::move(again.front());
+}
+
+void note_sizes(SizeUsage& usage, const std::vector<Version>& versions, std::string_view when = {}) {
+  for (const Version& version : versions) {
+    if (version.snapshot) usage.note(quote(version.path).append(when), version.snapshot->sizes);
+  }
 }
 
 Input single_input(const std::string& path, const Config& config) {
@@ -63,18 +84,20 @@ Input single_input(const std::string& path, const Config& config) {
 
 class RevisionDiff {
  public:
-  RevisionDiff(const git::Revision& revision, const RunSetup& run, const Rule& breaking)
-      : revision_(revision), run_(run), breaking_(breaking) {}
+  RevisionDiff(const git::Revision& revision, const RunSetup& run, const DiffRequest& request)
+      : revision_(revision), run_(run), request_(request), size_usage_(request.sizes) {}
 
   DiffResult run(const std::vector<std::string>& paths) && {
     result_.base = revision_.base();
-    if (!revision_.base().caveat.empty()) result_.caveats.push_back(revision_.base().caveat);
+    result_.new_findings_fail = request_.new_findings_fail;
     std::vector<Input> modified;
     std::vector<Input> added;
+    std::vector<Input> unchanged;
     for (auto& [input, files, is_loaded, change] : find_changes(paths)) {
       const std::string path = git::tracked_path(input.absolute_path, revision_);
+      input.wanted_sizes = request_.sizes;
       if (change == git::Change::none) {
-        if (!is_unfetched_folder(input)) ++result_.unchanged;
+        if (!is_unfetched_folder(input)) unchanged.push_back(std::move(input));
       } else if (change == git::Change::unknown && revision_.blob_of(path)) {
         result_.caveats.push_back(
             fmt::format("`{}` is not compared: the revision does not record all of its files", input.path));
@@ -88,7 +111,12 @@ class RevisionDiff {
       }
     }
     compare_modified(modified);
-    compare_added_and_removed(added, find_removed());
+    std::vector<Input> removed = find_removed();
+    compare_added_and_removed(added, removed);
+    result_.unchanged = unchanged.size();
+    // The sizes may be meant for a model that could not be compared.
+    if (result_.failures.empty() && result_.caveats.empty()) size_usage_.check(unchanged, run_);
+    if (!revision_.base().caveat.empty()) result_.caveats.insert(result_.caveats.begin(), revision_.base().caveat);
     std::ranges::stable_sort(result_.models, {}, &ModelDiff::path);
     return std::move(result_);
   }
@@ -117,7 +145,8 @@ class RevisionDiff {
       if (!is_absent(path) || revision_.dvc_now().tracks(path) || !revision_.blob_of(path)) continue;
       removed.push_back({.path = fs::path(path).lexically_relative(fs::current_path()),
                          .absolute_path = path,
-                         .stable_path = fs::path(path).lexically_relative(run_.config.folder)});
+                         .stable_path = fs::path(path).lexically_relative(run_.config.folder),
+.wanted_sizes = request_.sizes});
     }
     return removed;
   }
@@ -133,27 +162,52 @@ class RevisionDiff {
     }
   }
 
-  void compare_modified(const std::vector<Input>& inputs) {
-    const std::vector<Version> news = current_versions(inputs, run_, result_.failures);
-    const std::vector<Version> olds = past_versions(inputs, revision_, run_, result_.failures);
+  std::vector<Version> examine_new(std::span<const Input> inputs) {
+    std::vector<Version> versions = current_versions(inputs, run_, result_.failures);
+    note_sizes(size_usage_, versions);
+    return versions;
+  }
+
+  std::vector<Version> examine_old(std::span<const Input> inputs) {
+    std::vector<Version> versions = past_versions(inputs, revision_, run_, result_.failures);
+    note_sizes(size_usage_, versions, " at " + quote(revision_.base().revision));
+    return versions;
+  }
+
+  void compare_pair(Version& before, std::vector<Input>& old_inputs, Version& after, std::vector<Input>& new_inputs) {
+    if (!request_.sizes.empty()) {
+      Input& old_input = *std::ranges::find(old_inputs, before.path, &Input::path);
+      Input& new_input = *std::ranges::find(new_inputs, after.path, &Input::path);
+      share_sizes(before, old_input, after, [&](auto inputs) { return examine_old(inputs); });
+      new_input.wanted_sizes = request_.sizes;  // It may be the same input.
+      share_sizes(after, new_input, before, [&](auto inputs) { return examine_new(inputs); });
+    }
+    add_comparison(result_, &before, after, run_, request_);
+  }
+
+  void compare_modified(std::vector<Input>& inputs) {
+    std::vector<Version> news = examine_new(inputs);
+    std::vector<Version> olds = examine_old(inputs);
     Pairing pairing(olds.size(), news.size());
     pairing.by(olds, news, &Version::path);
     for (std::size_t index = 0; index < news.size(); ++index) {
-      if (const auto old = pairing.old_of(index)) add_comparison(result_, &olds[*old], news[index], run_, breaking_);
+      if (const auto old = pairing.old_of(index)) compare_pair(olds[*old], inputs, news[index], inputs);
     }
   }
 
-  void compare_added_and_removed(const std::vector<Input>& added, const std::vector<Input>& removed) {
-    const std::vector<Version> news = current_versions(added, run_, result_.failures);
-    const std::vector<Version> olds =
-        added.empty() ? std::vector<Version>() : past_versions(removed, revision_, run_, result_.failures);
+  void compare_added_and_removed(std::vector<Input>& added, std::vector<Input>& removed) {
+    std::vector<Version> news = examine_new(added);
+    std::vector<Version> olds = added.empty() ? std::vector<Version>() : examine_old(removed);
     if (!news.empty()) report_unlisted_folders();
     const Pairing pairing = pair_renamed(olds, news);
     git::Revision::Paths moved;
     for (std::size_t index = 0; index < news.size(); ++index) {
       const std::optional<std::size_t> origin = pairing.old_of(index);
-      add_comparison(result_, origin ? &olds[*origin] : nullptr, news[index], run_, breaking_);
-      if (!origin) continue;
+      if (!origin) {
+        add_comparison(result_, nullptr, news[index], run_, request_);
+        continue;
+      }
+      compare_pair(olds[*origin], removed, news[index], added);
       result_.models.back().status = ModelDiff::Status::renamed;
       moved.insert(olds[*origin].path);
     }
@@ -166,7 +220,8 @@ class RevisionDiff {
 
   const git::Revision& revision_;
   const RunSetup& run_;
-  const Rule& breaking_;
+  const DiffRequest& request_;
+  SizeUsage size_usage_;
   std::vector<std::string> named_;  // The paths as Git knows them.
   DiffResult result_;
 };
@@ -174,23 +229,31 @@ class RevisionDiff {
 }  // namespace
 
 DiffResult diff_files(const std::string& old_path, const std::string& new_path, const RunSetup& run,
-                      const Rule& breaking) {
+                      const DiffRequest& request) {
   if (old_path == "-" && new_path == "-") throw UserError("only one of the two models can come from standard input");
   std::vector<Input> inputs;
   inputs.push_back(single_input(old_path, run.config));
   inputs.push_back(single_input(new_path, run.config));
   inputs[0].absolute_path = inputs[1].absolute_path;
   inputs[0].stable_path = inputs[1].stable_path;
+  for (Input& input : inputs) input.wanted_sizes = request.sizes;
 
-  DiffResult result;
-  const std::vector<Version> versions = current_versions(inputs, run, result.failures);
-  if (versions.size() == 2) add_comparison(result, &versions.front(), versions.back(), run, breaking);
+  DiffResult result{.new_findings_fail = request.new_findings_fail};
+  const auto examine = [&](std::span<const Input> some) { return current_versions(some, run, result.failures); };
+  std::vector<Version> versions = examine(inputs);
+  if (versions.size() != 2) return result;
+  SizeUsage usage(request.sizes);
+  note_sizes(usage, versions);
+  usage.check({}, run);
+  share_sizes(versions[0], inputs[0], versions[1], examine);
+  share_sizes(versions[1], inputs[1], versions[0], examine);
+  add_comparison(result, &versions.front(), versions.back(), run, request);
   return result;
 }
 
 DiffResult diff_with_revision(const std::vector<std::string>& paths, const git::Revision& revision, const RunSetup& run,
-                              const Rule& breaking) {
-  return RevisionDiff(revision, run, breaking).run(paths);
+                              const DiffRequest& request) {
+  return RevisionDiff(revision, run, request).run(paths);
 }
 
 }  // namespace onnxlint

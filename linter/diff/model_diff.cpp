@@ -7,8 +7,7 @@
 #include <map>
 
 #include "linter/diff/breaking_changes.h"
-#include "linter/finding/finding_record.h"
-#include "linter/model/exporter_names.h"
+#include "linter/diff/node_changes.h"
 #include "linter/run/acceptance.h"
 #include "linter/text/mapped.h"
 #include "linter/text/secrets.h"
@@ -87,23 +86,7 @@ std::vector<Change> port_changes(const std::vector<Port>& olds, const std::vecto
   return changes;
 }
 
-Pairing pair_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news) {
-  const auto with_content = [](std::string_view name, const WeightDigest& weight) {
-    return weight.hash.empty() ? "" : fmt::format("{} {} {}", weight.hash, weight.type, name);
-  };
-  Pairing pairing(olds.size(), news.size());
-  pairing.by(olds, news, [&](const WeightDigest& weight) { return with_content(weight.name, weight); });
-  // After a renumbering, a name such as `onnx::MatMul_481` may belong to another weight.
-  pairing.by(olds, news,
-             [&](const WeightDigest& weight) { return with_content(without_counters(weight.name), weight); });
-  pairing.by(olds, news, [](const WeightDigest& weight) { return '\n' + weight.name; });
-  pairing.by(olds, news, [&](const WeightDigest& weight) { return with_content("", weight); });
-  pairing.by(olds, news, [](const WeightDigest& weight) { return weight.type + ' ' + without_counters(weight.name); });
-  return pairing;
-}
-
-void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news, ModelDiff& diff) {
-  const Pairing pairing = pair_weights(olds, news);
+void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news, const Pairing& pairing, ModelDiff& diff) {
   for (std::size_t index = 0; index < news.size(); ++index) {
     const WeightDigest& after = news[index];
     Change change{.name = after.name, .after = after.type};
@@ -121,18 +104,13 @@ void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<We
         ++diff.same_weights;
         continue;
       }
+      if (change.has_other_values) change.magnitude = magnitude_of(before, after);
     }
     diff.weights.push_back(std::move(change));
   }
   for (std::size_t index = 0; index < olds.size(); ++index) {
     if (!pairing.new_of(index)) diff.weights.push_back({.name = olds[index].name, .before = olds[index].type});
   }
-}
-
-std::vector<std::string_view> sorted_names(const std::vector<WeightDigest>& weights) {
-  auto names = mapped(weights, [](const WeightDigest& weight) { return std::string_view(weight.name); });
-  std::ranges::sort(names);
-  return names;
 }
 
 void compare_snapshots(const Snapshot& before, const Snapshot& after, ModelDiff& diff) {
@@ -142,19 +120,29 @@ void compare_snapshots(const Snapshot& before, const Snapshot& after, ModelDiff&
   diff.opsets = table_changes(before.opsets, after.opsets);
   diff.metadata = table_changes(before.metadata, after.metadata);
   diff.operators = table_changes(before.operators, after.operators);
-  compare_weights(before.weights, after.weights, diff);
-  const bool keeps_weight_names =
-      std::ranges::equal(sorted_names(before.weights), sorted_names(after.weights)) &&
-      std::ranges::none_of(diff.weights, [](const Change& change) { return change.old_name.has_value(); });
-  diff.has_other_structure =
-      before.structure != after.structure ||
-      (keeps_weight_names && before.structure_with_weight_names != after.structure_with_weight_names);
+  const GraphComparison graphs(before, after);
+  diff.nodes = node_changes(graphs);
+  compare_weights(before.weights, after.weights, graphs.weights, diff);
 }
 
-void compare_findings(const std::vector<Finding>& olds, const std::vector<Finding>& news, ModelDiff& diff) {
+// `check` reports a fault at the given sizes too.
+bool is_reported_as_break(const Finding& finding, const ModelDiff& diff) {
+  const auto is_at_its_node = [&](const Finding& other) {
+    return !other.location.op_type.empty() && other.subject == finding.subject && other.location.graph == finding.location.graph;
+  };
+  return diff.after_at_sizes == SizeOutcome::fails && finding.severity == Severity::error && std::ranges::any_of(diff.breaking, is_at_its_node);
+}
+
+void compare_findings(const std::vector<Finding>& olds, const std::vector<Finding>& news, const Demands& demands, ModelDiff& diff) {
   const Pairing pairing = recognise(mapped(olds, record_of), news);
+  const Pairing recorded = recognise(demands.baseline, news);
   for (std::size_t index = 0; index < news.size(); ++index) {
-    if (!pairing.old_of(index)) diff.new_findings.push_back(news[index]);
+    if (pairing.old_of(index) || is_reported_as_break(news[index], diff)) continue;
+    if (recorded.old_of(index)) {
+      ++diff.baselined;
+    } else {
+      diff.new_findings.push_back(news[index]);
+    }
   }
   for (std::size_t index = 0; index < olds.size(); ++index) {
     if (!pairing.new_of(index)) diff.gone_findings.push_back(olds[index]);
@@ -166,18 +154,18 @@ void compare_findings(const std::vector<Finding>& olds, const std::vector<Findin
 
 void judge(const Snapshot& before, const Version& after, const RuleSettings& rule, ModelDiff& diff) {
   diff.breaking = breaking_changes(before.interface, after.snapshot->interface, rule);
+  add_size_breaks(before, *after.snapshot, diff.sizes, rule, diff.breaking);
   seal(diff.breaking, after.stable_path);
   std::ranges::stable_sort(diff.breaking, std::greater(), &Finding::severity);
   UsedAllows used;
   diff.allowed = drop_allowed(diff.breaking, after.plan, used);
-  diff.fails = !diff.breaking.empty() && after.plan.fail_on.fails(diff.breaking.front().severity);
 }
 
 bool shows_a_change(const ModelDiff& diff) {
   const std::array lists{&diff.inputs,   &diff.outputs,   &diff.properties, &diff.opsets,
                          &diff.metadata, &diff.operators, &diff.weights};
   return !std::ranges::all_of(lists, [](const std::vector<Change>* list) { return list->empty(); }) ||
-         diff.has_other_structure || !diff.new_findings.empty() || !diff.gone_findings.empty() || !diff.before ||
+         !diff.nodes.empty() || !diff.breaking.empty() || !diff.new_findings.empty() || !diff.gone_findings.empty() || !diff.before ||
          !diff.after || diff.before->bytes != diff.after->bytes || diff.uncompared_weights > 0;
 }
 
@@ -200,14 +188,21 @@ std::string_view in_words(ModelDiff::Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-ModelDiff compare(const Version* before, const Version& after, const RuleSettings* breaking) {
-  ModelDiff diff{.path = after.path};
+ModelDiff compare(const Version* before, const Version& after, const Demands& demands) {
+  ModelDiff diff{.path = after.path, .fail_on = after.plan.fail_on.least};
   const Snapshot* const old_snapshot = before && before->snapshot ? &*before->snapshot : nullptr;
-  if (old_snapshot) diff.before = old_snapshot->totals;
-  if (after.snapshot) diff.after = after.snapshot->totals;
+  if (old_snapshot) {
+    diff.before = old_snapshot->totals;
+    diff.before_at_sizes = size_outcome(*old_snapshot);
+  }
+  if (after.snapshot) {
+    diff.after = after.snapshot->totals;
+    diff.after_at_sizes = size_outcome(*after.snapshot);
+    diff.sizes = sizes_text(demands.sizes, old_snapshot, *after.snapshot);
+  }
   if (old_snapshot && after.snapshot) {
     compare_snapshots(*old_snapshot, *after.snapshot, diff);
-    if (breaking) judge(*old_snapshot, after, *breaking, diff);
+    if (demands.breaking) judge(*old_snapshot, after, *demands.breaking, diff);
   } else if (after.snapshot) {
     // Of a first version, what its callers need to know.
     diff.inputs = port_changes({}, after.snapshot->interface.inputs);
@@ -215,7 +210,9 @@ ModelDiff compare(const Version* before, const Version& after, const RuleSetting
     diff.opsets = table_changes(Snapshot::Table(), after.snapshot->opsets);
   }
   hide_secrets(diff);
-  compare_findings(before ? before->findings : std::vector<Finding>(), after.findings, diff);
+  compare_findings(before ? before->findings : std::vector<Finding>(), after.findings, demands, diff);
+  const auto fails = [&](const Finding& finding) { return after.plan.fail_on.fails(finding.severity); };
+  diff.fails = std::ranges::any_of(diff.breaking, fails) || (demands.new_findings_fail && std::ranges::any_of(diff.new_findings, fails));
 
   if (before && before->path != after.path) diff.old_path = before->path;
   if (!before) {

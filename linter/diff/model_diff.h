@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "linter/config/config.h"
+#include "linter/diff/magnitude.h"
+#include "linter/diff/node_change.h"
+#include "linter/diff/size_trial.h"
 #include "linter/diff/snapshot.h"
-#include "linter/finding/finding.h"
+#include "linter/finding/finding_record.h"
 
 namespace onnxlint {
 
@@ -16,6 +19,7 @@ namespace onnxlint {
 struct Version {
   std::string path;  ///< For the report.
   std::string stable_path;
+  std::string absolute_path;
   std::optional<Snapshot> snapshot;  ///< Absent if the file is no model.
   std::vector<Finding> findings;     ///< Without those that `[[allow]]` accepts.
   FilePlan plan;
@@ -30,6 +34,7 @@ struct Change {
   std::optional<std::string> after;     ///< Absent if it was removed.
   std::optional<std::string> old_name;  ///< If it had another.
   bool has_other_values = false;        ///< In a way that `before` and `after` do not show.
+  std::optional<Magnitude> magnitude;  ///< Of a weight whose values can be compared.
 
   [[nodiscard]] Kind kind() const;
 };
@@ -49,23 +54,37 @@ struct ModelDiff {
   std::vector<Change> opsets;
   std::vector<Change> metadata;
   std::vector<Change> operators;
+  std::vector<RepeatedChange> nodes;
   std::vector<Change> weights;
   std::optional<Snapshot::Totals> before;
   std::optional<Snapshot::Totals> after;
-  bool has_other_structure = false;
   std::uint64_t same_weights = 0;
   std::uint64_t uncompared_weights = 0;  ///< Both sides have them, but not both were read.
+
+  std::string sizes;  ///< Those of `--shape` and `--dim` that concern this model; empty if none does.
+  SizeOutcome before_at_sizes = SizeOutcome::unconcerned;
+  SizeOutcome after_at_sizes = SizeOutcome::unconcerned;
 
   std::vector<Finding> breaking;
   std::vector<Finding> new_findings;
   std::vector<Finding> gone_findings;
   std::uint32_t allowed = 0;  ///< Breaking changes that `[[allow]]` accepts.
-  bool fails = false;         ///< A breaking change is at or above `fail-on`.
+  std::uint32_t baselined = 0;  ///< New findings that the baseline accepts.
+  std::optional<Severity> fail_on;
+  bool fails = false;  ///< A breaking change, or a new finding if those count, is at or above `fail_on`.
 };
 
 std::string_view in_words(ModelDiff::Status status);
 
-/// `before` is null for a model that was added. `breaking` is null if that rule is off.
-ModelDiff compare(const Version* before, const Version& after, const RuleSettings* breaking);
+/// What the new version of one model is held to.
+struct Demands {
+  const RuleSettings* breaking = nullptr;  ///< Null if that rule is off.
+  GivenSizes sizes;
+  bool new_findings_fail = false;
+  std::vector<FindingRecord> baseline;
+};
+
+/// `before` is null for a model that was added.
+ModelDiff compare(const Version* before, const Version& after, const Demands& demands);
 
 }  // namespace onnxlint

@@ -10,28 +10,32 @@ namespace {
 
 constexpr double least_similarity = 0.5;
 
-using Traits = std::vector<std::size_t>;  // Sorted hashes.
+using Features = std::vector<std::size_t>;  // Sorted hashes.
 
-Traits traits_of(const Snapshot& snapshot) {
-  Traits traits;
-  const auto add = [&](const std::string& trait) { traits.push_back(std::hash<std::string>()(trait)); };
+Features features_of(const Snapshot& snapshot) {
+  Features features;
+  const auto add = [&](const std::string& feature) { features.push_back(std::hash<std::string>()(feature)); };
   for (const Port& port : snapshot.interface.inputs) add("input " + port.name);
   for (const Port& port : snapshot.interface.outputs) add("output " + port.name);
   for (const auto& [name, count] : snapshot.operators) add("operator " + name);
   for (const WeightDigest& weight : snapshot.weights) add(weight.type + without_counters(weight.name));
-  std::ranges::sort(traits);
-  return traits;
+  std::ranges::sort(features);
+  return features;
 }
 
-double similarity(const Traits& a, const Traits& b) {
-  Traits shared;
+double similarity(const Features& a, const Features& b) {
+  Features shared;
   std::ranges::set_intersection(a, b, std::back_inserter(shared));
   return static_cast<double>(shared.size()) / static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
 }
 
 std::string content_of(const Snapshot& snapshot) {
-  std::string content = std::to_string(snapshot.structure);
-  for (const std::size_t trait : traits_of(snapshot)) content += ' ' + std::to_string(trait);
+  std::uint64_t settings = snapshot.totals.nodes;
+  for (const Outline::Item& item : snapshot.outline.items) {
+    for (const Outline::Setting& setting : item.settings) settings += setting.hash;
+  }
+  std::string content = std::to_string(settings);
+  for (const std::size_t feature : features_of(snapshot)) content += ' ' + std::to_string(feature);
   for (const WeightDigest& weight : snapshot.weights) content += weight.hash;
   return content;
 }
@@ -51,9 +55,9 @@ Pairing pair_renamed(const std::vector<Version>& removed, const std::vector<Vers
     });
   }
 
-  std::vector<Traits> added_traits(added.size());
+  std::vector<Features> added_features(added.size());
   for (std::size_t to = 0; to < added.size(); ++to) {
-    if (!pairing.old_of(to) && added[to].snapshot) added_traits[to] = traits_of(*added[to].snapshot);
+    if (!pairing.old_of(to) && added[to].snapshot) added_features[to] = features_of(*added[to].snapshot);
   }
   struct Candidate {
     std::pair<double, bool> merit;  // Similarity, and whether the file's name is the same.
@@ -63,9 +67,9 @@ Pairing pair_renamed(const std::vector<Version>& removed, const std::vector<Vers
   std::vector<Candidate> candidates;
   for (std::size_t from = 0; from < removed.size(); ++from) {
     if (pairing.new_of(from) || !removed[from].snapshot) continue;
-    const Traits traits = traits_of(*removed[from].snapshot);
+    const Features features = features_of(*removed[from].snapshot);
     for (std::size_t to = 0; to < added.size(); ++to) {
-      const double score = similarity(traits, added_traits[to]);
+      const double score = similarity(features, added_features[to]);
       if (score < least_similarity) continue;
       candidates.push_back({{score, file_name(removed[from]) == file_name(added[to])}, from, to});
     }

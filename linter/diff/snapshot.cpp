@@ -5,7 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "linter/diff/structure_hash.h"
+#include "linter/analysis/printing.h"
+#include "linter/diff/literals.h"
+#include "linter/engine/locate.h"
+#include "linter/origin/source_map.h"
+#include "linter/shapes/inference.h"
+#include "linter/structure/call_graph.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/model/wording.h"
 #include "linter/structure/data_files.h"
@@ -67,21 +72,57 @@ std::string name_of(const StoredTensor& stored) {
   return stored.graph->role == GraphRole::main ? name : fmt::format("{}: {}", stored.graph->path(), name);
 }
 
-void add_weights(Snapshot& snapshot, Analyses& analyses, bool with_hashes) {
-  const Weights* const weights = with_hashes ? &analyses.get<Weights>() : nullptr;
-  const auto add = [&](const Tensor* tensor, std::string name) {
+WeightDigest digest_of(const Tensor& tensor, std::string name, Analyses& analyses, bool with_values) {
+  WeightDigest digest{.name = std::move(name), .type = type_text(tensor), .element = tensor.type,
+                      .dims = {tensor.dims.begin(), tensor.dims.end()}};
+  const TensorStats* const stats = with_values ? analyses.get<Weights>().of(tensor) : nullptr;
+  if (!stats) return digest;
+  digest.hash = in_words(stats->hash);
+  digest.min = stats->min;
+  digest.max = stats->max;
+  digest.mean = stats->mean;
+  if (const auto sketch = analyses.get<Sketches>().of(tensor)) digest.sketch = std::make_shared<Sketch>(*sketch);
+  return digest;
+}
+
+WeightNumbers add_weights(Snapshot& snapshot, Analyses& analyses, bool with_values) {
+  WeightNumbers numbers;
+  const auto add = [&](const Tensor* tensor, const StoredTensor& stored, std::string_view suffix = {}) {
     if (!tensor) return;
-    const TensorStats* const stats = weights ? weights->of(*tensor) : nullptr;
-    snapshot.weights.push_back({std::move(name), type_text(*tensor), stats ? in_words(stats->hash) : ""});
     snapshot.totals.parameters += static_cast<std::uint64_t>(tensor->element_count().value_or(0));
     if (tensor->is_external) snapshot.totals.bytes += tensor->stored_size();
+    if (is_literal(stored, analyses)) return;
+    numbers.emplace(tensor, snapshot.weights.size());
+    snapshot.weights.push_back(digest_of(*tensor, name_of(stored).append(suffix), analyses, with_values));
   };
   for (const StoredTensor& stored : analyses.get<StoredTensors>().all()) {
-    add(stored.dense, name_of(stored));
+    add(stored.dense, stored);
     if (!stored.sparse) continue;
-    add(stored.sparse->values, name_of(stored));
-    add(stored.sparse->indices, name_of(stored) + ".indices");
+    add(stored.sparse->values, stored);
+    add(stored.sparse->indices, stored, ".indices");
   }
+  return numbers;
+}
+
+std::vector<Finding> size_faults_of(Analyses& analyses, const Settings& settings) {
+  const Model& model = analyses.model();
+  if (model.given_sizes.empty()) return {};
+  std::vector<Finding> faults;
+  const Inference& inference = inference_at_given_sizes(analyses);
+  for (const Fault& fault : inference.faults()) {
+    const Site& site = fault.site;
+    if (!fault.is_certain || (site.graph && !analyses.get<CallGraph>().is_loaded(*site.graph))) continue;
+    Finding& finding = faults.emplace_back(
+        Finding{.message = site.node ? in_words(*site.node) : "the model",
+                .notes = fault.notes,
+                .help = fault.advice,
+                .location = locate(model, site),
+                .excerpt = site.node ? print_node(*site.node, model, inference, /*typed_inputs=*/true) : "",
+                .subject = std::string(site.value ? site.value->name : site.name),
+                .source = analyses.get<SourceMap>().find(site, settings.workspace, settings.source_roots)});
+    finding.notes.insert(finding.notes.begin(), fault.message);
+  }
+  return faults;
 }
 
 bool is_cut_short(const DataFile& data) {
@@ -118,15 +159,32 @@ std::string take_snapshot(Analyses& analyses, const Settings& settings) {
                     .metadata = metadata_of(model),
                     .operators = operators_of(model),
                     .totals = {.nodes = model.node_count, .bytes = model.bytes->size()},
-                    .structure = structure_hash(model, WeightNames::ignored),
-                    .structure_with_weight_names = structure_hash(model, WeightNames::counted)};
-  add_weights(snapshot, analyses, !settings.skip_weights);
+                    .size_faults = size_faults_of(analyses, settings)};
+  snapshot.outline = outline_of(analyses, add_weights(snapshot, analyses, !settings.skip_weights));
   for (const DataFile& data : analyses.get<DataFiles>().all()) add_data_file(snapshot, data, settings);
   return packing::pack(snapshot);
 }
 
+void watch_weights(Analyses& analyses, const Settings& settings) {
+  if (!settings.skip_weights) analyses.get<Sketches>();
+}
+
+Checked check_and_describe(const Subject& subject, const PluginNames& left_out) {
+  const SizeFit fit = fit_sizes(*subject.model.graph, subject.input.wanted_sizes);
+  if (!fit.refusal()) subject.model.given_sizes = fit.taken;
+  Checked checked = check_model(subject, left_out, take_snapshot, watch_weights);
+  packing::put(checked.description, fit);
+  return checked;
+}
+
 }  // namespace
 
-const CheckJob snapshot_job("snapshot", check_and<take_snapshot>);
+const CheckJob snapshot_job("snapshot", check_and_describe);
+
+Snapshot unpack_snapshot(std::string_view description) {
+  auto snapshot = packing::take<Snapshot>(description);
+  snapshot.sizes = packing::take<SizeFit>(description);
+  return snapshot;
+}
 
 }  // namespace onnxlint

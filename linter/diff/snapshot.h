@@ -5,17 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "linter/diff/outline.h"
+#include "linter/diff/size_fit.h"
+#include "linter/diff/weight_digest.h"
 #include "linter/interface/interface.h"
 #include "linter/run/check_files.h"
 
 namespace onnxlint {
-
-/// An initializer, or a tensor in an attribute.
-struct WeightDigest {
-  std::string name;
-  std::string type;
-  std::string hash;  ///< Of its elements; empty if they were not read.
-};
 
 /// All of a model that a comparison needs. A worker takes it, and its size follows the graph and not the weights.
 struct Snapshot {
@@ -35,14 +31,18 @@ struct Snapshot {
   std::vector<std::pair<std::string, std::uint64_t>> operators;  ///< Sorted by name.
   Totals totals;
   std::vector<WeightDigest> weights;
-  /// Of the operators, attributes and wiring; names and the order of nodes are not in it. Not to be stored.
-  std::uint64_t structure = 0;
-  std::uint64_t structure_with_weight_names = 0;
+  Outline outline;
+  SizeFit sizes;
+  /// What certainly fails at those sizes. Each has no rule yet, and its message only names the node.
+  std::vector<Finding> size_faults;
   std::vector<std::string> unfetched_data;  ///< The external data files that are Git LFS pointers.
   std::string lacking_data;  ///< What is wrong with the first other one that cannot be read in full; else empty.
 };
 
-/// Its description is a packed `Snapshot`.
+/// The model is linted at those of its `Input::wanted_sizes` that it takes.
 extern const CheckJob snapshot_job;
+
+/// From the description that the job gives.
+Snapshot unpack_snapshot(std::string_view description);
 
 }  // namespace onnxlint

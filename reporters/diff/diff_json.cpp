@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "linter/text/json_writer.h"
 #include "linter/text/printable.h"
 #include "reporters/diff/diff_views.h"
@@ -23,6 +25,50 @@ void write_changes(JsonWriter& json, const std::vector<Change>& changes, Values 
     if (change.old_name) json.key("old_name").string(printable(*change.old_name));
     side("old", change.before);
     side("new", change.after);
+    if (!change.magnitude) return;
+    json.key("cause").string(in_words(change.magnitude->cause));
+    if (change.magnitude->cause != Magnitude::Cause::rearranged)
+      json.key("relative_change").literal(fmt::format("{:.3g}", change.magnitude->relative));
+  });
+}
+
+void write_parts(JsonWriter& json, std::string_view key, const std::vector<NodeChange::Part>& parts) {
+  if (parts.empty()) return;
+  json.key(key).objects(Layout::compact, parts, [&](const NodeChange::Part& part) {
+    json.key("op_type").string(printable(part.op));
+    json.key("name").string(printable(part.name));
+    json.optional("graph", printable(part.graph));
+    json.optional("module", printable(part.module));
+  });
+}
+
+void write_place(JsonWriter& json, const NodeChange& place) {
+  write_parts(json, "old", place.before);
+  write_parts(json, "new", place.after);
+  write_parts(json, "reads", place.reads);
+  write_parts(json, "feeds", place.feeds);
+  if (place.details.empty()) return;
+  json.key("details").objects(Layout::compact, place.details, [&](const NodeChange::Detail& detail) {
+    json.key("name").string(printable(detail.name));
+    if (detail.before) json.key("old").string(printable(*detail.before));
+    if (detail.after) json.key("new").string(printable(*detail.after));
+    json.key("wiring").boolean(detail.is_wiring);
+  });
+}
+
+void write_node_changes(JsonWriter& json, const std::vector<RepeatedChange>& changes) {
+  json.objects(Layout::lines, changes, [&](const RepeatedChange& change) {
+    json.key("change").string(in_words(change.front().kind));
+    json.key("places").objects(Layout::lines, change, [&](const NodeChange& place) { write_place(json, place); });
+  });
+}
+
+void write_sizes(JsonWriter& json, const ModelDiff& diff) {
+  if (diff.sizes.empty()) return;
+  json.key("sizes").object([&] {
+    json.key("given").string(printable(diff.sizes));
+    if (diff.before) json.key("old").string(in_words(diff.before_at_sizes));
+    json.key("new").string(in_words(diff.after_at_sizes));
   });
 }
 
@@ -40,15 +86,18 @@ void write_model_object(JsonWriter& json, const ModelDiff& diff) {
     json.key("path").literal(reporters::path_literal(diff.path));
     if (!diff.old_path.empty()) json.key("old_path").literal(reporters::path_literal(diff.old_path));
     json.key("status").string(in_words(diff.status));
+    json.key("fails").boolean(diff.fails);
     write_totals(json, "old", diff.before);
     write_totals(json, "new", diff.after);
     write_changes(json.key("inputs"), diff.inputs);
     write_changes(json.key("outputs"), diff.outputs);
+    write_sizes(json, diff);
     write_changes(json.key("properties"), diff.properties);
     write_changes(json.key("opsets"), diff.opsets);
     write_changes(json.key("metadata"), diff.metadata);
     write_changes(json.key("operators"), diff.operators, Values::counts);
-    json.key("graph_changed").boolean(diff.has_other_structure);
+    json.key("graph_changed").boolean(!diff.nodes.empty() || !diff.operators.empty());
+    write_node_changes(json.key("nodes"), diff.nodes);
     write_changes(json.key("weights"), diff.weights);
     json.key("same_weights").number(diff.same_weights);
     json.key("uncompared_weights").number(diff.uncompared_weights);
@@ -81,6 +130,7 @@ std::string diff_json(const DiffResult& result, DiffStyle /*style*/) {
       json.key("breaking_changes").number(tally.breaking);
       json.key("allowed").number(tally.allowed);
       json.key("new_findings").number(tally.new_findings);
+      json.key("baselined").number(tally.baselined);
       json.key("gone_findings").number(tally.gone_findings);
     });
   });

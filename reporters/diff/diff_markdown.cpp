@@ -5,6 +5,7 @@
 #include "linter/model/wording.h"
 #include "reporters/diff/diff_views.h"
 #include "reporters/diff/diff_wording.h"
+#include "reporters/diff/weight_wording.h"
 #include "reporters/formats.h"
 #include "reporters/markdown_text.h"
 
@@ -23,9 +24,10 @@ std::string table_of(const std::vector<DiffRow>& rows) {
   if (rows.empty()) return {};
   std::string out = "| | Part | Name | Before | After |\n|:-:|---|---|---|---|\n";
   for (const DiffRow& row : rows) {
-    const std::string after = row.before == row.after ? "" : cell(row.after);
-    out += fmt::format("| {} | {} | {} | {} | {}{}{} |\n", cell(std::string(row.mark)), row.part, cell(row.name),
-                       cell(row.before), after, after.empty() || row.remark.empty() ? "" : ", ", row.remark);
+    std::vector<std::string> after{row.before == row.after ? "" : cell(row.after), row.remark};
+    for (const auto& [relation, names] : row.places) after.push_back(fmt::format("{} {}", relation, cell(names)));
+    std::erase(after, "");
+    out += fmt::format("| {} | {} | {} | {} | {} |\n", cell(std::string(row.mark)), row.part, cell(row.name), cell(row.before), separated(after, ", "));
   }
   return out + '\n';
 }
@@ -46,12 +48,13 @@ std::string list_of(std::string_view title, const std::vector<Finding>& findings
   return fmt::format("**{}**\n\n{}\n", title, some_of(findings, fold, item));
 }
 
-std::string section_of(const ModelDiff& diff, bool fold) {
+std::string section_of(const ModelDiff& diff, bool new_findings_fail, bool fold) {
   std::string out =
       fmt::format("### {}: {}{}\n\n", diff.status, diff.old_path.empty() ? "" : markdown_code(diff.old_path) + " → ",
                   markdown_code(diff.path));
-  out += some_of(diff.breaking, fold,
-                 [](const Finding& finding) { return reporters::markdown_finding(finding, /*with_picture=*/false); });
+  const auto in_full = [](const Finding& finding) { return reporters::markdown_finding(finding, /*with_picture=*/false); };
+  out += some_of(diff.breaking, fold, in_full);
+  if (new_findings_fail) out += some_of(diff.new_findings, fold, in_full);
 
   std::vector<DiffRow> rows = rows_of(diff, fold);
   const auto first_weight = std::ranges::find(rows, "weight", &DiffRow::part);
@@ -63,7 +66,8 @@ std::string section_of(const ModelDiff& diff, bool fold) {
   } else if (!summary.empty()) {
     out += fmt::format("Weights: {}.\n\n", summary);
   }
-  return out + list_of("New findings", diff.new_findings, fold) + list_of("Findings gone", diff.gone_findings, fold);
+  if (!new_findings_fail) out += list_of("New findings", diff.new_findings, fold);
+  return out + list_of("Findings gone", diff.gone_findings, fold);
 }
 
 }  // namespace
@@ -82,11 +86,11 @@ std::string diff_markdown(const DiffResult& result, DiffStyle style) {
   for (const std::string& failure : result.failures)
     append(fmt::format("**Not compared:** {}\n\n", markdown_prose(failure)));
   for (const std::string& caveat : result.caveats) append(fmt::format("**Note:** {}\n\n", markdown_prose(caveat)));
-  // What breaks callers comes first, and so is the last to be left out.
+  // What breaks callers or fails the run comes first, and so is the last to be left out.
   for (const bool breaks : {true, false}) {
     for (const ModelDiff& diff : result.models) {
-      if (diff.status != ModelDiff::Status::unchanged && diff.breaking.empty() != breaks)
-        append(section_of(diff, style.fold));
+      if (diff.status != ModelDiff::Status::unchanged && (diff.fails || !diff.breaking.empty()) == breaks)
+        append(section_of(diff, result.new_findings_fail, style.fold));
     }
   }
   if (left_out > 0) out += fmt::format("{} did not fit; `--no-fold` shows all.\n\n", count_of(left_out, "more model"));

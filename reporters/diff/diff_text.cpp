@@ -5,6 +5,8 @@
 #include "linter/text/printable.h"
 #include "reporters/diff/diff_views.h"
 #include "reporters/diff/diff_wording.h"
+#include "reporters/diff/weight_wording.h"
+#include "reporters/folding.h"
 #include "reporters/formats.h"
 #include "reporters/painter.h"
 
@@ -24,7 +26,9 @@ fmt::text_style style_of(std::string_view mark) {
 std::string values_of(const DiffRow& row) {
   std::string text = row.after.empty() ? row.before : row.after;
   if (row.mark == "~" && row.before != row.after) text = fmt::format("{} -> {}", row.before, row.after);
-  return printable(text) + (text.empty() || row.remark.empty() ? "" : ", ") + row.remark;
+  text = printable(text) + (text.empty() || row.remark.empty() ? "" : ", ") + row.remark;
+  for (const auto& [relation, names] : row.places) text += fmt::format(", {} {}", relation, printable(names));
+  return text;
 }
 
 void write_rows(std::string& out, const std::vector<DiffRow>& rows, Painter painter) {
@@ -53,7 +57,7 @@ void write_brief(std::string& out, std::string_view mark, std::string_view label
   if (shown < findings.size()) out += fmt::format("    {:<8}  and {} more\n", label, findings.size() - shown);
 }
 
-void write_model(std::string& out, const ModelDiff& diff, DiffStyle style) {
+void write_model(std::string& out, const ModelDiff& diff, bool new_findings_fail, DiffStyle style) {
   const Painter painter{style.colour};
   const std::string path = printable(diff.path);
   const std::string origin = diff.old_path.empty() ? "" : printable(diff.old_path) + " -> ";
@@ -61,10 +65,16 @@ void write_model(std::string& out, const ModelDiff& diff, DiffStyle style) {
   write_rows(out, rows_of(diff, style.fold), painter);
   if (const std::string weights = weights_summary(diff); !weights.empty())
     out += fmt::format("    weights   {}\n", weights);
-  write_brief(out, "+", "new", diff.new_findings, style);
+  if (!new_findings_fail) write_brief(out, "+", "new", diff.new_findings, style);
   write_brief(out, "-", "gone", diff.gone_findings, style);
   out += '\n';
   for (const Finding& finding : diff.breaking) reporters::write_finding(out, finding, path, painter);
+  if (!new_findings_fail) return;
+  const FileReport report{.findings = diff.new_findings};
+  for (const auto& [finding, folded] : reporters::shown_findings(report, style.fold)) {
+    reporters::write_finding(out, *finding, path, painter);
+    if (folded > 0) out += fmt::format("and {} more of {}; `--no-fold` shows all\n\n", folded, finding->rule);
+  }
 }
 
 }  // namespace
@@ -73,7 +83,7 @@ std::string diff_text(const DiffResult& result, DiffStyle style) {
   const Painter painter{style.colour};
   std::string out;
   for (const ModelDiff& diff : result.models) {
-    if (diff.status != ModelDiff::Status::unchanged) write_model(out, diff, style);
+    if (diff.status != ModelDiff::Status::unchanged) write_model(out, diff, result.new_findings_fail, style);
   }
   for (const std::string& caveat : result.caveats) out += painter.prose("note: " + printable(caveat)) + '\n';
   if (!result.config.empty()) out += fmt::format("Configuration: {}\n", printable(result.config));

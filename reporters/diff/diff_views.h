@@ -16,5 +16,7 @@ struct DiffStyle {
 std::string diff_text(const DiffResult& result, DiffStyle style);
 std::string diff_json(const DiffResult& result, DiffStyle style);
 std::string diff_markdown(const DiffResult& result, DiffStyle style);
+/// Annotations for what can fail the run.
+std::string diff_github(const DiffResult& result, DiffStyle style);
 
 }  // namespace onnxlint::views

@@ -6,12 +6,12 @@
 
 #include "linter/model/wording.h"
 #include "linter/text/printable.h"
+#include "reporters/diff/node_rows.h"
+#include "reporters/diff/weight_wording.h"
 
 namespace onnxlint::views {
 namespace {
 
-constexpr std::size_t longest_unfolded_list = 12;
-constexpr std::size_t shown_before_fold = 10;
 constexpr std::size_t longest_text = 120;  // A list of class names in the metadata can run to pages.
 constexpr std::size_t short_id = 10;
 
@@ -25,10 +25,34 @@ class Rows {
   explicit Rows(bool fold) : fold_(fold) {}
 
   void add_all(std::string_view part, const std::vector<Change>& changes) {
-    const std::size_t shown = fold_ && changes.size() > longest_unfolded_list ? shown_before_fold : changes.size();
-    for (const Change& change : std::span(changes).first(shown)) add(part, change);
-    if (shown < changes.size())
-      rows.push_back({.part = part, .remark = fmt::format("and {} more", changes.size() - shown)});
+    add_some(part, changes, [&](const Change& change) { add(part, change); });
+  }
+
+  void add_nodes(const std::vector<RepeatedChange>& changes) {
+    add_some("node", changes, [&](const RepeatedChange& change) {
+      DiffRow& row = rows.emplace_back(node_row(change, fold_));
+      for (std::string* text : {&row.name, &row.before, &row.after}) *text = fit(*text);
+      for (DiffRow::Place& place : row.places) place.names = fit(place.names);
+    });
+  }
+
+  void add_weights(const std::vector<Change>& all) {
+    std::vector<Change> weights = by_interest(all);
+    const std::vector<DiffRow> lots = fold_ ? take_routine_changes(weights) : std::vector<DiffRow>();
+    add_all("weight", weights);
+    rows.insert(rows.end(), lots.begin(), lots.end());
+  }
+
+  void add_sizes(const ModelDiff& diff) {
+    if (diff.sizes.empty()) return;
+    DiffRow row{.part = "sizes", .name = fit(diff.sizes), .after = std::string(in_words(diff.after_at_sizes))};
+    if (diff.before_at_sizes == diff.after_at_sizes) {
+      row.remark = "as before";
+    } else if (diff.before) {
+      row.mark = "~";
+      row.before = in_words(diff.before_at_sizes);
+    }
+    rows.push_back(std::move(row));
   }
 
   void add(std::string_view part, const Change& change) {
@@ -38,6 +62,7 @@ class Rows {
                 .before = fit(change.before.value_or("")),
                 .after = fit(change.after.value_or(""))};
     if (change.has_other_values) row.remark = "other values";
+    if (change.magnitude) row.remark = magnitude_text(*change.magnitude);
     if (change.kind() == Change::Kind::renamed) row.remark = "renamed";
     if (row.remark.empty() && change.before && row.before == row.after) row.remark = "differs further on";
     rows.push_back(std::move(row));
@@ -58,6 +83,13 @@ class Rows {
   std::vector<DiffRow> rows;
 
  private:
+  template <class Item, class Add>
+  void add_some(std::string_view part, const std::vector<Item>& items, const Add& add_one) {
+    const std::size_t shown = fold_ && items.size() > longest_unfolded_list ? shown_before_fold : items.size();
+    for (const Item& item : std::span(items).first(shown)) add_one(item);
+    if (shown < items.size()) rows.push_back({.part = part, .remark = fmt::format("and {} more", items.size() - shown)});
+  }
+
   [[nodiscard]] std::string fit(const std::string& text) const { return fold_ ? shortened(text, longest_text) : text; }
 
   bool fold_;
@@ -65,45 +97,23 @@ class Rows {
 
 std::string digits(std::uint64_t number) { return std::to_string(number); }
 
-// Real changes come first, so that a fold hides the mere renames.
-std::vector<Change> by_interest(std::vector<Change> weights) {
-  std::ranges::stable_sort(weights, {}, [](const Change& change) { return change.kind() == Change::Kind::renamed; });
-  return weights;
-}
-
 }  // namespace
 
 std::vector<DiffRow> rows_of(const ModelDiff& diff, bool fold) {
   Rows rows(fold);
   rows.add_all("input", diff.inputs);
   rows.add_all("output", diff.outputs);
+  rows.add_sizes(diff);
   rows.add_all("model", diff.properties);
   rows.add_all("opset", diff.opsets);
   rows.add_all("metadata", diff.metadata);
   rows.add_all("operator", diff.operators);
-  if (diff.has_other_structure && diff.operators.empty()) {
-    rows.rows.push_back(
-        {.mark = "~", .part = "graph", .remark = "the same operators, with other attributes or wiring"});
-  }
+  rows.add_nodes(diff.nodes);
   rows.add_total("nodes", diff, &Snapshot::Totals::nodes, digits);
   rows.add_total("parameters", diff, &Snapshot::Totals::parameters, digits);
   rows.add_total("size", diff, &Snapshot::Totals::bytes, byte_size);
-  rows.add_all("weight", by_interest(diff.weights));
+  rows.add_weights(diff.weights);
   return std::move(rows.rows);
-}
-
-std::string weights_summary(const ModelDiff& diff) {
-  std::vector<std::string> parts;
-  for (const auto kind : {Change::Kind::changed, Change::Kind::added, Change::Kind::removed, Change::Kind::renamed}) {
-    if (const auto count = std::ranges::count(diff.weights, kind, &Change::kind); count > 0) {
-      parts.push_back(fmt::format("{} {}", count, kind));
-    }
-  }
-  if (diff.same_weights > 0) parts.push_back(fmt::format("{} the same", diff.same_weights));
-  if (diff.uncompared_weights > 0) {
-    parts.push_back(fmt::format("{} not compared, as their data was not read", diff.uncompared_weights));
-  }
-  return separated(parts, ", ");
 }
 
 DiffTally::DiffTally(const DiffResult& result) : unchanged(result.unchanged) {
@@ -111,6 +121,7 @@ DiffTally::DiffTally(const DiffResult& result) : unchanged(result.unchanged) {
     ++(diff.status == ModelDiff::Status::unchanged ? unchanged : changed);
     for (const Finding& finding : diff.breaking) breaking += finding.severity == Severity::note ? 0U : 1U;
     allowed += diff.allowed;
+    baselined += diff.baselined;
     new_findings += diff.new_findings.size();
     gone_findings += diff.gone_findings.size();
   }
@@ -138,6 +149,8 @@ std::string verdict(const DiffResult& result) {
                                                     : "no breaking change"};
   if (tally.allowed > 0) parts.front() += fmt::format(" ({} allowed)", tally.allowed);
   if (tally.new_findings > 0) parts.push_back(count_of(tally.new_findings, "new finding"));
+  if (tally.new_findings == 0 && result.new_findings_fail) parts.emplace_back("no new finding");
+  if (tally.baselined > 0) parts.back() += fmt::format(" ({} in the baseline)", tally.baselined);
   if (tally.gone_findings > 0) parts.push_back(count_of(tally.gone_findings, "finding") + " gone");
   const std::string subject = result.base ? count_of(tally.changed, "model") + " changed" + since : "The models differ";
   return fmt::format("{}: {}.", subject, listed(parts));

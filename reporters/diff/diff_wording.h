@@ -8,27 +8,15 @@
 #include <vector>
 
 #include "linter/diff/diff_run.h"
+#include "reporters/diff/diff_row.h"
 
 namespace onnxlint::views {
 
 /// Of each kind, in a folded report.
 constexpr std::size_t most_findings = 10;
 
-/// One change, or the stand-in for those that are left out, which has only a `part` and a `remark`.
-struct DiffRow {
-  std::string_view mark;  ///< `+`, `-` or `~`.
-  std::string_view part;  ///< `input`, `opset`, `weight`.
-  std::string name;
-  std::string before;
-  std::string after;
-  std::string remark;  ///< Words of our own.
-};
-
 /// The interface first, the weights last.
 std::vector<DiffRow> rows_of(const ModelDiff& diff, bool fold);
-
-/// "3 changed, 1 added, 5 the same"; empty if there is nothing to compare.
-std::string weights_summary(const ModelDiff& diff);
 
 struct DiffTally {
   explicit DiffTally(const DiffResult& result);
@@ -38,6 +26,7 @@ struct DiffTally {
   std::uint64_t breaking = 0;  ///< Without notes.
   std::uint64_t allowed = 0;
   std::uint64_t new_findings = 0;
+  std::uint64_t baselined = 0;
   std::uint64_t gone_findings = 0;
 };
 

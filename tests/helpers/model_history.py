@@ -38,6 +38,16 @@ def save(project, name, model, data=None):
     return path
 
 
+def diff(project, old, new, *arguments):
+    """The exit code and the entry of `old.onnx` against `new.onnx`."""
+    save(project, "old.onnx", old)
+    save(project, "new.onnx", new)
+    result = project.run("diff", "old.onnx", "new.onnx", "--format", "json", *arguments)
+    assert result.err == ""
+    (model,) = json.loads(result.out)["models"]
+    return result.code, model
+
+
 @dataclass
 class Repository:
     """A project under Git, out of reach of the machine's own Git settings."""

@@ -8,16 +8,7 @@ import onnx
 import onnxruntime
 import pytest
 from markdown_it import MarkdownIt
-from model_history import linear, parse, save
-
-
-def diff(project, old, new, *arguments):
-    save(project, "old.onnx", old)
-    save(project, "new.onnx", new)
-    result = project.run("diff", "old.onnx", "new.onnx", "--format", "json", *arguments)
-    assert result.err == ""
-    (model,) = json.loads(result.out)["models"]
-    return result.code, model
+from model_history import diff, linear, parse, save
 
 
 def messages(model):
@@ -124,7 +115,8 @@ def test_the_items_of_a_sequence_count(project):
 def test_a_retrained_model_names_its_changed_weights(project):
     code, model = diff(project, linear(0), linear(1))
     assert (code, model["graph_changed"], model["same_weights"]) == (0, False, 1)
-    assert model["weights"] == [{"name": "w", "change": "changed", "old": "float[8,4]", "new": "float[8,4]"}]
+    (weight,) = model["weights"]
+    assert weight.items() >= {"name": "w", "change": "changed", "old": "float[8,4]", "new": "float[8,4]"}.items()
 
 
 def test_the_same_model_does_not_differ(project):
@@ -183,8 +175,8 @@ def test_attributes_and_wiring_count_but_names_and_order_do_not(project, nodes, 
 
 
 def test_weights_that_swap_roles_are_other_wiring(project):
-    signature = "(float[N] x) => (float[N] y) <float low = {0}, float high = {6}>"
-    old, new = (parse(signature, f"y = Clip(x, {bounds})") for bounds in ("low, high", "high, low"))
+    signature = "(float[2] x) => (float[2] y) <float[2] a = {0, 1}, float[2] b = {6, 7}>"
+    old, new = (parse(signature, f"h = Mul(x, {first}) y = Add(h, {second})") for first, second in ("ab", "ba"))
     _, model = diff(project, old, new)
     assert (model["graph_changed"], model["same_weights"]) == (True, 2)
 
@@ -259,8 +251,8 @@ def test_long_lists_are_folded_unless_asked(project):
 
     assert len(diff(project, many(0), many(0.5))[1]["weights"]) == 30
     folded = project.run("diff", "old.onnx", "new.onnx").out
-    assert (folded.count("other values"), "and 20 more" in folded) == (10, True)
-    assert project.run("diff", "old.onnx", "new.onnx", "--no-fold").out.count("other values") == 30
+    assert (folded.count("values differ"), "and 20 more" in folded) == (10, True)
+    assert project.run("diff", "old.onnx", "new.onnx", "--no-fold").out.count("values differ") == 30
 
 
 def test_a_model_can_come_from_standard_input(project):

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "linter/diff/sketches.h"
+#include "linter/model/element_type.h"
+
+namespace onnxlint {
+
+/// An initializer, or a tensor in an attribute, that is no mere setting of a node.
+struct WeightDigest {
+  std::string name;
+  std::string type;  ///< With the shape.
+  ElementType element = ElementType::undefined;
+  std::vector<std::int64_t> dims;
+  std::string hash;                ///< Of its elements; empty if they were not read.
+  std::shared_ptr<Sketch> sketch;  ///< Null if they were not, or are no real numbers.
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+};
+
+}  // namespace onnxlint
