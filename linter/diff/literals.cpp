@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "linter/analysis/learned.h"
 #include "linter/analysis/printing.h"
@@ -20,6 +22,8 @@ constexpr std::size_t longest_literal = 16;  // The pads of eight axes.
 std::uint64_t with_item(std::uint64_t hash, std::int64_t item) { return mixed(hash, item); }
 std::uint64_t with_item(std::uint64_t hash, double item) { return mixed(hash, std::bit_cast<std::uint64_t>(item)); }
 
+bool names_a_type(const Attribute& attribute) { return attribute.name == "to" || attribute.name.ends_with("dtype"); }
+
 bool is_resized_by(const Use& use) { return use.input > 0 && has_trait(*use.node, Trait::resizes); }
 
 }  // namespace
@@ -28,7 +32,8 @@ bool is_literal(const StoredTensor& stored, Analyses& analyses) {
   const Model& model = analyses.model();
   const Tensor* const tensor = stored.dense;
   if (!tensor || tensor->element_count().value_or(INT64_MAX) > std::int64_t{longest_literal}) return false;
-  if (analyses.get<QuantizedWeights>().takes_part(*tensor)) return false;
+  const auto& quantized = analyses.get<QuantizedWeights>();
+  if (quantized.is_quantized(*tensor) || quantized.is_scale(*tensor)) return false;
   if (!read_integers(model, *tensor, longest_literal) && !read_reals(model, *tensor, longest_literal)) return false;
   if (!stored.value) return tensor->element_count() <= 1;  // The fill of a `ConstantOfShape`.
   const Value& value = *stored.value;
@@ -68,6 +73,8 @@ Outline::Setting setting_of(const Attribute& attribute, const Model& model, cons
     hash = hash_bytes(attribute.reference, 1);
   } else if (const auto integer = attribute.integer()) {
     hash = with_item(hash, *integer);
+    const auto type = static_cast<ElementType>(*integer);
+    if (names_a_type(attribute) && std::in_range<std::int32_t>(*integer) && is_known(type)) setting.text = in_words(type);
   } else if (const auto real = attribute.real()) {
     hash = with_item(hash, double{*real});
   } else {

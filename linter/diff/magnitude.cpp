@@ -75,7 +75,7 @@ std::optional<Magnitude> magnitude_of(const WeightDigest& before, const WeightDi
   if ((is_float(before.element) || was.step > 0) != is_real) return std::nullopt;
 
   double squares = 0;
-  for (std::size_t at = 0; at < Sketch::width; ++at) squares += std::pow(was.sums[at] - is.sums[at], 2);
+  for (std::size_t at = 0; at < is.sums.size(); ++at) squares += std::pow(was.sums[at] - is.sums[at], 2);
   const double distance = std::sqrt(squares);
   const double norm = std::sqrt(was.squares > 0 ? was.squares : is.squares);
   const double relative = distance == 0 ? 0 : distance / norm;

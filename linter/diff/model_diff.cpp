@@ -89,7 +89,7 @@ std::vector<Change> port_changes(const std::vector<Port>& olds, const std::vecto
 void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news, const Pairing& pairing, ModelDiff& diff) {
   for (std::size_t index = 0; index < news.size(); ++index) {
     const WeightDigest& after = news[index];
-    Change change{.name = after.name, .after = after.type};
+    Change change{.name = after.name, .after = after.type, .is_scale = after.is_scale};
     if (const std::optional<std::size_t> other = pairing.old_of(index)) {
       const WeightDigest& before = olds[*other];
       const bool are_read = !before.hash.empty() && !after.hash.empty();
@@ -109,7 +109,7 @@ void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<We
     diff.weights.push_back(std::move(change));
   }
   for (std::size_t index = 0; index < olds.size(); ++index) {
-    if (!pairing.new_of(index)) diff.weights.push_back({.name = olds[index].name, .before = olds[index].type});
+    if (!pairing.new_of(index)) diff.weights.push_back({.name = olds[index].name, .before = olds[index].type, .is_scale = olds[index].is_scale});
   }
 }
 

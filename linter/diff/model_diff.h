@@ -35,6 +35,7 @@ struct Change {
   std::optional<std::string> old_name;  ///< If it had another.
   bool has_other_values = false;        ///< In a way that `before` and `after` do not show.
   std::optional<Magnitude> magnitude;  ///< Of a weight whose values can be compared.
+  bool is_scale = false;  ///< Or a zero point, of a quantized weight.
 
   [[nodiscard]] Kind kind() const;
 };

@@ -13,7 +13,7 @@ struct NodeChange {
   /// `changed` is of one node. The others are of nodes that hang together.
   enum class Kind : std::uint8_t { changed, replaced, added, removed };
 
-  /// A node; or by its `op` an `input`, an `output`, a `weight` or a `function`.
+  /// A node; or by its `op` an `input`, an `output` or a `function`.
   struct Part {
     std::string op;
     std::string name;

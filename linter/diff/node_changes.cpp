@@ -117,11 +117,10 @@ class ChangeFinder {
             .module = without_secrets(named.module)};
   }
 
-  [[nodiscard]] Part part_read(std::size_t reader, const Operand& operand) const {
-    if (operand.is_weight) return {.op = "weight", .name = without_secrets(model_of(reader).weights[operand.index].name)};
-    Part part = part_of(source(reader, operand));
-    if (operand.output > 0) part.name += fmt::format(" (output {})", operand.output);
-    return part;
+  [[nodiscard]] std::string name_read(std::size_t reader, const Operand& operand) const {
+    if (operand.is_weight) return "weight " + without_secrets(model_of(reader).weights[operand.index].name);
+    const std::string name = without_secrets(item(source(reader, operand)).name);
+    return operand.output > 0 ? fmt::format("{} (output {})", name, operand.output) : name;
   }
 
   [[nodiscard]] bool is_same_weight(std::size_t was, std::size_t is) const {
@@ -151,6 +150,15 @@ class ChangeFinder {
     return models_.olds.past[was] == models_.news.past[is] && models_.olds.weights[was] == 0;
   }
 
+  // Exporters disagree on whether a bias comes first or second.
+  bool has_only_commuted(std::size_t old, std::size_t index) {
+    const std::string& op = models_.after.outline.kinds[item(index).kind].op;
+    const std::vector<Operand>& was = item(old).operands;
+    const std::vector<Operand>& is = item(index).operands;
+    return (op == "Add" || op == "Mul") && was.size() == 2 && is.size() == 2 &&
+           !is_rewired(old, &was.front(), index, &is.back()) && !is_rewired(old, &was.back(), index, &is.front());
+  }
+
   void compare_items(std::size_t old, std::size_t index) {
     std::vector<NodeChange::Detail> details =
         setting_changes(models_.before.outline, item(old), models_.after.outline, item(index));
@@ -160,16 +168,17 @@ class ChangeFinder {
       by_name.emplace(name, by_name.size());
       likeness += fmt::format("{}\n{}\n{}\n", name, before.value_or(""), after.value_or(""));
     }
+    const bool has_commuted = has_only_commuted(old, index);
     for_each_slot(item(old), item(index), [&](const Operand* was, const Operand* is) {
-      if (!is_rewired(old, was, index, is)) return;
+      if (has_commuted || !is_rewired(old, was, index, is)) return;
       const std::string slot = without_secrets((was ? was : is)->slot);
       // A literal may have become something computed, or the reverse.
       const auto literal = by_name.find(slot);
       NodeChange::Detail& detail = literal == by_name.end() ? details.emplace_back() : details[literal->second];
       detail.name = slot;
       detail.is_wiring = true;
-      if (was) detail.before = part_read(old, *was).name;
-      if (is) detail.after = part_read(index, *is).name;
+      if (was) detail.before = name_read(old, *was);
+      if (is) detail.after = name_read(index, *is);
       likeness += fmt::format("{} {} {}\n", slot, was != nullptr, is != nullptr);
     });
     if (details.empty()) return;

@@ -16,11 +16,17 @@ struct WeightInputs {
   std::size_t data;
   std::optional<std::size_t> scale;  // Otherwise later nodes apply it.
   std::size_t zero_point;
-  std::int64_t axis;
+  std::int64_t axis;  // The first one instead, if the node says `transB`.
+  std::optional<std::size_t> bias;
 };
 
 constexpr auto weight_inputs = std::to_array<WeightInputs>({
-    {"QLinearConv", 3, 4, 5, 0},
+    {"QLinearConv", 3, 4, 5, 0, 8},
+    {"QGemm", 3, 4, 5, -1, 6},
+    {"QLinearAdd", 0, 1, 2, 0},
+    {"QLinearAdd", 3, 4, 5, 0},
+    {"QLinearMul", 0, 1, 2, 0},
+    {"QLinearMul", 3, 4, 5, 0},
     {"QLinearMatMul", 3, 4, 5, -1},
     {"DynamicQuantizeMatMul", 1, 2, 3, -1},
     {"MatMulIntegerToFloat", 1, 3, 5, -1},
@@ -82,10 +88,13 @@ QuantizedWeights::QuantizedWeights(Analyses& analyses) : model_(analyses.model()
         const Attribute* const axis = node.attribute("axis");
         add(is_table ? lookup->input(0) : node.input(0), node.input(1), node.input(2),
             axis ? axis->integer().value_or(1) : 1);
-      } else if (const auto* const at = std::ranges::find(weight_inputs, node.op->type, &WeightInputs::op);
-                 at != weight_inputs.end()) {
-        add(node.input(at->data), at->scale ? node.input(*at->scale) : later_scale(node), node.input(at->zero_point),
-            at->axis);
+      }
+      for (const auto& [op, data, scale, zero_point, axis, bias] : weight_inputs) {
+        if (op != node.op->type) continue;
+        const Attribute* const transposed = node.attribute("transB");
+        add(node.input(data), scale ? node.input(*scale) : later_scale(node), node.input(zero_point),
+            transposed && transposed->integer() == 1 ? 0 : axis);
+        if (bias) quantized_.insert(dense_tensor_of(node.input(*bias)));
       }
     }
   }
@@ -96,7 +105,8 @@ void QuantizedWeights::add(const Value* data, const Value* scale, const Value* z
   const Tensor* const scales = dense_tensor_of(scale);
   const Tensor* const zero_points = dense_tensor_of(zero_point);
   if (!tensor || !scales || (zero_point && !zero_points) || by_tensor_.contains(tensor)) return;
-  parts_.insert({tensor, scales, zero_points});
+  quantized_.insert(tensor);
+  scales_.insert({scales, zero_points});
   const std::int64_t count = tensor->element_count().value_or(0);
   const std::int64_t channels = scales->element_count().value_or(0);
   if (count == 0 || channels == 0 || channels > count) return;

@@ -28,15 +28,17 @@ class QuantizedWeights {
 
   /// Null if it is not quantized, or in blocks, or by scales that are computed or too many to hold.
   [[nodiscard]] const Quantization* of(const Tensor& tensor) const;
-  /// Whether it is a scale or a zero point of a stored tensor, or something that is stored quantized.
-  [[nodiscard]] bool takes_part(const Tensor& tensor) const { return parts_.contains(&tensor); }
+  [[nodiscard]] bool is_quantized(const Tensor& tensor) const { return quantized_.contains(&tensor); }
+  /// Whether it is a scale or a zero point of a stored tensor.
+  [[nodiscard]] bool is_scale(const Tensor& tensor) const { return scales_.contains(&tensor); }
 
  private:
   void add(const Value* data, const Value* scale, const Value* zero_point, std::int64_t axis);
 
   const Model& model_;
   std::unordered_map<const Tensor*, Quantization> by_tensor_;
-  std::unordered_set<const Tensor*> parts_;
+  std::unordered_set<const Tensor*> quantized_;
+  std::unordered_set<const Tensor*> scales_;
 };
 
 /// The tensor of an initializer or of a `Constant`, or null.

@@ -1,5 +1,7 @@
 #include "linter/diff/sketches.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -72,20 +74,21 @@ std::uint32_t decode(ElementType type, std::string_view bytes, std::uint64_t fir
 }
 
 // The values of one block go to different sums. The block's number turns them round and picks their signs, so that a
-// change to one row or column spreads over all sums.
-void add_block(const Block& values, std::uint64_t number, Sketch& sketch, Block& squares) {
+// change to one row or column spreads over all sums. The first is not turned, so a small tensor needs few sums.
+void add_block(const Block& values, std::uint64_t number, Block& sums, Block& squares) {
   const std::uint64_t random = mixed(1, number);
-  const std::size_t turn = random % Sketch::width;
+  const std::size_t turn = number == 0 ? 0 : random % Sketch::width;
   const double* const signs = &random_signs()[(random >> 16U) % sign_patterns];
   const double sign = random >> 63U == 0 ? 1 : -1;
   const std::size_t split = Sketch::width - turn;
-  for (std::size_t at = 0; at < split; ++at) sketch.sums[at + turn] += sign * signs[at] * values[at];
-  for (std::size_t at = split; at < Sketch::width; ++at) sketch.sums[at - split] += sign * signs[at] * values[at];
+  for (std::size_t at = 0; at < split; ++at) sums[at + turn] += sign * signs[at] * values[at];
+  for (std::size_t at = split; at < Sketch::width; ++at) sums[at - split] += sign * signs[at] * values[at];
   for (std::size_t at = 0; at < Sketch::width; ++at) squares[at] += values[at] * values[at];
 }
 
 Sketch sketch_of(const Elements& elements, ElementType type, const Quantization* quantization) {
   Sketch sketch{.count = elements.count};
+  Block sums{};
   Block squares{};
   for (std::uint64_t done = 0; done < elements.count;) {
     const std::uint64_t position = elements.first + done;
@@ -99,9 +102,10 @@ Sketch sketch_of(const Elements& elements, ElementType type, const Quantization*
       value = 0;
       ++sketch.not_finite;
     }
-    add_block(block, position / Sketch::width, sketch, squares);
+    add_block(block, position / Sketch::width, sums, squares);
     done += values.size();
   }
+  sketch.sums.assign(sums.begin(), sums.end());
   for (const double square : squares) sketch.squares += square;
   return sketch;
 }
@@ -114,11 +118,13 @@ Sketches::Sketches(Analyses& analyses) : quantized_(analyses.get<QuantizedWeight
 
 void Sketches::add(const Tensor& tensor, const Chunk& chunk) const {
   if (!is_float(tensor.type) && !is_integer(tensor.type)) return;
-  const Elements elements = elements_of(chunk, bits_of(tensor.type), tensor.element_count().value_or(0));
+  const auto count = static_cast<std::uint64_t>(tensor.element_count().value_or(0));
+  const Elements elements = elements_of(chunk, bits_of(tensor.type), count);
   const Sketch part = sketch_of(elements, tensor.type, quantized_.of(tensor));
   const std::scoped_lock lock(adding_);
   Sketch& whole = sketches_[&tensor];
-  for (std::size_t at = 0; at < Sketch::width; ++at) whole.sums[at] += part.sums[at];
+  whole.sums.resize(std::min<std::uint64_t>(Sketch::width, count));
+  for (std::size_t at = 0; at < whole.sums.size(); ++at) whole.sums[at] += part.sums[at];
   whole.squares += part.squares;
   whole.count += part.count;
   whole.not_finite += part.not_finite;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "linter/diff/quantized_weights.h"
 #include "linter/load/tensor_stream.h"
@@ -18,7 +18,7 @@ namespace onnxlint {
 struct Sketch {
   static constexpr std::size_t width = 128;
 
-  std::array<double, width> sums{};
+  std::vector<double> sums;  ///< No more than there are values.
   double squares = 0;  ///< The sum of the squares of the values.
   std::uint64_t count = 0;
   std::uint64_t not_finite = 0;   ///< These count as 0.

@@ -74,14 +74,15 @@ std::string name_of(const StoredTensor& stored) {
 
 WeightDigest digest_of(const Tensor& tensor, std::string name, Analyses& analyses, bool with_values) {
   WeightDigest digest{.name = std::move(name), .type = type_text(tensor), .element = tensor.type,
-                      .dims = {tensor.dims.begin(), tensor.dims.end()}};
+                      .dims = {tensor.dims.begin(), tensor.dims.end()},
+.is_scale = analyses.get<QuantizedWeights>().is_scale(tensor)};
   const TensorStats* const stats = with_values ? analyses.get<Weights>().of(tensor) : nullptr;
   if (!stats) return digest;
   digest.hash = in_words(stats->hash);
   digest.min = stats->min;
   digest.max = stats->max;
   digest.mean = stats->mean;
-  if (const auto sketch = analyses.get<Sketches>().of(tensor)) digest.sketch = std::make_shared<Sketch>(*sketch);
+  digest.sketch = analyses.get<Sketches>().of(tensor);
   return digest;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,10 +17,11 @@ struct WeightDigest {
   ElementType element = ElementType::undefined;
   std::vector<std::int64_t> dims;
   std::string hash;                ///< Of its elements; empty if they were not read.
-  std::shared_ptr<Sketch> sketch;  ///< Null if they were not, or are no real numbers.
+  std::optional<Sketch> sketch;  ///< Absent if they were not, or are no real numbers.
   double min = 0;
   double max = 0;
   double mean = 0;
+  bool is_scale = false;  ///< Or a zero point, of a quantized weight.
 };
 
 }  // namespace onnxlint

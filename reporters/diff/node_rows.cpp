@@ -37,29 +37,48 @@ Texts pieces_of(std::string_view name) {
   return pieces;
 }
 
-// `/layers.*/Softmax`, or empty if the names differ in more than numbers.
-std::string pattern_of(const Texts& names) {
-  Texts pattern = pieces_of(names.front());
-  for (const std::string& name : names) {
-    const Texts pieces = pieces_of(name);
-    if (pieces.size() != pattern.size()) return {};
-    for (std::size_t at = 0; at < pieces.size(); ++at) {
-      if (pieces[at] == pattern[at]) continue;
-      if (at % 2 == 0) return {};
-      pattern[at] = "*";
-    }
+bool has_same_text(const Texts& a, const Texts& b) {
+  if (a.size() != b.size()) return false;
+  for (std::size_t at = 0; at < a.size(); at += 2) {
+    if (a[at] != b[at]) return false;
   }
-  const std::string text = separated(pattern, "");
-  return text == "*" ? "" : text;
+  return true;
 }
 
+// Names that differ only in their numbers.
+struct Series {
+  Texts pieces;
+  Texts names;
+};
+
+// `/layers.*/Softmax, /head/Softmax and 3 more`.
 std::string summed_up(Texts names, bool fold) {
   std::unordered_set<std::string> seen;
   std::erase_if(names, [&](const std::string& name) { return name.empty() || !seen.insert(name).second; });
   if (names.empty()) return {};
-  const std::string pattern = fold && names.size() > most_names ? pattern_of(names) : "";
-  if (!pattern.empty()) return pattern;
-  return listed(names, "and", fold ? (names.size() > most_names ? 1 : most_names) : names.size());
+  if (!fold || names.size() <= most_names) return listed(names, "and", names.size());
+
+  std::vector<Series> all;
+  for (const std::string& name : names) {
+    const Texts pieces = pieces_of(name);
+    auto series = std::ranges::find_if(all, [&](const Series& each) { return has_same_text(each.pieces, pieces); });
+    if (series == all.end() && all.size() == most_names) continue;
+    if (series == all.end()) series = all.insert(all.end(), {pieces});
+    series->names.push_back(name);
+    for (std::size_t at = 1; at < pieces.size(); at += 2) {
+      if (pieces[at] != series->pieces[at]) series->pieces[at] = "*";
+    }
+  }
+  Texts shown;
+  std::size_t left = names.size();
+  for (const Series& series : all) {
+    // Of names that are mere numbers, a pattern says nothing.
+    const std::string pattern = separated(series.pieces, "");
+    shown.push_back(pattern == "*" ? series.names.front() : pattern);
+    left -= pattern == "*" ? 1 : series.names.size();
+  }
+  if (left > 0) shown.push_back(fmt::format("{} more", left));
+  return listed(shown);
 }
 
 // `Div, Erf, Mul`, or for many `30 Add, 2 Mul`.
@@ -124,7 +143,7 @@ DiffRow node_row(const RepeatedChange& change, bool fold) {
   add_place("after", summed_up(names_of(change, &NodeChange::reads), fold));
   add_place("before", summed_up(names_of(change, &NodeChange::feeds), fold));
   // The older exporter of PyTorch puts the module into the name.
-  if (!row.name.starts_with('/')) add_place("in module", of_all(&Part::module));
+  if (!main_part(first).name.starts_with('/')) add_place("in module", of_all(&Part::module));
   if (main_part(first).op != "function") add_place("in graph", of_all(&Part::graph));
   return row;
 }

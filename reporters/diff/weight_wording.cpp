@@ -45,15 +45,24 @@ struct Span {
   [[nodiscard]] std::string text(Cause cause) const {
     if (cause == Cause::rearranged || most == 0) return std::string(verb_of(cause));
     if (percent(least) == percent(most)) return fmt::format("{} by {}", verb_of(cause), percent(most));
-    return fmt::format("{} by {} to {}", verb_of(cause), cause == Cause::other ? percent(least) : "up", percent(most));
+    const std::string from = cause == Cause::other ? percent(least) : "up";
+    return fmt::format("{} by {} to {}", verb_of(cause), from, percent(most));
   }
 };
 
 bool is_routine(const Change& change) {
-  return change.kind() == Change::Kind::renamed || (change.magnitude && change.magnitude->cause != Cause::other);
+  if (change.kind() == Change::Kind::changed) return change.magnitude && change.magnitude->cause != Cause::other;
+  return change.kind() == Change::Kind::renamed || change.is_scale;
 }
 
-std::string element_of(const std::optional<std::string>& type) { return type ? type->substr(0, type->find('[')) : ""; }
+// With the element types before and after.
+using Lot = std::tuple<Change::Kind, Cause, std::string, std::string>;
+
+Lot lot_of(const Change& change) {
+  if (!change.magnitude) return {change.kind(), Cause::other, "", ""};
+  const auto element_of = [](const std::optional<std::string>& type) { return type ? type->substr(0, type->find('[')) : ""; };
+  return {change.kind(), change.magnitude->cause, element_of(change.before), element_of(change.after)};
+}
 
 }  // namespace
 
@@ -72,10 +81,7 @@ std::vector<Change> by_interest(std::vector<Change> weights) {
 }
 
 std::vector<DiffRow> take_routine_changes(std::vector<Change>& weights) {
-  const auto lot_of = [](const Change& change) {
-    return std::tuple(!change.magnitude, change.magnitude.value_or(Magnitude()).cause, element_of(change.before), element_of(change.after));
-  };
-  std::map<decltype(lot_of(Change())), Span> lots;
+  std::map<Lot, Span> lots;
   for (const Change& change : weights) {
     if (is_routine(change)) lots[lot_of(change)].add(change);
   }
@@ -83,9 +89,11 @@ std::vector<DiffRow> take_routine_changes(std::vector<Change>& weights) {
   std::erase_if(weights, [&](const Change& change) { return is_routine(change) && lots.contains(lot_of(change)); });
   std::vector<DiffRow> rows;
   for (const auto& [lot, span] : lots) {
-    const auto& [is_renamed, cause, before, after] = lot;
-    rows.push_back({.mark = "~", .part = "weight", .name = fmt::format("{} tensors", span.count), .before = before, .after = after,
-                    .remark = is_renamed ? "renamed" : span.text(cause)});
+    const auto& [kind, cause, before, after] = lot;
+    if (kind == Change::Kind::renamed) continue;
+    DiffRow& row = rows.emplace_back(DiffRow{.mark = "~", .part = "weight", .name = fmt::format("{} tensors", span.count), .before = before, .after = after});
+    if (kind != Change::Kind::changed) row.mark = kind == Change::Kind::added ? "+" : "-";
+    row.remark = kind == Change::Kind::changed ? span.text(cause) : "scales and zero points";
   }
   return rows;
 }

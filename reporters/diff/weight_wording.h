@@ -14,7 +14,8 @@ std::string magnitude_text(const Magnitude& magnitude);
 /// What a reviewer should see first comes first, so that a fold hides rounding and mere renames.
 std::vector<Change> by_interest(std::vector<Change> weights);
 
-/// Takes out those that were only rounded, quantized or renamed, where there are many alike, and gives a row for each lot.
+/// Takes out those that were only rounded or quantized, and scales that came or went, where there are many alike, and
+/// gives a row for each lot. Many renames get none.
 std::vector<DiffRow> take_routine_changes(std::vector<Change>& weights);
 
 /// "3 changed (by 2% to 12%), 1 added, 5 the same"; empty if there is nothing to compare.

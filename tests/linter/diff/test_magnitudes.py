@@ -74,6 +74,14 @@ def test_quantized_weights_are_compared_by_what_they_stand_for(project, axis, so
     assert (weight["cause"], weight["relative_change"]) == (cause, pytest.approx(expected, rel=0.2))
 
 
+def test_the_scale_of_dynamic_quantization_is_found_after_the_product(project):
+    scale = np.abs(WEIGHT).max(axis=0) / 127
+    nodes = """q, s, z = DynamicQuantizeLinear(x) p = MatMulInteger(q, w_quantized, z) f = Cast<to = 1>(p)
+        both = Mul(s, scale) y = Mul(f, both)"""
+    new = model(nodes, w_quantized=np.round(WEIGHT / scale).astype(np.int8), scale=scale)
+    assert change_of(project, new)["cause"] == "quantization"
+
+
 def test_values_in_another_order(project):
     assert change_of(project, model(w=WEIGHT[::-1].copy()))["cause"] == "rearranged"
 

@@ -59,6 +59,12 @@ def test_what_an_opset_spells_otherwise_is_no_change(project):
     assert diff(project, old, new)[1]["nodes"] == []
 
 
+def test_a_type_has_its_name_and_a_sum_has_no_order(project):
+    old = parse(SIGNATURE, "a = Cast<to = 10>(x) b = Cast<to = 1>(a) y = Add(x, b)")
+    new = parse(SIGNATURE, "a = Cast<to = 11>(x) b = Cast<to = 1>(a) y = Add(b, x)")
+    assert node_lines(project, old, new) == ["~ node a Cast: to = float16 -> to = double"]
+
+
 def test_a_default_that_an_opset_changes_is_a_change(project):
     old, new = (parse(SIGNATURE, "y = Softmax(x)", opset=opset) for opset in (12, 13))
     assert node_lines(project, old, new) == ["~ node y Softmax: axis = 1 (default) -> axis = -1 (default)"]
