@@ -20,6 +20,9 @@ inputs:
   changed-only:
     description: If there is a base, lint only the models that differ from it.
     default: "false"
+  new-findings-only:
+    description: If there is a base, fail only on breaking changes and on findings that the base does not have, in one report.
+    default: "false"
   fail-on:
     description: The least severity that fails the step (error, warning, note or never). The default is the configuration's.
     default: ""
@@ -36,7 +39,10 @@ inputs:
     description: A file to write a SARIF report to, from the workspace.
     default: ""
   arguments:
-    description: Further arguments of `onnxlint check`, one a line.
+    description: Further arguments of `onnxlint check`, one a line. With new-findings-only they go to `onnxlint diff --check` too.
+    default: ""
+  diff-arguments:
+    description: Further arguments of `onnxlint diff`, one a line.
     default: ""
   wheel:
     description: The path or URL of the wheel to install. Without one, onnxlint is taken from PATH, or else built and cached.
@@ -88,9 +94,11 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}
+        INPUT_NEW_FINDINGS_ONLY: ${{ inputs.new-findings-only }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_TRUST_PLUGINS: ${{ inputs.trust-plugins }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_DIFF_ARGUMENTS: ${{ inputs.diff-arguments }}

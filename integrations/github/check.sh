@@ -71,6 +71,11 @@ run_onnxlint() {
   worst=$((status > worst ? status : worst))
 }
 
+# Code scanning takes a finding that a report lacks for mended, so SARIF has them all, whichever of them fail the step.
+write_sarif() {
+  "$PROGRAM" check "${check[@]}" "${options[@]}" "--output=$scratch/check.txt" -- "${paths[@]}" || (($? == 1))
+}
+
 # Prints the reports in so many bytes. Each has an equal share, and what the other leaves of its own.
 join_reports() {
   local room=$1 total report share spare
@@ -85,6 +90,8 @@ join_reports() {
 
 [[ $INPUT_DIFF =~ ^(true|false)$ ]] || fail "the input diff must be true or false"
 [[ $INPUT_CHANGED_ONLY =~ ^(true|false)$ ]] || fail "the input changed-only must be true or false"
+[[ $INPUT_NEW_FINDINGS_ONLY =~ ^(true|false)$ ]] || fail "the input new-findings-only must be true or false"
+[[ $INPUT_NEW_FINDINGS_ONLY == false || $INPUT_DIFF == true ]] || fail "the input new-findings-only needs diff to be true"
 [[ $INPUT_TRUST_PLUGINS =~ ^(true|false)$ ]] || fail "the input trust-plugins must be true or false"
 lines_of "$INPUT_PATHS"
 paths=("${lines[@]}")
@@ -113,17 +120,28 @@ fi
 options=(${config:+"--config=$config"} ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"})
 if [[ $INPUT_TRUST_PLUGINS == true ]]; then options+=(--trust-plugins); fi
 lines_of "$INPUT_ARGUMENTS"
-check=("${lines[@]}" ${baseline:+"--baseline=$baseline"} ${sarif:+"--report=sarif=$sarif"})
+lint=("${lines[@]}" ${baseline:+"--baseline=$baseline"})
+check=("${lint[@]}" ${sarif:+"--report=sarif=$sarif"})
 if [[ $base && $INPUT_CHANGED_ONLY == true ]]; then check+=("--changed-since=$base"); fi
+lines_of "$INPUT_DIFF_ARGUMENTS"
+compare=("${lines[@]}" "--base=$base")
 
 reports=()
 worst=0
-run_onnxlint check --format=github "${check[@]}"
-if [[ $base && $INPUT_DIFF == true ]]; then
-  unheeded fetch_old_lfs_content || true
-  run_onnxlint diff "--base=$base"
-  if ((status == 1)); then
-    echo "::error title=onnxlint::a change to a model breaks its callers; the summary shows which"
+if [[ $base && $INPUT_DIFF == true ]]; then unheeded fetch_old_lfs_content || true; fi
+if [[ $base && $INPUT_NEW_FINDINGS_ONLY == true ]]; then
+  run_onnxlint diff --check --format=github "${lint[@]}" "${compare[@]}"
+  if [[ $sarif ]] && ! unheeded write_sarif; then
+    worst=2
+    echo "::error title=onnxlint::the SARIF report is incomplete; the log says why"
+  fi
+else
+  run_onnxlint check --format=github "${check[@]}"
+  if [[ $base && $INPUT_DIFF == true ]]; then
+    run_onnxlint diff "${compare[@]}"
+    if ((status == 1)); then
+      echo "::error title=onnxlint::a change to a model breaks its callers; the summary shows which"
+    fi
   fi
 fi
 

@@ -1,9 +1,10 @@
 # A GitLab job that lints ONNX models and, in a merge request, fails on a breaking change. See docs/ci.md.
 #
-#   ONNXLINT_PACKAGE         the path or URL of the wheel, or a git+ URL; not needed if the image has onnxlint
-#   ONNXLINT_PATHS           models and folders, one a line (default: .)
-#   ONNXLINT_ARGUMENTS       further arguments of `onnxlint check`, one a line
-#   ONNXLINT_DIFF_ARGUMENTS  the same for `onnxlint diff`
+#   ONNXLINT_PACKAGE            the path or URL of the wheel, or a git+ URL; not needed if the image has onnxlint
+#   ONNXLINT_PATHS              models and folders, one a line (default: .)
+#   ONNXLINT_ARGUMENTS          further arguments of `onnxlint check`, one a line
+#   ONNXLINT_DIFF_ARGUMENTS     the same for `onnxlint diff`
+#   ONNXLINT_NEW_FINDINGS_ONLY  true: findings that the target branch has too do not fail a merge request
 
 onnxlint:
   stage: test
@@ -41,12 +42,19 @@ onnxlint:
         # Variables are split at line ends only, and their patterns are not expanded.
         set -f
         IFS=$(printf '\r\n\r')
-        linted=0 compared=0
+        linted=0 compared=0 gate=
+        case ${ONNXLINT_NEW_FINDINGS_ONLY:-false} in
+          true) gate=--check ;;
+          false) ;;
+          *) echo "ONNXLINT_NEW_FINDINGS_ONLY must be true or false"; exit 2 ;;
+        esac
         onnxlint check ${ONNXLINT_ARGUMENTS:-} --report gitlab=onnxlint-quality.json \
           --report junit=onnxlint-junit.xml -- ${ONNXLINT_PATHS:-.} || linted=$?
         if [ -n "$base" ]; then
-          onnxlint diff ${ONNXLINT_DIFF_ARGUMENTS:-} --base "$base" --report markdown=onnxlint-diff.md \
-            -- ${ONNXLINT_PATHS:-.} || compared=$?
+          # Code Quality needs all findings, so `check` runs even where `diff --check` gives the verdict.
+          if [ -n "$gate" ] && [ $linted = 1 ]; then linted=0; fi
+          onnxlint diff $gate ${gate:+${ONNXLINT_ARGUMENTS:-}} ${ONNXLINT_DIFF_ARGUMENTS:-} --base "$base" \
+            --report markdown=onnxlint-diff.md -- ${ONNXLINT_PATHS:-.} || compared=$?
         fi
         exit $((linted > compared ? linted : compared))
       )

@@ -55,6 +55,30 @@ def test_a_pull_request_that_loses_an_input_fails(origin, lfs):
     assert json.loads((origin.folder.parent / "the checkout" / "out.sarif").read_text())["runs"][0]["results"]
 
 
+def test_new_findings_only_is_one_report_that_passes_over_old_findings(origin):
+    base = origin.commit({"old.onnx": "training.onnx", "m.onnx": "good.onnx"})
+    origin.commit({"new.onnx": "good.onnx"})
+    inputs = {"base": base, "new-findings-only": "true", "sarif": "out.sarif"}
+    assert run_action(origin, {"base": base}).code == 1
+    job = run_action(origin, inputs)
+    assert job.code == 0, job.log
+    assert "old.onnx" in (origin.folder / "out.sarif").read_text()
+
+    origin.commit({"new.onnx": "training.onnx", "m.onnx": "folded.onnx"})
+    job = run_action(origin, inputs)
+    assert job.code == 1, job.log
+    assert re.findall("^## .*", job.summary, re.MULTILINE) == ["## Model changes"]
+    annotated = set(re.findall(r"file=([\w.]+),.*?title=onnxlint \(([\w-]+)", "\n".join(job.commands)))
+    assert {("m.onnx", "breaking-change"), ("m.onnx", "constant-folded-input")} <= annotated
+    assert {file for file, _ in annotated} == {"m.onnx", "new.onnx"}
+
+
+def test_diff_arguments_reach_the_comparison(origin):
+    base = origin.commit({"m.onnx": "good.onnx"})
+    origin.commit({"m.onnx": "folded.onnx"})
+    assert "batch=8" in run_action(origin, {"base": base, "diff-arguments": "--dim=batch=8"}).summary
+
+
 def test_what_the_target_branch_changed_meanwhile_is_not_blamed_on_the_pull_request(origin):
     stale = origin.commit({"m.onnx": "good.onnx"})
     origin.git("checkout", "--quiet", "-b", "topic")
@@ -108,6 +132,8 @@ def test_a_plugin_of_the_pull_request_runs_only_with_trust(origin):
         ({"checkout-path": "missing"}, "names no folder"),
         ({"wheel": "missing.whl"}, "could not be installed"),
         ({"diff": "yes"}, "true or false"),
+        ({"new-findings-only": "yes"}, "true or false"),
+        ({"new-findings-only": "true", "diff": "false"}, "needs diff"),
         ({"base": "no-such-branch"}, "fetch-depth: 0"),
         ({"base": "main:made"}, "fetch-depth: 0"),
     ],

@@ -41,6 +41,18 @@ def test_a_merge_request_that_loses_an_input_fails(origin, shell, lfs):
     assert "lidar" in (checkout.folder / JOB["artifacts"]["paths"][0]).read_text()
 
 
+@pytest.mark.parametrize("shell", ["bash", "sh"])
+def test_only_new_findings_fail_a_merge_request_if_asked(origin, shell):
+    base = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.commit({"old.onnx": "training.onnx"})}
+    only_new = base | {"ONNXLINT_NEW_FINDINGS_ONLY": "true"}
+    origin.commit({"new.onnx": "good.onnx"})
+    assert [run_job(origin, shell, **variables).returncode for variables in (base, only_new)] == [1, 0]
+    origin.commit({"new.onnx": "training.onnx"})
+    assert run_job(origin, shell, **only_new).returncode == 1
+    assert run_job(origin, shell, **only_new, ONNXLINT_ARGUMENTS="--fail-on\nnever").returncode == 0
+    assert run_job(origin, shell, ONNXLINT_NEW_FINDINGS_ONLY="yes").returncode == 2
+
+
 def test_a_branch_pipeline_only_lints(origin):
     origin.commit({"m.onnx": "good.onnx"})
     assert run_job(origin).returncode == 0
