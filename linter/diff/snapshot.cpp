@@ -6,6 +6,7 @@
 #include <map>
 
 #include "linter/analysis/printing.h"
+#include "linter/cost/parameters.h"
 #include "linter/diff/literals.h"
 #include "linter/engine/locate.h"
 #include "linter/origin/source_map.h"
@@ -88,9 +89,10 @@ WeightDigest digest_of(const Tensor& tensor, std::string name, Analyses& analyse
 
 WeightNumbers add_weights(Snapshot& snapshot, Analyses& analyses, bool with_values) {
   WeightNumbers numbers;
+  const ParameterCounts parameters(analyses.model());
   const auto add = [&](const Tensor* tensor, const StoredTensor& stored, std::string_view suffix = {}) {
     if (!tensor) return;
-    snapshot.totals.parameters += static_cast<std::uint64_t>(tensor->element_count().value_or(0));
+    snapshot.totals.parameters += parameters.of(*tensor);
     if (tensor->is_external) snapshot.totals.bytes += tensor->stored_size();
     if (is_literal(stored, analyses)) return;
     numbers.emplace(tensor, snapshot.weights.size());
