@@ -60,14 +60,6 @@ std::vector<Row> uncounted_rows(const Cost& cost) {
   return rows;
 }
 
-void write_figure(JsonWriter& json, std::string_view key, const Figure& figure) {
-  if (figure.number || figure.exact.empty()) {
-    json.key(key).literal(figure.number ? figure.exact : "null");
-  } else {
-    json.key(key).string(shown(figure.exact));
-  }
-}
-
 void write_heavy_work(JsonWriter& json, const Work& work, const Bill& bill) {
   write_figure(json, "macs", figure_of(work.macs));
   write_figure(json, "flops", figure_of(work.flops));
@@ -107,6 +99,14 @@ std::string cost_sections(const Cost& cost) {
   return section("Cost", total_rows(cost)) + section("Not counted", uncounted_rows(cost)) +
          section("Heaviest nodes" + order, mapped(first_of(nodes, heaviest_in_text), node_row)) +
          section("Heaviest modules" + order, mapped(first_of(modules, heaviest_in_text), module_row));
+}
+
+void write_figure(JsonWriter& json, std::string_view key, const Figure& figure) {
+  if (figure.number || figure.exact.empty()) {
+    json.key(key).literal(figure.number ? figure.exact : "null");
+  } else {
+    json.key(key).string(shown(figure.exact));
+  }
 }
 
 void write_cost(JsonWriter& json, const Cost& cost) {

@@ -3,6 +3,7 @@
 // A model's cost, as `inspect` and `dump` show it.
 
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -14,6 +15,8 @@ namespace onnxlint::views {
 
 /// The totals, the heaviest nodes and modules, and what was not counted.
 std::string cost_sections(const Cost& cost);
+/// A number, a formula as a string, or `null`.
+void write_figure(JsonWriter& json, std::string_view key, const Figure& figure);
 void write_cost(JsonWriter& json, const Cost& cost);
 
 /// The cost of each node, for a dump.
