@@ -61,14 +61,10 @@ std::string figure_text(const Figure& figure, Measure measure) {
   return (figure.is_partial ? "at least " : "") + (figure.number ? number_text(*figure.number, measure) : figure.brief);
 }
 
-std::string change_text(const Figure& before, const Figure& after, Measure measure) {
-  if (before == after) return figure_text(after, measure);
-  std::string text = fmt::format("{} -> {}", figure_text(before, measure), figure_text(after, measure));
-  if (before.number > 0 && after.number && !before.is_partial && !after.is_partial) {
-    const double percent = 100 * ((*after.number / *before.number) - 1);
-    text += std::abs(percent) < 10 ? fmt::format(" ({:+.2g}%)", percent) : fmt::format(" ({:+.0f}%)", percent);
-  }
-  return text;
+std::string growth_text(const Figure& before, const Figure& after) {
+  if (!before.number || *before.number <= 0 || !after.number || before.is_partial || after.is_partial) return {};
+  const double percent = 100 * ((*after.number / *before.number) - 1);
+  return std::abs(percent) < 10 ? fmt::format("{:+.2g}%", percent) : fmt::format("{:+.0f}%", percent);
 }
 
 }  // namespace onnxlint

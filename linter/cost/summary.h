@@ -39,7 +39,7 @@ CostSummary summary_of(const Cost& cost);
 std::string number_text(double number, Measure measure);
 /// "4.09 G", "at least 9.2 MiB", "1536*batch*seq", "unknown". A formula holds names from the model as they are.
 std::string figure_text(const Figure& figure, Measure measure);
-/// "4.09 G -> 8.18 G (+100%)", or just the one figure if they are equal.
-std::string change_text(const Figure& before, const Figure& after, Measure measure);
+/// "+100%"; empty unless both are numbers with nothing missing.
+std::string growth_text(const Figure& before, const Figure& after);
 
 }  // namespace onnxlint
