@@ -46,7 +46,7 @@ std::vector<reporters::Reporter> formats_of(const DiffResult& result) {
   return {{.name = "text", .render = showing(views::diff_text)},
           {.name = "json", .render = showing(views::diff_json)},
           {.name = "markdown", .render = showing(views::diff_markdown)},
-{.name = "github", .render = showing(views::diff_github)}};
+          {.name = "github", .render = showing(views::diff_github)}};
 }
 
 DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter> formats) {
@@ -101,7 +101,8 @@ ExitCode run_diff(CommandLine& line) {
   check_destinations(reports, read);
 
   if (diff.checks) linter.require_rules();
-  if (const auto& file = diff.baseline ? diff.baseline : run.config.baseline; file && diff.checks && !diff.no_baseline) {
+  if (const auto& file = diff.baseline ? diff.baseline : run.config.baseline;
+      file && diff.checks && !diff.no_baseline) {
     request.baseline = [&run, baseline = Baseline::read(*file)](const std::string& path) {
       return baseline.recorded_for({.absolute_path = path}, run.catalogue).findings;
     };

@@ -8,11 +8,11 @@
 #include "linter/diff/renames.h"
 #include "linter/diff/size_usage.h"
 #include "linter/diff/versions.h"
-#include "linter/text/phrases.h"
 #include "linter/platform/files.h"
 #include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
 #include "linter/run/changed_models.h"
+#include "linter/text/phrases.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
@@ -146,7 +146,7 @@ class RevisionDiff {
       removed.push_back({.path = fs::path(path).lexically_relative(fs::current_path()),
                          .absolute_path = path,
                          .stable_path = fs::path(path).lexically_relative(run_.config.folder),
-.wanted_sizes = request_.sizes});
+                         .wanted_sizes = request_.sizes});
     }
     return removed;
   }

@@ -74,7 +74,8 @@ Outline::Setting setting_of(const Attribute& attribute, const Model& model, cons
   } else if (const auto integer = attribute.integer()) {
     hash = with_item(hash, *integer);
     const auto type = static_cast<ElementType>(*integer);
-    if (names_a_type(attribute) && std::in_range<std::int32_t>(*integer) && is_known(type)) setting.text = in_words(type);
+    if (names_a_type(attribute) && std::in_range<std::int32_t>(*integer) && is_known(type))
+      setting.text = in_words(type);
   } else if (const auto real = attribute.real()) {
     hash = with_item(hash, double{*real});
   } else {

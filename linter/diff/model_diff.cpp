@@ -86,7 +86,8 @@ std::vector<Change> port_changes(const std::vector<Port>& olds, const std::vecto
   return changes;
 }
 
-void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news, const Pairing& pairing, ModelDiff& diff) {
+void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<WeightDigest>& news,
+                     const Pairing& pairing, ModelDiff& diff) {
   for (std::size_t index = 0; index < news.size(); ++index) {
     const WeightDigest& after = news[index];
     Change change{.name = after.name, .after = after.type, .is_scale = after.is_scale};
@@ -109,7 +110,8 @@ void compare_weights(const std::vector<WeightDigest>& olds, const std::vector<We
     diff.weights.push_back(std::move(change));
   }
   for (std::size_t index = 0; index < olds.size(); ++index) {
-    if (!pairing.new_of(index)) diff.weights.push_back({.name = olds[index].name, .before = olds[index].type, .is_scale = olds[index].is_scale});
+    if (!pairing.new_of(index))
+      diff.weights.push_back({.name = olds[index].name, .before = olds[index].type, .is_scale = olds[index].is_scale});
   }
 }
 
@@ -128,12 +130,15 @@ void compare_snapshots(const Snapshot& before, const Snapshot& after, ModelDiff&
 // `check` reports a fault at the given sizes too.
 bool is_reported_as_break(const Finding& finding, const ModelDiff& diff) {
   const auto is_at_its_node = [&](const Finding& other) {
-    return !other.location.op_type.empty() && other.subject == finding.subject && other.location.graph == finding.location.graph;
+    return !other.location.op_type.empty() && other.subject == finding.subject &&
+           other.location.graph == finding.location.graph;
   };
-  return diff.after_at_sizes == SizeOutcome::fails && finding.severity == Severity::error && std::ranges::any_of(diff.breaking, is_at_its_node);
+  return diff.after_at_sizes == SizeOutcome::fails && finding.severity == Severity::error &&
+         std::ranges::any_of(diff.breaking, is_at_its_node);
 }
 
-void compare_findings(const std::vector<Finding>& olds, const std::vector<Finding>& news, const Demands& demands, ModelDiff& diff) {
+void compare_findings(const std::vector<Finding>& olds, const std::vector<Finding>& news, const Demands& demands,
+                      ModelDiff& diff) {
   const Pairing pairing = recognise(mapped(olds, record_of), news);
   const Pairing recorded = recognise(demands.baseline, news);
   for (std::size_t index = 0; index < news.size(); ++index) {
@@ -161,12 +166,23 @@ void judge(const Snapshot& before, const Version& after, const RuleSettings& rul
   diff.allowed = drop_allowed(diff.breaking, after.plan, used);
 }
 
+std::optional<CostSummary> cost_of(const Snapshot& model) {
+  const SizeOutcome outcome = size_outcome(model);
+  if (outcome == SizeOutcome::refused || outcome == SizeOutcome::fails) return std::nullopt;
+  CostSummary cost = model.cost;
+  for (Figure* figure : {&cost.macs, &cost.flops, &cost.peak_activation_bytes}) {
+    figure->exact = without_secrets(figure->exact);
+    figure->brief = without_secrets(figure->brief);
+  }
+  return cost;
+}
+
 bool shows_a_change(const ModelDiff& diff) {
   const std::array lists{&diff.inputs,   &diff.outputs,   &diff.properties, &diff.opsets,
                          &diff.metadata, &diff.operators, &diff.weights};
   return !std::ranges::all_of(lists, [](const std::vector<Change>* list) { return list->empty(); }) ||
-         !diff.nodes.empty() || !diff.breaking.empty() || !diff.new_findings.empty() || !diff.gone_findings.empty() || !diff.before ||
-         !diff.after || diff.before->bytes != diff.after->bytes || diff.uncompared_weights > 0;
+         !diff.nodes.empty() || !diff.breaking.empty() || !diff.new_findings.empty() || !diff.gone_findings.empty() ||
+         !diff.before || !diff.after || diff.before->bytes != diff.after->bytes || diff.uncompared_weights > 0;
 }
 
 }  // namespace
@@ -193,10 +209,12 @@ ModelDiff compare(const Version* before, const Version& after, const Demands& de
   const Snapshot* const old_snapshot = before && before->snapshot ? &*before->snapshot : nullptr;
   if (old_snapshot) {
     diff.before = old_snapshot->totals;
+    diff.cost_before = cost_of(*old_snapshot);
     diff.before_at_sizes = size_outcome(*old_snapshot);
   }
   if (after.snapshot) {
     diff.after = after.snapshot->totals;
+    diff.cost_after = cost_of(*after.snapshot);
     diff.after_at_sizes = size_outcome(*after.snapshot);
     diff.sizes = sizes_text(demands.sizes, old_snapshot, *after.snapshot);
   }
@@ -212,7 +230,8 @@ ModelDiff compare(const Version* before, const Version& after, const Demands& de
   hide_secrets(diff);
   compare_findings(before ? before->findings : std::vector<Finding>(), after.findings, demands, diff);
   const auto fails = [&](const Finding& finding) { return after.plan.fail_on.fails(finding.severity); };
-  diff.fails = std::ranges::any_of(diff.breaking, fails) || (demands.new_findings_fail && std::ranges::any_of(diff.new_findings, fails));
+  diff.fails = std::ranges::any_of(diff.breaking, fails) ||
+               (demands.new_findings_fail && std::ranges::any_of(diff.new_findings, fails));
 
   if (before && before->path != after.path) diff.old_path = before->path;
   if (!before) {

@@ -34,8 +34,8 @@ struct Change {
   std::optional<std::string> after;     ///< Absent if it was removed.
   std::optional<std::string> old_name;  ///< If it had another.
   bool has_other_values = false;        ///< In a way that `before` and `after` do not show.
-  std::optional<Magnitude> magnitude;  ///< Of a weight whose values can be compared.
-  bool is_scale = false;  ///< Or a zero point, of a quantized weight.
+  std::optional<Magnitude> magnitude;   ///< Of a weight whose values can be compared.
+  bool is_scale = false;                ///< Or a zero point, of a quantized weight.
 
   [[nodiscard]] Kind kind() const;
 };
@@ -59,6 +59,8 @@ struct ModelDiff {
   std::vector<Change> weights;
   std::optional<Snapshot::Totals> before;
   std::optional<Snapshot::Totals> after;
+  std::optional<CostSummary> cost_before;  ///< Absent too if that version does not run at the given sizes.
+  std::optional<CostSummary> cost_after;
   std::uint64_t same_weights = 0;
   std::uint64_t uncompared_weights = 0;  ///< Both sides have them, but not both were read.
 
@@ -69,7 +71,7 @@ struct ModelDiff {
   std::vector<Finding> breaking;
   std::vector<Finding> new_findings;
   std::vector<Finding> gone_findings;
-  std::uint32_t allowed = 0;  ///< Breaking changes that `[[allow]]` accepts.
+  std::uint32_t allowed = 0;    ///< Breaking changes that `[[allow]]` accepts.
   std::uint32_t baselined = 0;  ///< New findings that the baseline accepts.
   std::optional<Severity> fail_on;
   bool fails = false;  ///< A breaking change, or a new finding if those count, is at or above `fail_on`.

@@ -54,7 +54,9 @@ class ChangeFinder {
   };
 
   [[nodiscard]] bool is_new(std::size_t index) const { return index >= old_count_; }
-  [[nodiscard]] const Snapshot& model_of(std::size_t index) const { return is_new(index) ? models_.after : models_.before; }
+  [[nodiscard]] const Snapshot& model_of(std::size_t index) const {
+    return is_new(index) ? models_.after : models_.before;
+  }
   [[nodiscard]] const Outline::Item& item(std::size_t index) const {
     return model_of(index).outline.items[is_new(index) ? index - old_count_ : index];
   }
@@ -66,7 +68,9 @@ class ChangeFinder {
     const std::optional<std::size_t> other = models_.items.new_of(index);
     return other ? std::optional(*other + old_count_) : std::nullopt;
   }
-  [[nodiscard]] std::size_t newest(std::size_t index) const { return is_new(index) ? index : counterpart(index).value_or(index); }
+  [[nodiscard]] std::size_t newest(std::size_t index) const {
+    return is_new(index) ? index : counterpart(index).value_or(index);
+  }
 
   // An input or output that came or went has its own place in the report.
   [[nodiscard]] bool is_in_region(std::size_t index) const {
@@ -126,7 +130,8 @@ class ChangeFinder {
   [[nodiscard]] bool is_same_weight(std::size_t was, std::size_t is) const {
     const WeightDigest& before = models_.before.weights[was];
     const WeightDigest& after = models_.after.weights[is];
-    return models_.weights.new_of(was) == is || (!after.hash.empty() && before.hash == after.hash && before.type == after.type);
+    return models_.weights.new_of(was) == is ||
+           (!after.hash.empty() && before.hash == after.hash && before.type == after.type);
   }
 
   // Whether a slot reads something else in a way that no region shows.
@@ -188,7 +193,8 @@ class ChangeFinder {
   void describe_region(const Region& region) {
     using enum NodeChange::Kind;
     NodeChange change{.kind = replaced};
-    for (const std::size_t member : region.members) (is_new(member) ? change.after : change.before).push_back(part_of(member));
+    for (const std::size_t member : region.members)
+      (is_new(member) ? change.after : change.before).push_back(part_of(member));
     if (change.before.empty()) change.kind = added;
     if (change.after.empty()) change.kind = removed;
     const auto named = [&](std::size_t index) { return part_of(index); };
@@ -210,7 +216,7 @@ class ChangeFinder {
 
   const GraphComparison& models_;
   std::size_t old_count_;
-  std::vector<std::size_t> leaders_;                   // A forest whose trees are the regions.
+  std::vector<std::size_t> leaders_;                 // A forest whose trees are the regions.
   std::unordered_map<std::size_t, Region> regions_;  // By leader.
   std::unordered_map<std::string, std::size_t> group_numbers_;
   std::vector<RepeatedChange> groups_;

@@ -36,10 +36,12 @@ class NodeMatcher {
     anchor([](Of of, Index at) { return of.future[at]; });
     spread(/*crosses_changes=*/false);
     // Exporters number their nodes, so a name tells little unless it is the only one of its stem.
-    anchor([](Of of, Index at) {
-      const Outline::Item& item = of.outline.items[at];
-      return hash_bytes(without_counters(item.name), hash_bytes(item.module, of.kind[at]));
-    }, Ties::unless_anywhere);
+    anchor(
+        [](Of of, Index at) {
+          const Outline::Item& item = of.outline.items[at];
+          return hash_bytes(without_counters(item.name), hash_bytes(item.module, of.kind[at]));
+        },
+        Ties::unless_anywhere);
     spread(/*crosses_changes=*/true);
     anchor([](Of of, Index at) { return of.past[at]; }, Ties::in_order);
     anchor([](Of of, Index at) { return of.nearby[at]; }, Ties::in_order);
@@ -139,7 +141,8 @@ class NodeMatcher {
       for (std::size_t side = 0; side < 2; ++side) {
         const Signatures& of = *sides_[side];
         for (const auto& [reader, link] : of.readers[pair[side]]) {
-          if (is_open(side, reader)) keyed[mixed(link, is_strict ? of.nearby[reader] : of.local[reader])][side].push_back(reader);
+          if (is_open(side, reader))
+            keyed[mixed(link, is_strict ? of.nearby[reader] : of.local[reader])][side].push_back(reader);
         }
       }
       std::vector<Pair> found;

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "linter/diff/literals.h"
-#include "linter/model/digest.h"
 #include "linter/diff/quantized_weights.h"
+#include "linter/model/digest.h"
 #include "linter/model/wording.h"
 #include "linter/ops/definition.h"
 #include "linter/origin/source_map.h"
@@ -32,7 +32,10 @@ std::string slot_of(const Schema* schema, std::size_t index) {
 class Outliner {
  public:
   Outliner(Analyses& analyses, const WeightNumbers& weights)
-      : model_(analyses.model()), schedule_(analyses.get<Schedule>()), weights_(weights), sources_(model_.value_count) {}
+      : model_(analyses.model()),
+        schedule_(analyses.get<Schedule>()),
+        weights_(weights),
+        sources_(model_.value_count) {}
 
   Outline run() && {
     for (const Operator* op : model_.operators) add_kind(*op);
@@ -102,10 +105,12 @@ class Outliner {
         readings_.push_back({add_item(Role::output, kind_called("output"), graph, output.name), "value", output.value});
       return;
     }
-    const std::uint32_t item = add_item(Role::function, kind_called("function"), graph, qualified_name(*graph.function));
+    const std::uint32_t item =
+        add_item(Role::function, kind_called("function"), graph, qualified_name(*graph.function));
     std::vector<Setting>& settings = outline_.items[item].settings;
     for (const Attribute& attribute : graph.function->attribute_defaults) settings.push_back(named_setting(attribute));
-    settings.push_back({.name = "number of inputs", .text = std::to_string(graph.inputs.size()), .hash = graph.inputs.size()});
+    settings.push_back(
+        {.name = "number of inputs", .text = std::to_string(graph.inputs.size()), .hash = graph.inputs.size()});
     read_outputs(item, graph, "");
   }
 
@@ -140,7 +145,8 @@ class Outliner {
       if (node.inputs[input]) readings_.push_back({index, slot_of(schemas_[node.op->id], input), node.inputs[input]});
     }
     for (const Attribute& attribute : node.attributes) {
-      for (const Graph* subgraph : attribute.graphs()) read_outputs(index, *subgraph, fmt::format("{} ", attribute.name));
+      for (const Graph* subgraph : attribute.graphs())
+        read_outputs(index, *subgraph, fmt::format("{} ", attribute.name));
       if (!attribute.graphs().empty()) continue;
       Setting& setting = item.settings.emplace_back(named_setting(attribute));
       setting.is_default = std::ranges::any_of(outline_.kinds[item.kind].defaults, [&](const Setting& usual) {
@@ -151,7 +157,8 @@ class Outliner {
 
   [[nodiscard]] static const Tensor* stored_tensor(const Value& value) {
     if (value.sparse_initializer) return value.sparse_initializer->values;
-    const auto sparse = value.producer ? value.producer->attributes[0].list<SparseTensor>() : std::span<const SparseTensor>();
+    const auto sparse =
+        value.producer ? value.producer->attributes[0].list<SparseTensor>() : std::span<const SparseTensor>();
     return sparse.empty() ? dense_tensor_of(&value) : sparse.front().values;
   }
 
@@ -180,7 +187,7 @@ class Outliner {
   const Schedule& schedule_;
   const WeightNumbers& weights_;
   Outline outline_;
-  std::vector<const Schema*> schemas_;            // By operator.
+  std::vector<const Schema*> schemas_;           // By operator.
   std::vector<std::optional<Operand>> sources_;  // By value.
   std::map<std::string, std::uint32_t> other_kinds_;
   std::unordered_map<const Value*, Setting> literals_;

@@ -15,9 +15,9 @@ struct Outline {
   /// An attribute, or an input that is a literal, such as the target of a `Reshape`. Opsets move one to the other.
   struct Setting {
     std::string name;
-    std::string text;  ///< May be cut short.
-    std::string type;  ///< Of a tensor; otherwise empty.
-    std::uint64_t hash = 0;  ///< Of the whole value, without its type.
+    std::string text;         ///< May be cut short.
+    std::string type;         ///< Of a tensor; otherwise empty.
+    std::uint64_t hash = 0;   ///< Of the whole value, without its type.
     bool is_default = false;  ///< Spelled out, though it is what the specification assumes.
   };
 
@@ -36,7 +36,7 @@ struct Outline {
   };
 
   struct Scope {
-    std::string path;  ///< Empty for the main graph.
+    std::string path;        ///< Empty for the main graph.
     std::uint64_t hash = 0;  ///< Of the function and the attributes that lead to it, without the names of nodes.
   };
 

@@ -114,7 +114,8 @@ void QuantizedWeights::add(const Value* data, const Value* scale, const Value* z
   Quantization quantization{.run = static_cast<std::uint64_t>(count)};
   if (channels > 1) {
     if (axis < 0) axis += std::ssize(tensor->dims);
-    if (scales->dims.size() > 1 || axis < 0 || axis >= std::ssize(tensor->dims) || tensor->dims[axis] != channels) return;
+    if (scales->dims.size() > 1 || axis < 0 || axis >= std::ssize(tensor->dims) || tensor->dims[axis] != channels)
+      return;
     quantization.run = element_count(tensor->dims.subspan(axis + 1)).value_or(1);
   }
   auto factors = read_reals(model_, *scales);

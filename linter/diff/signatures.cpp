@@ -21,7 +21,12 @@ std::vector<std::uint64_t> widened(const std::vector<std::uint64_t>& hashes, con
 
 Signatures::Signatures(const Outline& described, std::span<const std::uint64_t> weight_keys,
                        std::span<const std::uint64_t> port_keys)
-    : outline(described), readers(outline.items.size()), weights(readers.size()), sources(readers.size()), past(readers.size()), future(readers.size()) {
+    : outline(described),
+      readers(outline.items.size()),
+      weights(readers.size()),
+      sources(readers.size()),
+      past(readers.size()),
+      future(readers.size()) {
   for (const Outline::Item& item : outline.items)
     kind.push_back(hash_bytes(outline.kinds[item.kind].op, outline.scopes[item.scope].hash));
   for (std::uint32_t index = 0; index < outline.items.size(); ++index) {

@@ -15,8 +15,10 @@ struct Signatures {
     std::uint64_t link = 0;  ///< Of the slot, and of the output that it reads.
   };
 
-  /// `weight_keys` and `port_keys` are equal for counterparts. The latter are by item, and 0 but for inputs and outputs.
-  Signatures(const Outline& described, std::span<const std::uint64_t> weight_keys, std::span<const std::uint64_t> port_keys);
+  /// `weight_keys` and `port_keys` are equal for counterparts. The latter are by item, and 0 but for inputs and
+  /// outputs.
+  Signatures(const Outline& described, std::span<const std::uint64_t> weight_keys,
+             std::span<const std::uint64_t> port_keys);
 
   const Outline& outline;
   std::vector<std::vector<Reader>> readers;

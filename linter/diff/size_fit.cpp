@@ -16,7 +16,8 @@ std::vector<SizeFit::SizedAxis> sized_axes(const Graph& graph, const GivenSizes&
   for (const ValueInfo& input : graph.inputs) {
     const std::size_t rank = input.type && input.type->shape ? input.type->shape->size() : 0;
     for (std::size_t axis = 0; axis < rank; ++axis) {
-      if (const auto size = given_size(graph, sizes, input, axis)) axes.push_back({std::string(input.name), axis, *size});
+      if (const auto size = given_size(graph, sizes, input, axis))
+        axes.push_back({std::string(input.name), axis, *size});
     }
   }
   return axes;
@@ -38,7 +39,9 @@ void try_size(const Graph& graph, const GivenSizes& one, std::string input, Size
   }
 }
 
-SizeFit fit_subject(const Subject& subject, const GivenSizes& wanted) { return fit_sizes(*subject.model.graph, wanted); }
+SizeFit fit_subject(const Subject& subject, const GivenSizes& wanted) {
+  return fit_sizes(*subject.model.graph, wanted);
+}
 
 }  // namespace
 
@@ -65,7 +68,8 @@ SizeFit fit_sizes(const Graph& graph, const GivenSizes& wanted) {
 
 std::vector<std::string> flags_of(const GivenSizes& sizes) {
   std::vector<std::string> flags;
-  for (const auto& [name, shape] : sizes.inputs) flags.push_back(fmt::format("--shape {}={}", name, separated(shape, ",")));
+  for (const auto& [name, shape] : sizes.inputs)
+    flags.push_back(fmt::format("--shape {}={}", name, separated(shape, ",")));
   for (const auto& [name, size] : sizes.dimensions) flags.push_back(fmt::format("--dim {}={}", name, size));
   return flags;
 }

@@ -55,7 +55,9 @@ std::string sizes_text(const GivenSizes& wanted, const Snapshot* before, const S
 }
 
 std::vector<GivenSizes::Dimension> borrowed_sizes(const Snapshot& model, const Snapshot& other) {
-  const auto is_meant_for_other = [&](const SizeFit::Misfit& misfit) { return misfit.input.empty() && knows(other, misfit.flag); };
+  const auto is_meant_for_other = [&](const SizeFit::Misfit& misfit) {
+    return misfit.input.empty() && knows(other, misfit.flag);
+  };
   if (std::ranges::none_of(model.sizes.misfits, is_meant_for_other)) return {};
   const std::vector<Port>& lenders = other.interface.inputs;
   const Pairing pairing = pair_ports(lenders, model.interface.inputs);
@@ -66,8 +68,11 @@ std::vector<GivenSizes::Dimension> borrowed_sizes(const Snapshot& model, const S
     if (!own) continue;
     const Port& port = model.interface.inputs[*own];
     if (!port.shape || !lender->shape || port.shape->size() != lender->shape->size()) continue;
-    const auto is_it = [&](const SizeFit::SizedAxis& each) { return each.input == port.name && each.axis == sized.axis; };
-    if (std::ranges::none_of(model.sizes.axes, is_it)) borrowed.push_back({unnamed_axis(port.name, sized.axis), sized.size});
+    const auto is_it = [&](const SizeFit::SizedAxis& each) {
+      return each.input == port.name && each.axis == sized.axis;
+    };
+    if (std::ranges::none_of(model.sizes.axes, is_it))
+      borrowed.push_back({unnamed_axis(port.name, sized.axis), sized.size});
   }
   return borrowed;
 }

@@ -14,7 +14,9 @@ SizeUsage::SizeUsage(const GivenSizes& wanted) : wanted_(wanted) {
 }
 
 void SizeUsage::note(const std::string& label, const SizeFit& fit) {
-  const auto misfit_of = [&](const Untaken& size) { return std::ranges::find(fit.misfits, size.flag, &SizeFit::Misfit::flag); };
+  const auto misfit_of = [&](const Untaken& size) {
+    return std::ranges::find(fit.misfits, size.flag, &SizeFit::Misfit::flag);
+  };
   std::erase_if(untaken_, [&](const Untaken& size) { return misfit_of(size) == fit.misfits.end(); });
   for (Untaken& size : untaken_) size.reasons.push_back(fmt::format("In {}, {}", label, misfit_of(size)->reason));
 }

@@ -94,7 +94,8 @@ Sketch sketch_of(const Elements& elements, ElementType type, const Quantization*
     const std::uint64_t position = elements.first + done;
     const std::size_t start = position % Sketch::width;
     Block block{};
-    const std::span<double> values = std::span(block).subspan(start, std::min(Sketch::width - start, elements.count - done));
+    const std::span<double> values =
+        std::span(block).subspan(start, std::min(Sketch::width - start, elements.count - done));
     sketch.float_bits |= decode(type, elements.bytes, done, values);
     if (quantization) quantization->restore(values, position);
     for (double& value : values) {

@@ -19,11 +19,11 @@ struct Sketch {
   static constexpr std::size_t width = 128;
 
   std::vector<double> sums;  ///< No more than there are values.
-  double squares = 0;  ///< The sum of the squares of the values.
+  double squares = 0;        ///< The sum of the squares of the values.
   std::uint64_t count = 0;
-  std::uint64_t not_finite = 0;   ///< These count as 0.
-  std::uint32_t float_bits = 0;   ///< Those that are set in any `float`. Rounding leaves the lowest ones clear.
-  double step = 0;                ///< If the values were dequantized: the root mean square of the scales.
+  std::uint64_t not_finite = 0;  ///< These count as 0.
+  std::uint32_t float_bits = 0;  ///< Those that are set in any `float`. Rounding leaves the lowest ones clear.
+  double step = 0;               ///< If the values were dequantized: the root mean square of the scales.
 };
 
 /// Sketches each tensor of numbers while `Weights` reads it, so it must be asked for first.

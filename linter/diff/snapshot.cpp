@@ -6,14 +6,15 @@
 #include <map>
 
 #include "linter/analysis/printing.h"
+#include "linter/cost/cost.h"
 #include "linter/cost/parameters.h"
 #include "linter/diff/literals.h"
 #include "linter/engine/locate.h"
+#include "linter/load/lfs_pointer.h"
+#include "linter/model/wording.h"
 #include "linter/origin/source_map.h"
 #include "linter/shapes/inference.h"
 #include "linter/structure/call_graph.h"
-#include "linter/load/lfs_pointer.h"
-#include "linter/model/wording.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/secrets.h"
 #include "linter/weights/weights.h"
@@ -74,9 +75,11 @@ std::string name_of(const StoredTensor& stored) {
 }
 
 WeightDigest digest_of(const Tensor& tensor, std::string name, Analyses& analyses, bool with_values) {
-  WeightDigest digest{.name = std::move(name), .type = type_text(tensor), .element = tensor.type,
+  WeightDigest digest{.name = std::move(name),
+                      .type = type_text(tensor),
+                      .element = tensor.type,
                       .dims = {tensor.dims.begin(), tensor.dims.end()},
-.is_scale = analyses.get<QuantizedWeights>().is_scale(tensor)};
+                      .is_scale = analyses.get<QuantizedWeights>().is_scale(tensor)};
   const TensorStats* const stats = with_values ? analyses.get<Weights>().of(tensor) : nullptr;
   if (!stats) return digest;
   digest.hash = in_words(stats->hash);
@@ -162,6 +165,7 @@ std::string take_snapshot(Analyses& analyses, const Settings& settings) {
                     .metadata = metadata_of(model),
                     .operators = operators_of(model),
                     .totals = {.nodes = model.node_count, .bytes = model.bytes->size()},
+                    .cost = summary_of(analyses.get<Cost>()),
                     .size_faults = size_faults_of(analyses, settings)};
   snapshot.outline = outline_of(analyses, add_weights(snapshot, analyses, !settings.skip_weights));
   for (const DataFile& data : analyses.get<DataFiles>().all()) add_data_file(snapshot, data, settings);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "linter/cost/summary.h"
 #include "linter/diff/outline.h"
 #include "linter/diff/size_fit.h"
 #include "linter/diff/weight_digest.h"
@@ -30,6 +31,7 @@ struct Snapshot {
   Table metadata;
   std::vector<std::pair<std::string, std::uint64_t>> operators;  ///< Sorted by name.
   Totals totals;
+  CostSummary cost;  ///< At the sizes that it takes.
   std::vector<WeightDigest> weights;
   Outline outline;
   SizeFit sizes;

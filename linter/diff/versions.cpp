@@ -34,7 +34,10 @@ Versions examine(std::span<const Input> inputs, const RunSetup& run, std::string
       failures.push_back(
           fmt::format("cannot compare `{}`{}: {}{}{}", input.path, when, why, help.empty() ? "" : "; ", help));
     };
-    Version version{.path = input.path, .stable_path = input.stable_path, .absolute_path = input.absolute_path, .plan = std::move(result.plans[index])};
+    Version version{.path = input.path,
+                    .stable_path = input.stable_path,
+                    .absolute_path = input.absolute_path,
+                    .plan = std::move(result.plans[index])};
     if (!result.descriptions[index].empty()) version.snapshot = unpack_snapshot(result.descriptions[index]);
 
     const auto unchecked = std::ranges::find_if(file.findings, [&](const Finding& finding) {
@@ -135,7 +138,7 @@ class Checkout {
                  .stable_path = current.stable_path,
                  .data_folder = data_folder,
                  .spool = Descriptor(*content, Access::read),
-.wanted_sizes = current.wanted_sizes};
+                 .wanted_sizes = current.wanted_sizes};
   }
 
   // A file that the revision lacks is left missing, as it was for whoever checked that revision out.

@@ -16,7 +16,7 @@ struct WeightDigest {
   std::string type;  ///< With the shape.
   ElementType element = ElementType::undefined;
   std::vector<std::int64_t> dims;
-  std::string hash;                ///< Of its elements; empty if they were not read.
+  std::string hash;              ///< Of its elements; empty if they were not read.
   std::optional<Sketch> sketch;  ///< Absent if they were not, or are no real numbers.
   double min = 0;
   double max = 0;

@@ -42,14 +42,16 @@ Pairing pair_certain_weights(const WeightList& olds, const WeightList& news) {
     for (const WeightDigest& weight : *weights) ++copies[content_key(weight)];
   }
   Pairing pairing(olds.size(), news.size());
-  pairing.by(olds, news,
-             [&](const WeightDigest& weight) { return has_lasting_name(weight) ? content_key(weight, weight.name) : ""; });
+  pairing.by(olds, news, [&](const WeightDigest& weight) {
+    return has_lasting_name(weight) ? content_key(weight, weight.name) : "";
+  });
   // Many layers start with the same zeros or ones.
   pairing.by(olds, news, [&](const WeightDigest& weight) {
     return copies[content_key(weight)] == 2 && weight.min != weight.max ? content_key(weight) : "";
   });
   pairing.by(olds, news, [&](const WeightDigest& weight) {
-    return has_lasting_name(weight) ? fmt::format("{} {}", separated(weight.dims, ","), before_quantizing(weight.name)) : "";
+    return has_lasting_name(weight) ? fmt::format("{} {}", separated(weight.dims, ","), before_quantizing(weight.name))
+                                    : "";
   });
   return pairing;
 }

@@ -159,8 +159,8 @@ void Linter::require_rules() const {
 void Linter::serve_if_worker(std::span<const std::string> arguments, std::vector<const JobKind*> own_jobs) {
   std::optional<WorkerLink> link = WorkerLink::from_arguments(arguments);
   if (!link) return;
-  own_jobs.insert(own_jobs.end(), {&check_job, &fix_job, &snapshot_job, &size_fit_job, &last_node_job, &git::data_locations_job,
-                                   &plugins::native_offer_job, &plugins::native_report_job});
+  own_jobs.insert(own_jobs.end(), {&check_job, &fix_job, &snapshot_job, &size_fit_job, &last_node_job,
+                                   &git::data_locations_job, &plugins::native_offer_job, &plugins::native_report_job});
   std::unique_ptr<Linter> copy;
   serve(*link, own_jobs, [&](std::string_view packed) -> const RunSetup& {
     // There is no recipe yet while the parent asks its plugins what they offer.

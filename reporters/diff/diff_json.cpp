@@ -5,6 +5,7 @@
 #include "reporters/diff/diff_views.h"
 #include "reporters/diff/diff_wording.h"
 #include "reporters/formats.h"
+#include "reporters/views/cost_view.h"
 
 namespace onnxlint::views {
 namespace {
@@ -72,12 +73,20 @@ void write_sizes(JsonWriter& json, const ModelDiff& diff) {
   });
 }
 
-void write_totals(JsonWriter& json, std::string_view key, const std::optional<Snapshot::Totals>& totals) {
+void write_totals(JsonWriter& json, std::string_view key, const std::optional<Snapshot::Totals>& totals,
+                  const std::optional<CostSummary>& cost) {
   if (!totals) return;
   json.key(key).object([&] {
     json.key("nodes").number(totals->nodes);
     json.key("parameters").number(totals->parameters);
     json.key("bytes").number(totals->bytes);
+    if (!cost) return;
+    json.key("cost").object([&] {
+      write_figure(json, "macs", cost->macs);
+      write_figure(json, "flops", cost->flops);
+      write_figure(json, "peak_activation_bytes", cost->peak_activation_bytes);
+      json.key("complete").boolean(cost->uncounted == 0 && !cost->peak_activation_bytes.is_partial);
+    });
   });
 }
 
@@ -87,8 +96,8 @@ void write_model_object(JsonWriter& json, const ModelDiff& diff) {
     if (!diff.old_path.empty()) json.key("old_path").literal(reporters::path_literal(diff.old_path));
     json.key("status").string(in_words(diff.status));
     json.key("fails").boolean(diff.fails);
-    write_totals(json, "old", diff.before);
-    write_totals(json, "new", diff.after);
+    write_totals(json, "old", diff.before, diff.cost_before);
+    write_totals(json, "new", diff.after, diff.cost_after);
     write_changes(json.key("inputs"), diff.inputs);
     write_changes(json.key("outputs"), diff.outputs);
     write_sizes(json, diff);

@@ -27,7 +27,8 @@ std::string table_of(const std::vector<DiffRow>& rows) {
     std::vector<std::string> after{row.before == row.after ? "" : cell(row.after), row.remark};
     for (const auto& [relation, names] : row.places) after.push_back(fmt::format("{} {}", relation, cell(names)));
     std::erase(after, "");
-    out += fmt::format("| {} | {} | {} | {} | {} |\n", cell(std::string(row.mark)), row.part, cell(row.name), cell(row.before), separated(after, ", "));
+    out += fmt::format("| {} | {} | {} | {} | {} |\n", cell(std::string(row.mark)), row.part, cell(row.name),
+                       cell(row.before), separated(after, ", "));
   }
   return out + '\n';
 }
@@ -52,7 +53,9 @@ std::string section_of(const ModelDiff& diff, bool new_findings_fail, bool fold)
   std::string out =
       fmt::format("### {}: {}{}\n\n", diff.status, diff.old_path.empty() ? "" : markdown_code(diff.old_path) + " → ",
                   markdown_code(diff.path));
-  const auto in_full = [](const Finding& finding) { return reporters::markdown_finding(finding, /*with_picture=*/false); };
+  const auto in_full = [](const Finding& finding) {
+    return reporters::markdown_finding(finding, /*with_picture=*/false);
+  };
   out += some_of(diff.breaking, fold, in_full);
   if (new_findings_fail) out += some_of(diff.new_findings, fold, in_full);
 

@@ -80,6 +80,21 @@ class Rows {
     add("total", change);
   }
 
+  void add_cost(std::string name, const ModelDiff& diff, Figure CostSummary::* figure, Measure measure) {
+    if (!diff.cost_after) return;
+    const Figure& after = *diff.cost_after.*figure;
+    const Figure* const before = diff.cost_before ? &(*diff.cost_before.*figure) : nullptr;
+    if (before ? *before == after : after.exact.empty()) return;
+    DiffRow row{
+        .mark = before ? "~" : "+", .part = "cost", .name = std::move(name), .after = fit(figure_text(after, measure))};
+    if (before) {
+      row.before = fit(figure_text(*before, measure));
+      row.remark = growth_text(*before, after);
+      if (row.remark.empty() && row.before == row.after) row.remark = "differs further on";
+    }
+    rows.push_back(std::move(row));
+  }
+
   std::vector<DiffRow> rows;
 
  private:
@@ -87,7 +102,8 @@ class Rows {
   void add_some(std::string_view part, const std::vector<Item>& items, const Add& add_one) {
     const std::size_t shown = fold_ && items.size() > longest_unfolded_list ? shown_before_fold : items.size();
     for (const Item& item : std::span(items).first(shown)) add_one(item);
-    if (shown < items.size()) rows.push_back({.part = part, .remark = fmt::format("and {} more", items.size() - shown)});
+    if (shown < items.size())
+      rows.push_back({.part = part, .remark = fmt::format("and {} more", items.size() - shown)});
   }
 
   [[nodiscard]] std::string fit(const std::string& text) const { return fold_ ? shortened(text, longest_text) : text; }
@@ -112,6 +128,9 @@ std::vector<DiffRow> rows_of(const ModelDiff& diff, bool fold) {
   rows.add_total("nodes", diff, &Snapshot::Totals::nodes, digits);
   rows.add_total("parameters", diff, &Snapshot::Totals::parameters, digits);
   rows.add_total("size", diff, &Snapshot::Totals::bytes, byte_size);
+  rows.add_cost("multiply-accumulates", diff, &CostSummary::macs, Measure::macs);
+  rows.add_cost("FLOPs", diff, &CostSummary::flops, Measure::flops);
+  rows.add_cost("peak activations", diff, &CostSummary::peak_activation_bytes, Measure::bytes);
   rows.add_weights(diff.weights);
   return std::move(rows.rows);
 }

@@ -95,14 +95,17 @@ std::string operators_text(const std::vector<Part>& parts, bool fold) {
 }
 
 // The node that stands for a change: the last, which writes its result.
-const Part& main_part(const NodeChange& change) { return change.after.empty() ? change.before.back() : change.after.back(); }
+const Part& main_part(const NodeChange& change) {
+  return change.after.empty() ? change.before.back() : change.after.back();
+}
 
-std::string details_text(const RepeatedChange& change, std::optional<std::string> NodeChange::Detail::* side, bool fold) {
+std::string details_text(const RepeatedChange& change, std::optional<std::string> NodeChange::Detail::* side,
+                         bool fold) {
   const std::vector<NodeChange::Detail>& details = change.front().details;
   Texts texts;
   for (std::size_t at = 0; at < (fold ? std::min(details.size(), most_details) : details.size()); ++at) {
-    const std::string value =
-        summed_up(mapped(change, [&](const NodeChange& place) { return (place.details[at].*side).value_or(""); }), fold);
+    const std::string value = summed_up(
+        mapped(change, [&](const NodeChange& place) { return (place.details[at].*side).value_or(""); }), fold);
     texts.push_back(value.empty() ? "no " + details[at].name : fmt::format("{} = {}", details[at].name, value));
   }
   if (texts.size() < details.size()) texts.emplace_back("...");

@@ -20,8 +20,9 @@ std::string percent(double share) {
   if (share == 0) return "0%";
   if (share < least_shown) return "less than 0.000001%";
   const double value = share * 100;
-  return value >= 1e6 ? fmt::format("{:.1e}%", value)
-                      : fmt::format("{:.{}f}%", value, std::max(0, 1 - static_cast<int>(std::floor(std::log10(value)))));
+  return value >= 1e6
+             ? fmt::format("{:.1e}%", value)
+             : fmt::format("{:.{}f}%", value, std::max(0, 1 - static_cast<int>(std::floor(std::log10(value)))));
 }
 
 std::string_view verb_of(Cause cause) {
@@ -60,7 +61,9 @@ using Lot = std::tuple<Change::Kind, Cause, std::string, std::string>;
 
 Lot lot_of(const Change& change) {
   if (!change.magnitude) return {change.kind(), Cause::other, "", ""};
-  const auto element_of = [](const std::optional<std::string>& type) { return type ? type->substr(0, type->find('[')) : ""; };
+  const auto element_of = [](const std::optional<std::string>& type) {
+    return type ? type->substr(0, type->find('[')) : "";
+  };
   return {change.kind(), change.magnitude->cause, element_of(change.before), element_of(change.after)};
 }
 
@@ -69,7 +72,8 @@ Lot lot_of(const Change& change) {
 std::string magnitude_text(const Magnitude& magnitude) {
   if (magnitude.cause == Cause::rearranged) return "rearranged";
   if (magnitude.relative == 0) return "equal values";
-  return fmt::format("{} by {}", magnitude.cause == Cause::other ? "values differ" : verb_of(magnitude.cause), percent(magnitude.relative));
+  return fmt::format("{} by {}", magnitude.cause == Cause::other ? "values differ" : verb_of(magnitude.cause),
+                     percent(magnitude.relative));
 }
 
 std::vector<Change> by_interest(std::vector<Change> weights) {
@@ -91,7 +95,11 @@ std::vector<DiffRow> take_routine_changes(std::vector<Change>& weights) {
   for (const auto& [lot, span] : lots) {
     const auto& [kind, cause, before, after] = lot;
     if (kind == Change::Kind::renamed) continue;
-    DiffRow& row = rows.emplace_back(DiffRow{.mark = "~", .part = "weight", .name = fmt::format("{} tensors", span.count), .before = before, .after = after});
+    DiffRow& row = rows.emplace_back(DiffRow{.mark = "~",
+                                             .part = "weight",
+                                             .name = fmt::format("{} tensors", span.count),
+                                             .before = before,
+                                             .after = after});
     if (kind != Change::Kind::changed) row.mark = kind == Change::Kind::added ? "+" : "-";
     row.remark = kind == Change::Kind::changed ? span.text(cause) : "scales and zero points";
   }

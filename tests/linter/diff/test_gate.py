@@ -42,4 +42,6 @@ def test_a_baseline_accepts_a_new_finding(project):
 def test_a_report_does_not_overwrite_the_baseline(project):
     diff(project, reading("ab"), reading("a"))
     project.run("baseline", "new.onnx", "--output", "known.json")
-    assert project.run("diff", "old.onnx", "new.onnx", "--check", "--baseline=known.json", "--output=known.json").code == 2
+    assert (
+        project.run("diff", "old.onnx", "new.onnx", "--check", "--baseline=known.json", "--output=known.json").code == 2
+    )

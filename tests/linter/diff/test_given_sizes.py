@@ -79,3 +79,23 @@ def test_in_git_a_size_may_be_meant_for_one_model_even_one_that_did_not_change(p
     code, models = repo.diff("main", "--dim=T=7")
     assert (code, len(at_nodes(models["a.onnx"]))) == (1, 1)
     assert repo.run("diff", "--base", "main", "--dim=Q=7").code == 2
+
+
+def product(width, batch="N"):
+    return parse(f"(float[{batch},8] x, float[8,{width}] w) => (float[{batch},{width}] y)", "y = MatMul(x, w)")
+
+
+def test_the_cost_is_a_formula_or_a_number_at_given_sizes(project):
+    def macs(*arguments):
+        entry = diff(project, product(4), product(6, "B"), *arguments)[1]
+        return [entry[side]["cost"]["macs"] for side in ("old", "new")]
+
+    assert macs() == ["32*N", "48*B"]
+    assert macs("--dim=N=10") == [10 * 8 * 4, 10 * 8 * 6]
+    report = project.run("diff", "old.onnx", "new.onnx", "--dim=N=10").out
+    assert "~ cost multiply-accumulates 320 -> 480, +50%" in " ".join(report.split())
+
+
+def test_a_model_that_refuses_the_sizes_has_no_cost_there(project):
+    _, entry = diff(project, product(4, batch=1), product(4), "--dim=N=10")
+    assert ("cost" in entry["old"], entry["new"]["cost"]["macs"]) == (False, 320)

@@ -28,21 +28,28 @@ def node_lines(project, old, new, *arguments):
             "s = Sigmoid(x) m = Mul(x, s) y = Abs(m)",
             "~ node m Relu -> Sigmoid, Mul, after input x, before y",
         ),
-        ("a = Neg(x) b = Exp(a) y = Add(b, a)", "a = Neg(x) b = Exp(a) y = Add(b, x)", "~ node y Add: input 1 = a -> input 1 = x"),
+        (
+            "a = Neg(x) b = Exp(a) y = Add(b, a)",
+            "a = Neg(x) b = Exp(a) y = Add(b, x)",
+            "~ node y Add: input 1 = a -> input 1 = x",
+        ),
         (
             "k = Constant<value = float {0.5}>() y = Mul(x, k)",
             "c = Constant<value_float = 0.25>() y = Mul(x, c)",
             "~ node y Mul: input 1 = 0.5 -> input 1 = 0.25",
         ),
     ],
-)  # fmt: skip
+)
 def test_one_edit_is_one_line(project, old, new, line):
     assert node_lines(project, parse(SIGNATURE, old), parse(SIGNATURE, new)) == [line]
 
 
 def test_a_reshape_target_is_a_setting_and_no_weight(project):
     old, new = (
-        parse(f"(float[4,6] x) => (float y) <int64[2] s = {{{target}}}>", "r = Reshape(x, s) y = ReduceSum<keepdims = 0>(r)")
+        parse(
+            f"(float[4,6] x) => (float y) <int64[2] s = {{{target}}}>",
+            "r = Reshape(x, s) y = ReduceSum<keepdims = 0>(r)",
+        )
         for target in ("2, 12", "3, 8")
     )
     _, model = diff(project, old, new)
@@ -113,7 +120,9 @@ def test_a_report_stays_short_when_every_node_changed(project):
 
 
 def test_a_change_in_a_branch(project):
-    branches = "then_branch = t () => (float[4,6] a) {{ a = {}(x) }}, else_branch = e () => (float[4,6] b) {{ b = {}(x) }}"
+    branches = (
+        "then_branch = t () => (float[4,6] a) {{ a = {}(x) }}, else_branch = e () => (float[4,6] b) {{ b = {}(x) }}"
+    )
     old, new, swapped = (
         parse("(float[4,6] x, bool c) => (float[4,6] y)", f"y = If<{branches.format(*ops)}>(c)")
         for ops in (("Elu", "Neg"), ("Elu<alpha = 2.0>", "Neg"), ("Neg", "Elu"))
@@ -129,7 +138,8 @@ def test_a_change_in_a_function_and_in_its_default(project):
         return text_models.parse(
             f"""g {SIGNATURE} {{ y = my.Block(x) }}
             <domain: "my", opset_import: ["" : 17]>
-            Block <slope: float = {default}> (a) => (c) {{ b = Elu<alpha: float = @slope>(a) c = Softmax<axis = {axis}>(b) }}""",
+            Block <slope: float = {default}> (a) => (c) {{
+              b = Elu<alpha: float = @slope>(a) c = Softmax<axis = {axis}>(b) }}""",
             imports=', "my" : 1',
         )
 
