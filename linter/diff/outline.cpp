@@ -74,6 +74,7 @@ class Outliner {
     Outline::Kind& kind = outline_.kinds.emplace_back(Outline::Kind{.op = qualified_name(op)});
     const Schema* const schema = schemas_.emplace_back(definition_of(op).schema);
     if (!schema) return;
+    kind.since = schema->since;
     for (const AttributeSpec& spec : schema->attributes) {
       if (!spec.default_value) continue;
       kind.defaults.push_back(named_setting(*spec.default_value));
@@ -180,6 +181,7 @@ class Outliner {
     } else {
       item.settings.push_back(literal_of(*reading.value));
       item.settings.back().name = std::move(reading.slot);
+      item.settings.back().is_input = true;
     }
   }
 

@@ -19,6 +19,7 @@ struct Outline {
     std::string type;         ///< Of a tensor; otherwise empty.
     std::uint64_t hash = 0;   ///< Of the whole value, without its type.
     bool is_default = false;  ///< Spelled out, though it is what the specification assumes.
+    bool is_input = false;
   };
 
   /// What a node reads, or what one of its subgraphs returns.
@@ -33,6 +34,7 @@ struct Outline {
   struct Kind {
     std::string op;
     std::vector<Setting> defaults;
+    std::int64_t since = 0;  ///< The opset that its version began with; 0 if it has no specification.
   };
 
   struct Scope {

@@ -61,6 +61,10 @@ std::uint32_t decode(ElementType type, std::string_view bytes, std::uint64_t fir
   } else if (type == ElementType::float16) {
     const std::vector<float>& table = all_float16s();
     fill([&](std::uint64_t at) { return table[word_at<std::uint16_t>(bytes, at)]; });
+  } else if (type == ElementType::bfloat16) {
+    fill([&](std::uint64_t at) {
+      return std::bit_cast<float>(std::uint32_t{word_at<std::uint16_t>(bytes, at)} << 16U);
+    });
   } else if (bits <= 8) {
     fill([&](std::uint64_t at) { return real_value(narrow_element(bytes, at, bits), type); });
   } else if (bits == 16) {

@@ -227,7 +227,8 @@ def test_hostile_names_stay_text(project):
     html = MarkdownIt("commonmark").enable("table").render(markdown)
     assert "<img" not in html
     assert "<a " not in html
-    assert html.count("<td><code>a|b`&lt;img src=x&gt;") >= 3
+    assert html.count("<td><code>a|b`&lt;img src=x&gt;") >= 2
+    assert "<td><code>w -&gt; a|b`&lt;img src=x&gt;" in html
 
 
 def test_a_token_in_the_metadata_is_not_printed(project):

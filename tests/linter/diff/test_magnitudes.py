@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from model_history import diff, parse
-from onnx import numpy_helper
+from onnx import TensorProto, numpy_helper
 
 SHAPE = (384, 256)  # Several chunks.
 WEIGHT = np.random.default_rng(0).normal(scale=0.05, size=SHAPE).astype(np.float32)
@@ -50,6 +50,13 @@ def test_the_estimate_and_its_cause(project, edit):
     cause, values = EDITS[edit]
     weight = change_of(project, model(w=values))
     assert (weight["cause"], weight["relative_change"]) == (cause, pytest.approx(true_change(values), rel=0.2))
+
+
+def test_a_weight_that_became_bfloat16(project):
+    new = model("v = Cast<to = 1>(w) y = MatMul(x, v)")
+    halves = ((WEIGHT.view(np.uint32) + 0x8000) >> 16).astype(np.uint16)
+    new.graph.initializer.add(name="w", dims=SHAPE, data_type=TensorProto.BFLOAT16, raw_data=halves.tobytes())
+    assert change_of(project, new)["cause"] == "rounding"
 
 
 def test_a_weight_that_became_float16(project):

@@ -64,6 +64,8 @@ def test_what_an_opset_spells_otherwise_is_no_change(project):
     old = parse(signature, "s = Softmax(x) y = ReduceMax<axes = [1]>(s)")
     new = parse(signature + " <int64[1] a = {1}>", "s = Softmax<axis = -1>(x) y = ReduceMax(s, a)", opset=18)
     assert diff(project, old, new)[1]["nodes"] == []
+    old.opset_import[0].version = 18
+    assert node_lines(project, old, new) == ["~ node y ReduceMax: axes = [1] (attribute) -> axes = [1] (input)"]
 
 
 def test_a_type_has_its_name_and_a_sum_has_no_order(project):
