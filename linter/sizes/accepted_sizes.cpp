@@ -105,7 +105,8 @@ void AcceptedSizes::find_fault(Analyses& analyses, const Scenario& scenario, std
   }
   Fault fault = Fault(FaultKind::shape, node, std::move(message))
                     .help("no size satisfies both: the two parts of the graph were made for different inputs");
-  if (!scenario.when.empty()) {
+  const auto has_conflict = [&](const Scenario& each) { return each.axes[axis].conflict.has_value(); };
+  if (!std::ranges::all_of(scenarios_, has_conflict)) {
     fault = std::move(fault).note("this is so {}", scenario.when).tolerated();
   } else if (symbols()[axis].is_shared) {
     fault =

@@ -54,12 +54,11 @@ def flattened_head():
 
 def spectrum():
     def forward(x):
-        return torch.view_as_real(torch.stft(x, 32, 8, window=torch.hann_window(32), return_complex=True))
+        if torch.jit.is_tracing():
+            return torch.stft(x, 32, 8, window=torch.ones(32), return_complex=False)
+        return torch.view_as_real(torch.stft(x, 32, 8, window=torch.ones(32), return_complex=True))
 
-    def as_pairs(x):
-        return torch.stft(x, 32, 8, window=torch.ones(32), return_complex=False)
-
-    return plain(lambda x: (as_pairs if torch.jit.is_tracing() else forward)(x)), torch.zeros(2, 64), {1: "samples"}
+    return plain(forward), torch.zeros(2, 64), {1: "samples"}
 
 
 def text(model):

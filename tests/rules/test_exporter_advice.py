@@ -34,7 +34,9 @@ def advice_in(finding):
 
 
 def findings_on_fixtures(project, producer):
-    project.write(".onnxlint.toml", "[rules.duplicate-weights]\nmin-bytes = 24\n")
+    project.write(
+        ".onnxlint.toml", "[rules.duplicate-weights]\nmin-bytes = 24\n[[model]]\npath = '**'\nbudget.flops = 0"
+    )
     names = []
     for path in sorted((ROOT / "tests" / "rules").glob("[a-z]*/*")):
         if path.suffix in (".onnxtxt", ".txtpb"):

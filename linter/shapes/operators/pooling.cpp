@@ -49,6 +49,15 @@ std::size_t pooled_axes(Call& call) {
       .help("give the size of the window on each spatial axis");
 }
 
+// An earlier pool may have left nothing.
+void require_elements(const Call& call) {
+  if (!call.is_at_given_sizes() || !call.in(0).count().is(0) || !is_at_most(1, call.dim(0, 0))) return;
+  throw call
+      .fault(FaultKind::shape, "{} has nothing to pool, since {} has shape {}", call.node(), call.name(0),
+             shape_text(*call.shape(0)))
+      .help("use a larger input");
+}
+
 void check_norm_order(const Call& call) {
   if (call.version() < 2 || call.integer("p", 2) >= 1) return;
   call.report(call.fault(FaultKind::attribute, "`p` of {} is {}, which is not the order of a norm", call.node(),
@@ -86,6 +95,7 @@ void infer_pool(Call& call, Channels order) {
                     .help("use 1 to round up")
                     .tolerated());
   }
+  require_elements(call);
   const Image image{call.require_rank(0, axes + 2), order};
   const auto size_of = [&](std::size_t axis) { return pooled_size(call, window, axis, image.spatial()[axis]); };
   call.set_shape(0, image.resized(image.channels(), size_of));
@@ -94,6 +104,7 @@ void infer_pool(Call& call, Channels order) {
 void infer_global_pool(Call& call, Channels order) {
   call.require_rank_at_least(0, 3);
   if (!call.shape(0)) return;
+  require_elements(call);
   const Image image{*call.shape(0), order};
   call.set_shape(0, image.resized(image.channels(), [](std::size_t) { return 1; }));
 }

@@ -151,7 +151,7 @@ def breaking_notes(project, old, new):
     project.write("new.onnx", new)
     result = project.run("diff", "--format=json", "old.onnx", "new.onnx")
     (model,) = json.loads(result.out)["models"]
-    notes = [note for finding in model["findings"] for note in finding["notes"]]
+    notes = [note for finding in model["breaking_changes"] for note in finding["notes"]]
     assert result.code == bool(notes)
     return notes
 
