@@ -5,7 +5,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <set>
 
+#include "linter/model/wording.h"
 #include "linter/ops/definition.h"
+#include "linter/ops/traits.h"
 #include "linter/shapes/operator_table.h"
 
 namespace onnxlint {
@@ -32,9 +34,7 @@ TEST_CASE("the operator table has a row for each schema, and no other") {
     with_schema.insert(qualified_name(Operator{.domain = schema.domain(), .type = schema.Name()}));
   }
   const std::vector<RuntimeOperator> forms{
-#include "linter/model/wording.h"
 #include "linter/ops/runtime_operators.inc"
-#include "linter/ops/traits.h"
   };
   for (const RuntimeOperator& form : forms) {
     with_schema.insert(qualified_name(Operator{.domain = form.domain, .type = form.name}));
