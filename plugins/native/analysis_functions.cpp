@@ -35,11 +35,6 @@ bool has_trait(OnnxlintContext* context, const Value& value, std::int32_t trait)
   return trait == ONNXLINT_VALUE_VARIES_WITH_DATA && rule_of(context).get<Dependence>().on_input_data(value);
 }
 
-template <class Handle>
-bool has(OnnxlintContext* context, const Handle* part, std::int32_t trait) {
-  return guarded(context, [&] { return part && has_trait(context, *from(part), trait); });
-}
-
 const Facts* facts_of(OnnxlintContext* context, const Value* value) {
   if (!value) return nullptr;
   if (!context->call) return &rule_of(context).get<Inference>().of(*value);
@@ -80,18 +75,15 @@ void add_facts(OnnxlintApi& table) {
   table.facts_are_assumed = [](Handle facts) { return or_blank(facts).is_assumed; };
   table.facts_item = [](Handle facts) { return handle_of(or_blank(facts).item); };
   table.facts_tensor = [](Handle facts) { return handle_of(or_blank(facts).constant); };
-  table.facts_element = [](OnnxlintContext* context, Handle facts, std::size_t index) {
-    return guarded(context, [&] { return size_of(element_of(model_of(context), or_blank(facts), index)); });
-  };
-  table.facts_integers = [](OnnxlintContext* context, Handle facts, std::size_t* count) {
-    return guarded(context, [&] {
-      return lend_elements(known_integers(model_of(context), or_blank(facts)), context->integers, count);
-    });
-  };
-  table.facts_reals = [](OnnxlintContext* context, Handle facts, std::size_t* count) {
-    return guarded(
-        context, [&] { return lend_elements(known_reals(model_of(context), or_blank(facts)), context->reals, count); });
-  };
+  table.facts_element = guarded([](OnnxlintContext* context, Handle facts, std::size_t index) {
+    return size_of(element_of(model_of(context), or_blank(facts), index));
+  });
+  table.facts_integers = guarded([](OnnxlintContext* context, Handle facts, std::size_t* count) {
+    return lend_elements(known_integers(model_of(context), or_blank(facts)), context->integers, count);
+  });
+  table.facts_reals = guarded([](OnnxlintContext* context, Handle facts, std::size_t* count) {
+    return lend_elements(known_reals(model_of(context), or_blank(facts)), context->reals, count);
+  });
 }
 
 Expr compute(const Expr& left, std::int32_t operation, const Expr& right) {
@@ -118,9 +110,8 @@ void add_sizes(OnnxlintApi& table) {
     if (relation == ONNXLINT_DIFFERENT) return differ(expr_of(left), expr_of(right));
     return relation == ONNXLINT_AT_MOST && is_at_most(expr_of(left), expr_of(right));
   };
-  table.size_phrase = [](OnnxlintContext* context, OnnxlintSize size) {
-    return guarded(context, [&] { return keep(context, in_words(expr_of(size))); });
-  };
+  table.size_phrase =
+      guarded([](OnnxlintContext* context, OnnxlintSize size) { return keep(context, in_words(expr_of(size))); });
 }
 
 bool stream(Context& context, const Tensor& tensor, OnnxlintSink sink, void* data) {
@@ -139,10 +130,8 @@ bool stream(Context& context, const Tensor& tensor, OnnxlintSink sink, void* dat
 }
 
 const TensorStats* stats_of(OnnxlintContext* context, const OnnxlintTensor* tensor) {
-  return guarded(context, [&] {
-    Context& rule = rule_of(context);
-    return tensor && !rule.settings().skip_weights ? rule.get<Weights>().of(*from(tensor)) : nullptr;
-  });
+  Context& rule = rule_of(context);
+  return tensor && !rule.settings().skip_weights ? rule.get<Weights>().of(*from(tensor)) : nullptr;
 }
 
 std::optional<double> statistic(const TensorStats& stats, std::int32_t which) {
@@ -159,48 +148,44 @@ std::optional<double> statistic(const TensorStats& stats, std::int32_t which) {
 
 void add_tensor_data(OnnxlintApi& table) {
   using Handle = const OnnxlintTensor*;
-  table.tensor_integers = [](OnnxlintContext* context, Handle tensor, std::size_t at_most, std::size_t* count) {
-    return guarded(context, [&] {
-      return lend_elements(read_integers(model_of(context), or_blank(tensor), at_most), context->integers, count);
-    });
-  };
-  table.tensor_reals = [](OnnxlintContext* context, Handle tensor, std::size_t at_most, std::size_t* count) {
-    return guarded(context, [&] {
-      return lend_elements(read_reals(model_of(context), or_blank(tensor), at_most), context->reals, count);
-    });
-  };
-  table.tensor_read = [](OnnxlintContext* context, Handle tensor, OnnxlintSink sink, void* data) {
-    return guarded(context, [&] { return tensor && stream(rule_of(context), *from(tensor), sink, data); });
-  };
-  table.tensor_statistic = [](OnnxlintContext* context, Handle tensor, std::int32_t which, double* result) {
+  table.tensor_integers = guarded([](OnnxlintContext* context, Handle tensor, std::size_t at_most, std::size_t* count) {
+    return lend_elements(read_integers(model_of(context), or_blank(tensor), at_most), context->integers, count);
+  });
+  table.tensor_reals = guarded([](OnnxlintContext* context, Handle tensor, std::size_t at_most, std::size_t* count) {
+    return lend_elements(read_reals(model_of(context), or_blank(tensor), at_most), context->reals, count);
+  });
+  table.tensor_read = guarded([](OnnxlintContext* context, Handle tensor, OnnxlintSink sink, void* data) {
+    return tensor && stream(rule_of(context), *from(tensor), sink, data);
+  });
+  table.tensor_statistic = guarded([](OnnxlintContext* context, Handle tensor, std::int32_t which, double* result) {
     const TensorStats* stats = stats_of(context, tensor);
     const std::optional<double> found = stats ? statistic(*stats, which) : std::nullopt;
     if (found) *result = *found;
     return found.has_value();
-  };
-  table.tensor_hash = [](OnnxlintContext* context, Handle tensor, std::uint64_t* result) {
+  });
+  table.tensor_hash = guarded([](OnnxlintContext* context, Handle tensor, std::uint64_t* result) {
     const TensorStats* stats = stats_of(context, tensor);
     if (!stats) return false;
     result[0] = stats->hash.high;
     result[1] = stats->hash.low;
     return true;
-  };
+  });
 }
 
 }  // namespace
 
 void add_analysis_functions(OnnxlintApi& table) {
+  const auto has = guarded([](OnnxlintContext* context, const auto* part, std::int32_t trait) {
+    return part && has_trait(context, *from(part), trait);
+  });
   table.node_has = has;
   table.value_has = has;
-  table.node_version = [](OnnxlintContext* context, const OnnxlintNode* node) {
-    return guarded(context, [&]() -> std::int64_t {
-      if (context->call && &context->call->node() == from(node)) return context->call->version();
-      return node ? rule_of(context).get<Definitions>().version(*from(node)) : 0;
-    });
-  };
-  table.value_facts = [](OnnxlintContext* context, const OnnxlintValue* value) {
-    return guarded(context, [&] { return handle_of(facts_of(context, from(value))); });
-  };
+  table.node_version = guarded([](OnnxlintContext* context, const OnnxlintNode* node) -> std::int64_t {
+    if (context->call && &context->call->node() == from(node)) return context->call->version();
+    return node ? rule_of(context).get<Definitions>().version(*from(node)) : 0;
+  });
+  table.value_facts = guarded(
+      [](OnnxlintContext* context, const OnnxlintValue* value) { return handle_of(facts_of(context, from(value))); });
   add_facts(table);
   add_sizes(table);
   add_tensor_data(table);

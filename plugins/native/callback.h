@@ -72,15 +72,17 @@ void call_plugin(OnnxlintContext& context, const Enter& enter) {
   if (context.pending) std::rethrow_exception(context.pending);
 }
 
-/// The body of a function of the table that may throw. If it does, the plugin gets a zero.
+/// Makes a function of the table from a lambda that may throw. If it does, the plugin gets a zero.
 template <class Body>
-auto guarded(OnnxlintContext* context, const Body& body) noexcept {
-  try {
-    return body();
-  } catch (...) {
-    if (!context->pending) context->pending = std::current_exception();
-    return std::invoke_result_t<Body>();
-  }
+auto guarded(Body /*body*/) {
+  return [](OnnxlintContext* context, auto... arguments) noexcept {
+    try {
+      return Body()(context, arguments...);
+    } catch (...) {
+      if (!context->pending) context->pending = std::current_exception();
+      return decltype(Body()(context, arguments...))();
+    }
+  };
 }
 
 /// What the context holds for one kind of callback. Throws if this is another kind.

@@ -64,11 +64,8 @@ AttributeSpec attribute_from(const OfferedAttribute& offered, Arena& storage) {
   Attribute& value = storage.make(Attribute{.name = spec.name, .type = spec.type});
   if (!offered.integers.empty()) value.items = std::span<const std::int64_t>(offered.integers);
   if (!offered.reals.empty()) value.items = std::span<const float>(offered.reals);
-  if (!offered.strings.empty()) {
-    const std::span<std::string_view> strings = storage.array<std::string_view>(offered.strings.size());
-    std::ranges::copy(offered.strings, strings.begin());
-    value.items = std::span<const std::string_view>(strings);
-  }
+  const std::vector<std::string_view> strings(offered.strings.begin(), offered.strings.end());
+  if (!strings.empty()) value.items = std::span<const std::string_view>(storage.copy(strings));
   spec.default_value = &value;
   return spec;
 }

@@ -104,10 +104,9 @@ void add_node(OnnxlintApi& table) {
   table.node_given_attribute = [](Handle node, std::size_t index) {
     return handle_of(address_at(or_blank(node).attributes, index));
   };
-  table.node_attribute = [](OnnxlintContext* context, Handle node, OnnxlintText name) {
-    return guarded(context,
-                   [&] { return handle_of(node ? effective_attribute(context, *from(node), view(name)) : nullptr); });
-  };
+  table.node_attribute = guarded([](OnnxlintContext* context, Handle node, OnnxlintText name) {
+    return handle_of(node ? effective_attribute(context, *from(node), view(name)) : nullptr);
+  });
 }
 
 std::size_t item_count(const Attribute& attribute) {
@@ -173,11 +172,6 @@ void add_tensor(OnnxlintApi& table) {
   table.tensor_is_external = [](Handle tensor) { return or_blank(tensor).is_external; };
 }
 
-template <class Handle>
-OnnxlintText phrase(OnnxlintContext* context, const Handle* part) {
-  return guarded(context, [&] { return part ? keep(context, in_words(*from(part))) : lend(""); });
-}
-
 }  // namespace
 
 void add_graph_functions(OnnxlintApi& table) {
@@ -187,15 +181,16 @@ void add_graph_functions(OnnxlintApi& table) {
   add_attribute(table);
   add_value(table);
   add_tensor(table);
+  const auto phrase = guarded([](OnnxlintContext* context, const auto* part) {
+    return part ? keep(context, in_words(*from(part))) : lend("");
+  });
   table.graph_phrase = phrase;
   table.node_phrase = phrase;
   table.value_phrase = phrase;
-  table.facts_phrase = [](OnnxlintContext* context, const OnnxlintFacts* facts) {
-    return phrase(context, handle_of(&or_blank(facts)));
-  };
-  table.element_type_phrase = [](OnnxlintContext* context, std::int32_t type) {
-    return guarded(context, [&] { return keep(context, in_words(ElementType{type})); });
-  };
+  table.facts_phrase = guarded(
+      [](OnnxlintContext* context, const OnnxlintFacts* facts) { return keep(context, in_words(or_blank(facts))); });
+  table.element_type_phrase =
+      guarded([](OnnxlintContext* context, std::int32_t type) { return keep(context, in_words(ElementType{type})); });
 }
 
 }  // namespace onnxlint::plugins::native

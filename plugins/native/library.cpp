@@ -8,11 +8,6 @@ namespace {
 
 bool is_supported(std::uint32_t abi_version) { return abi_version >= 1 && abi_version <= ONNXLINT_ABI_VERSION; }
 
-void fail(OnnxlintContext* context, OnnxlintText reason) {
-  guarded(context,
-          [&] { throw std::runtime_error(view(reason).empty() ? "it gave no reason" : std::string(view(reason))); });
-}
-
 const OnnxlintApi* get_api(OnnxlintContext* context, std::uint32_t abi_version) {
   static const OnnxlintApi table = [] {
     OnnxlintApi filled{};
@@ -22,7 +17,9 @@ const OnnxlintApi* get_api(OnnxlintContext* context, std::uint32_t abi_version) 
     add_rule_functions(filled);
     add_shape_functions(filled);
     add_reporter_functions(filled);
-    filled.fail = fail;
+    filled.fail = guarded([](OnnxlintContext*, OnnxlintText reason) {
+      throw std::runtime_error(view(reason).empty() ? "it gave no reason" : std::string(view(reason)));
+    });
     return filled;
   }();
   if (context->offer) context->offer->abi_version = abi_version;

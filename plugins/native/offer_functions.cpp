@@ -1,5 +1,6 @@
 // The functions of the table through which a plugin registers. They only copy: the parent process judges the result.
 
+#include "linter/text/mapped.h"
 #include "plugins/native/callback.h"
 #include "plugins/native/offer.h"
 
@@ -22,10 +23,7 @@ auto copy(const Item* items, std::size_t count) {
   if (count > longest_list || (count > 0 && !items)) {
     throw std::runtime_error(fmt::format("it gave a {}list of {} items", items ? "" : "null ", count));
   }
-  std::vector<decltype(copy(*items))> copies;
-  copies.reserve(count);
-  for (const Item& item : std::span(items, count)) copies.push_back(copy(item));
-  return copies;
+  return mapped(std::span(items, count), [](const Item& item) { return copy(item); });
 }
 
 OfferedOption copy(const OnnxlintOption& option) {
@@ -83,13 +81,11 @@ OfferedReporter copy(const OnnxlintReporter& reporter) {
   return {reporter, copy(reporter.name), copy(reporter.summary)};
 }
 
-template <auto List, class Declared>
-void add(OnnxlintContext* context, const Declared* declared) {
-  guarded(context, [&] {
-    if (!declared) throw std::runtime_error("it registered a null pointer");
-    (only_in(context->offer, "`onnxlint_plugin`").*List).push_back(copy(*declared));
-  });
-}
+template <auto List>
+const auto add = guarded([](OnnxlintContext* context, const auto* declared) {
+  if (!declared) throw std::runtime_error("it registered a null pointer");
+  (only_in(context->offer, "`onnxlint_plugin`").*List).push_back(copy(*declared));
+});
 
 }  // namespace
 

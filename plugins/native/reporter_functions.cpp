@@ -25,18 +25,15 @@ std::string_view finding_text(const Finding& finding, std::int32_t field) {
 }  // namespace
 
 void add_reporter_functions(OnnxlintApi& table) {
-  table.run_file = [](OnnxlintContext* context, std::size_t index) {
-    return guarded(context, [&] { return handle_of(address_at(run_of(context).files, index)); });
-  };
-  table.run_failure = [](OnnxlintContext* context, std::size_t index) {
-    return guarded(context, [&] { return keep(context, printable(item_at(run_of(context).failures, index))); });
-  };
-  table.run_json = [](OnnxlintContext* context) {
-    return guarded(context, [&] { return keep(context, reporters::render_json(run_of(context))); });
-  };
-  table.file_path = [](OnnxlintContext* context, const OnnxlintFile* file) {
-    return guarded(context, [&] { return keep(context, printable(or_blank(file).path)); });
-  };
+  table.run_file = guarded(
+      [](OnnxlintContext* context, std::size_t index) { return handle_of(address_at(run_of(context).files, index)); });
+  table.run_failure = guarded([](OnnxlintContext* context, std::size_t index) {
+    return keep(context, printable(item_at(run_of(context).failures, index)));
+  });
+  table.run_json =
+      guarded([](OnnxlintContext* context) { return keep(context, reporters::render_json(run_of(context))); });
+  table.file_path = guarded(
+      [](OnnxlintContext* context, const OnnxlintFile* file) { return keep(context, printable(or_blank(file).path)); });
   table.file_is_complete = [](const OnnxlintFile* file) {
     return file && from(file)->complete && std::ranges::all_of(from(file)->skipped, &Omission::is_chosen);
   };
@@ -54,12 +51,10 @@ void add_reporter_functions(OnnxlintApi& table) {
     const std::string* note = address_at(or_blank(finding).notes, index);
     return note ? lend(*note) : lend("");
   };
-  table.write = [](OnnxlintContext* context, OnnxlintText bytes) {
-    guarded(context, [&] {
-      run_of(context);
-      context->written += view(bytes);
-    });
-  };
+  table.write = guarded([](OnnxlintContext* context, OnnxlintText bytes) {
+    run_of(context);
+    context->written += view(bytes);
+  });
 }
 
 }  // namespace onnxlint::plugins::native

@@ -39,38 +39,32 @@ Site site_of(const Model& model, const Graph* graph, const Node* node, const Val
   return graph ? Site(*graph) : Site(model);
 }
 
-template <class Amend>
-void amend(OnnxlintContext* context, OnnxlintReport* report, const Amend& change) {
-  if (report) guarded(context, [&] { change(*reinterpret_cast<Report*>(report)); });
-}
+Report& report_at(OnnxlintReport* report) { return *reinterpret_cast<Report*>(report); }
 
 }  // namespace
 
 void add_rule_functions(OnnxlintApi& table) {
-  table.option = [](OnnxlintContext* context, const char* name) {
-    return guarded(context, [&] { return lend_option(context, name ? name : ""); });
-  };
-  table.report = [](OnnxlintContext* context, const OnnxlintGraph* graph, const OnnxlintNode* node,
-                    const OnnxlintValue* value, OnnxlintText message) {
-    return guarded(context, [&] {
-      Context& rule = rule_of(context);
-      const Site site = site_of(rule.model(), from(graph), from(node), from(value));
-      Report& report = context->reports.emplace_front(rule.report(site, "{}", message_from(message)));
-      return reinterpret_cast<OnnxlintReport*>(&report);
-    });
-  };
-  table.report_note = [](OnnxlintContext* context, OnnxlintReport* report, OnnxlintText note) {
-    amend(context, report, [&](Report& own) { own.note("{}", view(note)); });
-  };
-  table.report_help = [](OnnxlintContext* context, OnnxlintReport* report, OnnxlintText help) {
-    amend(context, report, [&](Report& own) { own.help("{}", view(help)); });
-  };
-  table.report_subject = [](OnnxlintContext* context, OnnxlintReport* report, OnnxlintText subject) {
-    amend(context, report, [&](Report& own) { own.subject(view(subject)); });
-  };
-  table.report_lower_to = [](OnnxlintContext* context, OnnxlintReport* report, std::int32_t severity) {
-    amend(context, report, [&](Report& own) { own.lower_to(severity_from(severity)); });
-  };
+  table.option =
+      guarded([](OnnxlintContext* context, const char* name) { return lend_option(context, name ? name : ""); });
+  table.report = guarded([](OnnxlintContext* context, const OnnxlintGraph* graph, const OnnxlintNode* node,
+                            const OnnxlintValue* value, OnnxlintText message) {
+    Context& rule = rule_of(context);
+    const Site site = site_of(rule.model(), from(graph), from(node), from(value));
+    Report& report = context->reports.emplace_front(rule.report(site, "{}", message_from(message)));
+    return reinterpret_cast<OnnxlintReport*>(&report);
+  });
+  table.report_note = guarded([](OnnxlintContext*, OnnxlintReport* report, OnnxlintText note) {
+    if (report) report_at(report).note("{}", view(note));
+  });
+  table.report_help = guarded([](OnnxlintContext*, OnnxlintReport* report, OnnxlintText help) {
+    if (report) report_at(report).help("{}", view(help));
+  });
+  table.report_subject = guarded([](OnnxlintContext*, OnnxlintReport* report, OnnxlintText subject) {
+    if (report) report_at(report).subject(view(subject));
+  });
+  table.report_lower_to = guarded([](OnnxlintContext*, OnnxlintReport* report, std::int32_t severity) {
+    if (report) report_at(report).lower_to(severity_from(severity));
+  });
 }
 
 }  // namespace onnxlint::plugins::native
