@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from onnxlint.plugin._channel import Channel, Message
+from onnxlint.plugin._channel import Channel
 from onnxlint.plugin._part import Part, quote
 
 if TYPE_CHECKING:
@@ -34,10 +33,7 @@ class Statistics:
 class Tensor(Part):
     """An initializer, or a tensor in an attribute."""
 
-    __slots__ = ("_current_channel",)
-
-    def __init__(self, index: int, data: Message, current_channel: Callable[[], Channel | None]) -> None:
-        self._index, self._data, self._current_channel = index, data, current_channel
+    __slots__ = ()
 
     def __str__(self) -> str:
         return quote(self.name)
@@ -79,7 +75,6 @@ class Tensor(Part):
         return Statistics(**{field.name: answer[field.name] for field in fields(Statistics)})
 
     def _channel(self) -> Channel:
-        channel = self._current_channel()
-        if channel is None:
+        if not self._tables.is_current:
             raise ValueError(f"the tensor {self} belongs to an earlier model")
-        return channel
+        return self._tables.channel
