@@ -54,7 +54,7 @@ class Builder:
         else:
             # Packed float_data (field 4) holds the same bytes as raw_data; merging
             # the wire form avoids making one Python float per element.
-            tensor.MergeFromString(b"\x22" + _varint(len(payload)) + payload)
+            tensor.MergeFromString(b"\x22" + TensorProto(raw_data=payload).SerializeToString()[1:])
         return name
 
     def constant(self, value: float | Sequence[int], dtype: type[np.generic]) -> str:
@@ -74,15 +74,6 @@ def _append_external(tensor: TensorProto, payload: bytes, path: Path) -> None:
     tensor.data_location = TensorProto.EXTERNAL
     for key, value in entries.items():
         tensor.external_data.add(key=key, value=str(value))
-
-
-def _varint(value: int) -> bytes:
-    encoded = bytearray()
-    while value > 0x7F:
-        encoded.append(value & 0x7F | 0x80)
-        value >>= 7
-    encoded.append(value)
-    return bytes(encoded)
 
 
 def _linear(b: Builder, x: str, rows: int, columns: int) -> str:

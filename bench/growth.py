@@ -16,20 +16,21 @@ SHAPE: list[int | str] = ["batch", 4]
 CONFIGURATION = ".onnxlint.toml"
 
 
-def many_uses(size: int) -> onnx.ModelProto:
-    b = Builder("uses")
+def chained(b: Builder, size: int, step: Callable[[str], str]) -> onnx.ModelProto:
     x = "input"
     for _ in range(size):
-        x = b.op("Add", x, "input")
+        x = step(x)
     return b.finish("input", x, SHAPE)
+
+
+def many_uses(size: int) -> onnx.ModelProto:
+    b = Builder("uses")
+    return chained(b, size, lambda x: b.op("Add", x, "input"))
 
 
 def many_initializers(size: int) -> onnx.ModelProto:
     b = Builder("initializers")
-    x = "input"
-    for _ in range(size):
-        x = b.op("Add", x, b.weight(4))
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("Add", x, b.weight(4)))
 
 
 def many_subgraphs(size: int) -> onnx.ModelProto:
@@ -40,10 +41,7 @@ def many_subgraphs(size: int) -> onnx.ModelProto:
 
     b = Builder("subgraphs")
     b.graph.input.append(helper.make_tensor_value_info("flag", TensorProto.BOOL, []))
-    x = "input"
-    for _ in range(size):
-        x = b.op("If", "flag", then_branch=branch("Add", x), else_branch=branch("Mul", x))
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("If", "flag", then_branch=branch("Add", x), else_branch=branch("Mul", x)))
 
 
 def many_calls(size: int) -> onnx.ModelProto:
@@ -53,10 +51,7 @@ def many_calls(size: int) -> onnx.ModelProto:
     b.model.functions.append(
         helper.make_function("local", "Block", ["x"], ["y"], body, [helper.make_opsetid("", OPSET)])
     )
-    x = "input"
-    for _ in range(size):
-        x = b.op("Block", x, domain="local")
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("Block", x, domain="local"))
 
 
 def many_findings(size: int) -> onnx.ModelProto:
@@ -80,28 +75,19 @@ def many_pinned_inputs(size: int) -> onnx.ModelProto:
 
 def chain_of_old_clips(size: int) -> onnx.ModelProto:
     b = Builder("clips")
-    x = "input"
-    for _ in range(size):
-        x = b.op("Clip", x, min=0.0, max=6.0)
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("Clip", x, min=0.0, max=6.0))
 
 
 def chain_of_pinned_reshapes(size: int) -> onnx.ModelProto:
     b = Builder("reshapes")
     b.graph.initializer.append(numpy_helper.from_array(np.array([1, 4], np.int64), "target"))
-    x = "input"
-    for _ in range(size):
-        x = b.op("Reshape", x, "target")
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("Reshape", x, "target"))
 
 
 def chain_of_bare_squeezes(size: int) -> onnx.ModelProto:
     b = Builder("squeezes")
     b.graph.initializer.append(numpy_helper.from_array(np.array([1], np.int64), "axes"))
-    x = "input"
-    for _ in range(size):
-        x = b.op("Squeeze", b.op("Unsqueeze", x, "axes"))
-    return b.finish("input", x, SHAPE)
+    return chained(b, size, lambda x: b.op("Squeeze", b.op("Unsqueeze", x, "axes")))
 
 
 def one_file(make: Callable[[int], onnx.ModelProto]) -> Callable[[Path, int], None]:

@@ -1,5 +1,6 @@
 """One-node models to probe with, made from the conformance tests of the `onnx` package."""
 
+import copy
 import functools
 import warnings
 from collections import defaultdict
@@ -26,13 +27,9 @@ RUNTIME_FUNCTIONS = {
 }
 
 
-def copy_of(model: onnx.ModelProto) -> onnx.ModelProto:
-    return onnx.ModelProto.FromString(model.SerializeToString())
-
-
 def with_defaults(model: onnx.ModelProto, recorded: Path | None = None) -> onnx.ModelProto:
     """Gives each tensor input a default, so that the model runs without any: the recorded value, or else ones."""
-    model = copy_of(model)
+    model = copy.deepcopy(model)
     stored = {tensor.name for tensor in model.graph.initializer}
     model.ir_version = max(model.ir_version, 4)
     for index, value in enumerate(each for each in model.graph.input if each.name not in stored):
@@ -100,7 +97,7 @@ def standard_schema(operator: Operator, opset: int) -> onnx.defs.OpSchema | None
 
 
 def at_opset(model: onnx.ModelProto, opset: int) -> onnx.ModelProto:
-    model = copy_of(model)
+    model = copy.deepcopy(model)
     domain = operator_of(model).domain
     del model.opset_import[:]
     model.opset_import.append(helper.make_opsetid(domain, opset))
@@ -141,7 +138,7 @@ def retyped(model: onnx.ModelProto, type_name: str) -> onnx.ModelProto | None:
     variables = [each.type_str for each in schema.inputs] if schema else ["T"]
     names = {name for index, name in enumerate(node.input) if variables[min(index, len(variables) - 1)] == variables[0]}
     element = getattr(onnx.TensorProto, type_name.upper())
-    model = copy_of(model)
+    model = copy.deepcopy(model)
     for value in (each for each in model.graph.input if each.name in names):
         if value.type.tensor_type.elem_type in (onnx.TensorProto.UNDEFINED, onnx.TensorProto.STRING):
             return None
@@ -159,7 +156,7 @@ def retyped(model: onnx.ModelProto, type_name: str) -> onnx.ModelProto | None:
 
 
 def with_attribute(model: onnx.ModelProto, name: str, value: int | str) -> onnx.ModelProto:
-    model = copy_of(model)
+    model = copy.deepcopy(model)
     node = model.graph.node[0]
     others = [each for each in node.attribute if each.name != name]
     del node.attribute[:]

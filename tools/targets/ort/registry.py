@@ -49,10 +49,11 @@ def merged(signatures: set[Signature]) -> set[Signature]:
 class Registry:
     def __init__(self, dump: dict[str, list[Any]], provider: str) -> None:
         self.schemas: dict[Operator, list[Schema]] = defaultdict(list)
-        for domain, name, since, deprecated, inputs, outputs in dump["schemas"]:
-            schema = Schema(since, deprecated, {}, {})
-            for side, parameters in (("inputs", inputs), ("outputs", outputs)):
-                for index, (parameter, variable, types) in enumerate(parameters):
+        for described in dump["signatures"]:
+            domain, name, since = described["key"]
+            schema = Schema(since, described["deprecated"], {}, {})
+            for side in ("inputs", "outputs"):
+                for index, (parameter, _, variable, _, types) in enumerate(described[side][0]):
                     schema.allowed[side, index] = profile_types(types)
                     schema.positions.setdefault(variable, (side, index))
                     schema.positions.setdefault(parameter, (side, index))

@@ -39,7 +39,7 @@ def operator_table(cache: Path) -> str:
 
 def profile(cache: Path, cpu: Table) -> str:
     release, table = minor(VERSION), operator_table(cache)
-    registry = Registry({"schemas": [], "kernels": []}, "")
+    registry = Registry({"signatures": [], "kernels": []}, "")
     registry.schemas = cpu.registries[cpu.names.index(release)].schemas
     for name, cell in re.findall(r"^\| (\w+) \| (.*?) \|", table, re.MULTILINE):
         for domain, ranges in re.findall(r"(ai\.onnx|com\.microsoft)\((.*?)\)", cell):

@@ -22,17 +22,11 @@ def signature(schema: Any) -> dict[str, Any]:
 
 
 def registry() -> dict[str, list[Any]]:
-    def parameters(formal: list[Any]) -> list[tuple[str, str, list[str]]]:
-        return [(each.name, each.typeStr, sorted(each.types)) for each in formal]
 
     return {
         "kernels": [
             (k.provider, k.domain, k.op_name, tuple(k.version_range), dict(k.type_constraints))
             for k in internals.get_all_opkernel_def()
-        ],
-        "schemas": [
-            (s.domain, s.name, s.since_version, s.deprecated, parameters(s.inputs), parameters(s.outputs))
-            for s in internals.get_all_operator_schema()
         ],
         "signatures": [signature(s) for s in internals.get_all_operator_schema()],
     }
