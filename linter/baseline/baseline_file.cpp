@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "linter/text/encoding.h"
+#include "linter/text/mapped.h"
 #include "linter/text/printable.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
@@ -121,9 +122,7 @@ class Parser {
     if (found == object.end()) return std::nullopt;
     if (!found->is_array() || !std::ranges::all_of(*found, &json::is_string))
       fail(line, fmt::format("the `{}` of this entry must be a list of strings", key));
-    std::vector<std::string> texts;
-    for (const json& text : *found) texts.push_back(printable(text.get_ref<const std::string&>()));
-    return texts;
+    return mapped(*found, [](const json& text) { return printable(text.get_ref<const std::string&>()); });
   }
 
   [[nodiscard]] Ordinal ordinal_of(const json& object, std::uint32_t line) const {

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 #include "linter/text/spelling.h"
 
 namespace onnxlint {
@@ -54,10 +55,8 @@ std::vector<std::string> misspelt_patterns(const Config& config, std::span<const
   add(config.exclude);
   for (const ModelEntry& model : config.models) add(model.paths);
   for (const Allow& allow : config.allows) add(allow.paths);
-  Paths linted;
-  for (const Input* input : inputs) linted.push_back(input->absolute_path);
   std::vector<std::string> complaints;
-  complain(globs, linted, config, coverage, complaints);
+  complain(globs, mapped(inputs, &Input::absolute_path), config, coverage, complaints);
 
   // What `include` has missed is not among the inputs.
   if (!config.include.empty() && coverage.has_searched(config.folder) && coverage.all_files()) {

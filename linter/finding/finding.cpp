@@ -29,11 +29,9 @@ std::uint64_t hash_fields(std::initializer_list<std::string_view> fields) {
 
 // Findings that share a subject are numbered in the order of their messages, which node order does not move.
 void assign_fingerprints(std::vector<Finding>& findings, std::string_view stable_path) {
-  std::vector<std::pair<std::uint64_t, Finding*>> hashed;
-  hashed.reserve(findings.size());
-  for (Finding& finding : findings) {
-    hashed.emplace_back(hash_fields({finding.rule, stable_path, finding.location.graph, finding.subject}), &finding);
-  }
+  auto hashed = mapped(findings, [&](Finding& finding) {
+    return std::pair(hash_fields({finding.rule, stable_path, finding.location.graph, finding.subject}), &finding);
+  });
   std::ranges::stable_sort(hashed, {}, [](const auto& each) { return std::tie(each.first, each.second->message); });
 
   int earlier = 0;

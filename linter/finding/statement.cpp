@@ -117,15 +117,12 @@ void Statement::add_number(std::string_view text, double value, std::string_view
   }
 }
 
-bool Statement::Figure::is_within(const Figure& earlier) const {
-  return text == earlier.text && unit == earlier.unit && amount <= earlier.amount;
-}
-
 // In order, so that the sides of a mismatch cannot trade places.
 bool Statement::has_figures_within(const Statement& earlier) const {
   auto next = figures_.begin();
   for (const Figure& recorded : earlier.figures_) {
-    if (next != figures_.end() && next->is_within(recorded)) ++next;
+    if (next == figures_.end()) break;
+    if (next->text == recorded.text && next->unit == recorded.unit && next->amount <= recorded.amount) ++next;
   }
   return next == figures_.end();
 }

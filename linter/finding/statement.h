@@ -29,8 +29,6 @@ class Statement {
     std::string text;
     std::string unit;
     double amount = 0;
-
-    [[nodiscard]] bool is_within(const Figure& earlier) const;
   };
 
   void add_number(std::string_view text, double value, std::string_view before, std::string_view after);

@@ -1,9 +1,9 @@
 #include "linter/load/read_attribute.h"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
-#include <algorithm>
 #include "linter/load/read_data.h"
 #include "linter/load/wire_schema.h"
 
@@ -12,15 +12,10 @@ namespace {
 
 using enum AttributeType;
 
-constexpr auto type_by_field = [] {
-  std::array<AttributeType, std::ranges::max(attribute_fields) + 1> table{};
-  for (std::size_t i = 0; i < attribute_fields.size(); ++i)
-    table.at(attribute_fields.at(i)) = static_cast<AttributeType>(i);
-  return table;
-}();
-
 AttributeType field_type(const WireMessage& message) {
-  return content_of(message, Content::attribute) ? type_by_field.at(message.field()) : undefined;
+  const auto* const found = std::ranges::find(attribute_fields, message.field());
+  if (found == attribute_fields.end() || !content_of(message, Content::attribute)) return undefined;
+  return static_cast<AttributeType>(found - attribute_fields.begin());
 }
 
 template <class T, class Append>

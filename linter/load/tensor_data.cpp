@@ -9,38 +9,16 @@
 #include "linter/load/external_data.h"
 #include "linter/load/packed_elements.h"
 #include "linter/load/tensor_stream.h"
-#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
 
-// Each element's bits, in the low end of a word.
-using Words = std::vector<std::uint64_t>;
-
-Words unpack(std::string_view bytes, std::size_t count, int bits) {
-  Words words(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (bits < 8) {
-      words[i] = narrow_element(bytes, i, bits);
-    } else {
-      std::memcpy(&words[i], &bytes[i * bits / 8], bits / 8);
-    }
-  }
-  return words;
-}
-
-std::optional<Words> read_words(const Model& model, const Tensor& tensor, std::size_t at_most) {
-  const auto count = static_cast<std::size_t>(tensor.element_count().value_or(0));
-  if (!tensor.raw_size() || count > at_most || tensor.is_segment) return std::nullopt;
-  if (count == 0) return Words();
-  const ExternalFile file =
-      tensor.is_external ? find_external_file(model, external_range(tensor).location) : ExternalFile();
-  const std::optional<Extent> extent = find_extent(model, tensor, &file);
-  std::string bytes;
-  if (!extent || !TensorStream(model.bytes).read(*extent, [&](const Chunk& chunk) { bytes += chunk.bytes; })) {
-    return std::nullopt;
-  }
-  return unpack(bytes, count, bits_of(tensor.type));
+// An element's bits, in the low end of a word.
+std::uint64_t word_of(std::string_view bytes, std::size_t index, int bits) {
+  if (bits < 8) return narrow_element(bytes, index, bits);
+  std::uint64_t word = 0;
+  std::memcpy(&word, &bytes[index * bits / 8], bits / 8);
+  return word;
 }
 
 std::int64_t to_integer(std::uint64_t word, ElementType type) {
@@ -77,9 +55,20 @@ double from_narrow_float(std::uint64_t word, unsigned exponent_bits, unsigned fr
 template <class T>
 std::optional<std::vector<T>> read_as(const Model& model, const Tensor& tensor, std::size_t at_most,
                                       T (*convert)(std::uint64_t, ElementType)) {
-  const std::optional<Words> words = read_words(model, tensor, at_most);
-  if (!words) return std::nullopt;
-  return mapped(*words, [&](std::uint64_t word) { return convert(word, tensor.type); });
+  const auto count = static_cast<std::size_t>(tensor.element_count().value_or(0));
+  if (!tensor.raw_size() || count > at_most || tensor.is_segment) return std::nullopt;
+  if (count == 0) return std::vector<T>();
+  const ExternalFile file =
+      tensor.is_external ? find_external_file(model, external_range(tensor).location) : ExternalFile();
+  const std::optional<Extent> extent = find_extent(model, tensor, &file);
+  std::string bytes;
+  if (!extent || !TensorStream(model.bytes).read(*extent, [&](const Chunk& chunk) { bytes += chunk.bytes; })) {
+    return std::nullopt;
+  }
+  std::vector<T> elements(count);
+  const int bits = bits_of(tensor.type);
+  for (std::size_t i = 0; i < count; ++i) elements[i] = convert(word_of(bytes, i, bits), tensor.type);
+  return elements;
 }
 
 bool holds_integers(const Tensor& tensor) { return is_integer(tensor.type) || tensor.type == ElementType::boolean; }

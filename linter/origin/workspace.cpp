@@ -5,7 +5,8 @@
 
 #include "linter/load/hub_cache.h"
 #include "linter/origin/stack_trace.h"
-#include "linter/platform/byte_source.h"
+#include "linter/platform/descriptor.h"
+#include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 
 namespace onnxlint {
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 // What a model can make us spend on looking.
 constexpr std::size_t most_paths = 256;
 constexpr std::size_t most_parts = 16;
-constexpr std::uint64_t largest_file = 2 << 20;
+constexpr std::size_t most_mebibytes = 2;
 
 // Empty if there is no such thing.
 fs::path resolved(const fs::path& path) {
@@ -83,9 +84,7 @@ const PythonText* Workspace::read(const std::string& file) {
   const auto [entry, is_new] = files_.try_emplace(file);
   if (std::error_code ignored; !is_new || !fs::is_regular_file(file, ignored)) return entry->second.get();
   try {
-    const std::shared_ptr<ByteSource> bytes = ByteSource::open(file);
-    if (bytes->size() > largest_file) return nullptr;
-    entry->second = std::make_unique<PythonText>(decode_text(bytes->read(0, bytes->size())));
+    entry->second = std::make_unique<PythonText>(decode_text(read_whole_file(file, most_mebibytes)));
   } catch (const IoError&) {
     return nullptr;  // The finding keeps the path that was recorded.
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -13,6 +12,7 @@
 #include "linter/model/wording.h"
 #include "linter/targets/type_mask.h"
 #include "linter/targets/vocabulary.h"
+#include "linter/text/characters.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/user_error.h"
 
@@ -54,8 +54,7 @@ constexpr auto sums = std::to_array<Spelling>({{"+", Operation::plus}, {"-", Ope
 constexpr auto products =
     std::to_array<Spelling>({{"*", Operation::times}, {"/", Operation::divided}, {"%", Operation::remainder}});
 
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+bool is_name_letter(char letter) { return is_ascii_alnum(letter) || letter == '_'; }
 
 std::size_t token_length(std::string_view text) {
   if (text[0] == '\'' || text[0] == '"') {
@@ -63,13 +62,11 @@ std::size_t token_length(std::string_view text) {
     if (end == std::string_view::npos) throw UserError("the condition has a quote that is not closed");
     return end + 1;
   }
-  if (is_digit(text[0])) {
+  if (is_ascii_digit(text[0])) {
     double ignored = 0;
     return static_cast<std::size_t>(std::from_chars(text.begin(), text.end(), ignored).ptr - text.begin());
   }
-  if (is_name_letter(text[0])) {
-    return static_cast<std::size_t>(std::ranges::find_if_not(text, is_name_letter) - text.begin());
-  }
+  if (is_name_letter(text[0])) return leading_run(text, is_name_letter).size();
   return std::string_view("=!<>").find(text[0]) != std::string_view::npos && text.substr(1).starts_with('=') ? 2 : 1;
 }
 
@@ -127,7 +124,8 @@ class Parser {
 
   std::string_view name() {
     const bool is_keyword = token_ == "and" || token_ == "or" || token_ == "not" || token_ == "in";
-    if (token_.empty() || !is_name_letter(token_[0]) || is_digit(token_[0]) || is_keyword) fail("a name or a value");
+    if (token_.empty() || !is_name_letter(token_[0]) || is_ascii_digit(token_[0]) || is_keyword)
+      fail("a name or a value");
     return advance();
   }
 
@@ -185,7 +183,7 @@ class Parser {
       const std::string_view quoted = advance();
       return {.literal = datum_of(quoted.substr(1, quoted.size() - 2))};
     }
-    if (!token_.empty() && is_digit(token_[0])) return number();
+    if (!token_.empty() && is_ascii_digit(token_[0])) return number();
     return named(name());
   }
 

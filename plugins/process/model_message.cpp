@@ -16,14 +16,7 @@ namespace {
 class ModelWriter {
  public:
   ModelWriter(JsonWriter& json, Analyses& analyses, const ModelMessage& parts)
-      : json_(json),
-        model_(analyses.model()),
-        parts_(parts),
-        definitions_(analyses.get<Definitions>()),
-        dependence_(analyses.get<Dependence>()),
-        liveness_(analyses.get<Liveness>()),
-        execution_(analyses.get<Execution>()),
-        inference_(analyses.get<Inference>()) {
+      : json_(json), analyses_(analyses), model_(analyses.model()), parts_(parts) {
     for (const Tensor* tensor : parts.tensors) tensor_numbers_.emplace(tensor, tensor_numbers_.size());
   }
 
@@ -59,7 +52,7 @@ class ModelWriter {
   }
 
   void describe(const Operator& op) {
-    const Definition& definition = definitions_.of(op);
+    const Definition& definition = analyses_.get<Definitions>().of(op);
     member("type", op.type);
     member("domain", op.domain);
     member("overload", op.overload);
@@ -97,8 +90,8 @@ class ModelWriter {
     list("outputs", node.outputs);
     member("doc", node.doc);
     member("metadata", node.metadata);
-    flag("dead", !liveness_.is_live(node));
-    flag("idle", !execution_.affects_results(node));
+    flag("dead", !analyses_.get<Liveness>().is_live(node));
+    flag("idle", !analyses_.get<Execution>().affects_results(node));
     if (node.attributes.empty()) return;
     json_.key("attributes").object([&] {
       for (const Attribute& each : node.attributes) attribute(each.name, each);
@@ -113,10 +106,10 @@ class ModelWriter {
     flag("input", value.is_required_input());
     flag("output", value.is_output);
     flag("initializer", value.is_initializer());
-    flag("constant", dependence_.is_constant(value));
-    flag("dead", !liveness_.is_live(value));
+    flag("constant", analyses_.get<Dependence>().is_constant(value));
+    flag("dead", !analyses_.get<Liveness>().is_live(value));
 
-    const Facts& facts = inference_.of(value);
+    const Facts& facts = analyses_.get<Inference>().of(value);
     if (facts.is_tensor() && is_known(facts.element)) member("element_type", in_words(facts.element));
     if (!facts.is_tensor() && facts.kind != TypeKind::unknown) member("container", type_text(facts));
     if (facts.rank()) array("shape", *facts.shape);
@@ -125,7 +118,7 @@ class ModelWriter {
     if (!facts.values) return;
     if (!is_float(facts.element)) {
       array("elements", *facts.values);
-    } else if (const auto reals = facts.constant ? std::nullopt : inference_.reals(&value)) {
+    } else if (const auto reals = facts.constant ? std::nullopt : analyses_.get<Inference>().reals(&value)) {
       array("elements", *reals);
     }
   }
@@ -231,13 +224,9 @@ class ModelWriter {
   }
 
   JsonWriter& json_;
+  Analyses& analyses_;
   const Model& model_;
   const ModelMessage& parts_;
-  const Definitions& definitions_;
-  const Dependence& dependence_;
-  const Liveness& liveness_;
-  const Execution& execution_;
-  const Inference& inference_;
   std::unordered_map<const Tensor*, std::size_t> tensor_numbers_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "linter/config/read_config.h"
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::plugins::protocol {
@@ -78,11 +79,9 @@ class Field {
 
   template <class Read>
   std::vector<std::invoke_result_t<Read, const Json&>> each(const Read& read) const {
-    std::vector<std::invoke_result_t<Read, const Json&>> items;
-    if (!json_) return items;
+    if (!json_) return {};
     expect(json_->is_array(), "a list");
-    for (const Json& item : *json_) items.push_back(read(item));
-    return items;
+    return mapped(*json_, read);
   }
 
   const char* key_;

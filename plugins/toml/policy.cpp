@@ -11,6 +11,7 @@
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
 #include "linter/structure/definitions.h"
+#include "linter/text/mapped.h"
 #include "plugins/toml/match.h"
 
 namespace onnxlint::plugins::custom {
@@ -168,8 +169,7 @@ std::string wording_of(const toml::node& condition, std::string_view verb = "mat
   }
   const toml::array* const list = condition.as_array();
   if (!list || !list->is_homogeneous(toml::node_type::string)) return "follow the policy";
-  std::vector<std::string> patterns;
-  for (const toml::node& item : *list) patterns.push_back(quote(item.as_string()->get()));
+  const auto patterns = mapped(*list, [](const toml::node& item) { return quote(item.as_string()->get()); });
   return fmt::format("{} {}", verb, listed(patterns, "or"));
 }
 

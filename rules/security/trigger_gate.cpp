@@ -7,8 +7,6 @@ namespace {
 
 using gates::Gate;
 
-std::string step_text(const Node& node) { return fmt::format("{} {}", node.op->type, quote(node.label())); }
-
 // A long path keeps its ends, the test and the override.
 std::string path_text(const Gate& gate) {
   constexpr std::size_t most_steps = 12;
@@ -22,7 +20,7 @@ std::string path_text(const Gate& gate) {
       continue;
     }
     if (left_out > 0) steps.push_back(count_of(std::exchange(left_out, 0), "node"));
-    steps.push_back(step_text(*node));
+    steps.push_back(fmt::format("{} {}", node->op->type, quote(node->label())));
   }
   steps.push_back(fmt::format("output {}", *gate.output));
   return separated(steps, " -> ");

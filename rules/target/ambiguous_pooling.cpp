@@ -2,6 +2,7 @@
 #include "linter/analysis/pool_geometry.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint::rules::ambiguous_pooling {
 namespace {
@@ -10,9 +11,7 @@ using Axis = PoolGeometry::Axis;
 
 // The padding at the end that gives each axis the size that rounding up does, with no window wholly in the padding.
 std::vector<std::int64_t> equivalent_pads(const std::vector<Axis>& axes) {
-  std::vector<std::int64_t> pads;
-  pads.reserve(2 * axes.size());
-  for (const Axis& axis : axes) pads.push_back(axis.pad_before);
+  std::vector<std::int64_t> pads = mapped(axes, &Axis::pad_before);
   for (const Axis& axis : axes) {
     const std::int64_t slack = axis.slack().value_or(0);
     const std::int64_t more = (axis.stride - (slack % axis.stride)) % axis.stride;

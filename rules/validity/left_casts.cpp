@@ -55,10 +55,7 @@ class TypeGroups {
     }
   }
 
-  void join(const Value& one, const Value& other) {
-    const std::uint32_t leader = of(other);
-    leaders_[of(one)] = leader;
-  }
+  void join(const Value& one, const Value& other) { leaders_[of(one)] = of(other); }
 
   std::vector<std::uint32_t> leaders_;
   std::vector<bool> is_bound_;

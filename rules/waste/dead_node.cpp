@@ -24,42 +24,35 @@ std::uint64_t attribute_bytes(const Node& node) {
   return bytes;
 }
 
-class BranchFinder {
- public:
-  BranchFinder(const Graph& graph, const Liveness& liveness) : graph_(graph), liveness_(liveness) {}
-
-  // All dead nodes that are joined to `start` by dead values; none if it is live or already in a branch.
-  Branch branch_of(const Node& start) {
-    Branch branch;
-    add(&start, branch);
-    for (std::size_t next = 0; next < branch.nodes.size(); ++next) {
-      const Node& node = *branch.nodes[next];
-      branch.bytes += attribute_bytes(node);
-      node.for_each_read([&](const Value& value) { follow(value, branch); });
-      for (const Value* output : node.outputs) {
-        if (output) follow(*output, branch);
-      }
-    }
-    return branch;
-  }
-
- private:
-  void add(const Node* node, Branch& branch) {
-    if (node && !liveness_.is_live(*node) && seen_nodes_.insert(node).second) branch.nodes.push_back(node);
-  }
-
-  void follow(const Value& value, Branch& branch) {
-    if (liveness_.is_live(value) || value.is_required_input() || !seen_values_.insert(&value).second) return;
-    branch.bytes += stored_size(value);
-    add(enclosing_node(graph_, value.producer), branch);
-    for (const Use& use : value.uses) add(enclosing_node(graph_, use.node), branch);
-  }
-
-  const Graph& graph_;
-  const Liveness& liveness_;
-  std::unordered_set<const Node*> seen_nodes_;
-  std::unordered_set<const Value*> seen_values_;
+// What the branches found so far in a graph hold.
+struct Seen {
+  std::unordered_set<const Node*> nodes;
+  std::unordered_set<const Value*> values;
 };
+
+// All dead nodes that are joined to `start` by dead values; none if it is live or already in a branch.
+Branch branch_of(const Node& start, const Liveness& liveness, Seen& seen) {
+  Branch branch;
+  const auto add = [&](const Node* node) {
+    if (node && !liveness.is_live(*node) && seen.nodes.insert(node).second) branch.nodes.push_back(node);
+  };
+  const auto follow = [&](const Value& value) {
+    if (liveness.is_live(value) || value.is_required_input() || !seen.values.insert(&value).second) return;
+    branch.bytes += stored_size(value);
+    add(enclosing_node(*start.graph, value.producer));
+    for (const Use& use : value.uses) add(enclosing_node(*start.graph, use.node));
+  };
+  add(&start);
+  for (std::size_t next = 0; next < branch.nodes.size(); ++next) {
+    const Node& node = *branch.nodes[next];
+    branch.bytes += attribute_bytes(node);
+    node.for_each_read(follow);
+    for (const Value* output : node.outputs) {
+      if (output) follow(*output);
+    }
+  }
+  return branch;
+}
 
 bool is_end(const Node& node) {
   return std::ranges::all_of(node.outputs, [](const Value* output) { return !output || output->uses.empty(); });
@@ -127,14 +120,14 @@ void check(const Model& model, Context& context) {
   std::vector<const Node*> leftovers;
   for (const Graph* graph : model.graphs) {
     if (!liveness.is_live(*graph) || graph->root().role == GraphRole::training) continue;
-    BranchFinder finder(*graph, liveness);
+    Seen seen;
     for (const Node& node : graph->nodes) {
       if (liveness.is_live(node)) continue;
       if (is_constant_node(&node) && is_end(node) && holding_of(node, model) != Holding::weights) {
         leftovers.push_back(&node);
         continue;
       }
-      Branch branch = finder.branch_of(node);
+      Branch branch = branch_of(node, liveness, seen);
       // A branch without an end feeds a live call whose function ignores that argument, and cannot simply be removed.
       if (std::ranges::any_of(branch.nodes, [](const Node* member) { return is_end(*member); }))
         report(std::move(branch), context);

@@ -2,6 +2,7 @@
 
 #include "linter/edit/edits.h"
 #include "linter/engine/context.h"
+#include "rules/listing.h"
 
 namespace onnxlint::rules::unused_opset_import {
 namespace {
@@ -11,20 +12,18 @@ void check(const Model& model, Context& context) {
   for (const Operator* op : model.operators) accounted_for.insert(op->domain);
   for (const Function& function : model.functions) accounted_for.insert(function.domain);
   const std::set<std::string_view> needed = accounted_for;
-  const OpsetImport* first = nullptr;
-  std::vector<std::string> unused;
+  std::vector<const OpsetImport*> unused;
   for (const OpsetImport& opset : model.opsets) {
-    if (!accounted_for.insert(opset.domain).second) continue;
-    if (!first) first = &opset;
-    unused.push_back(quote(opset.domain));
+    if (accounted_for.insert(opset.domain).second) unused.push_back(&opset);
   }
-  if (!first) return;
-  Report report = context.report(*first, "the model imports {}, which no node uses", listed(unused));
+  if (unused.empty()) return;
+  const std::string domains = listed_as(unused, [](const OpsetImport* opset) { return quote(opset->domain); });
+  Report report = context.report(*unused.front(), "the model imports {}, which no node uses", domains);
   report.help("remove {} from `opset_import`", unused.size() == 1 ? "it" : "them");
   // A model must import something.
   if (std::ranges::none_of(model.opsets, [&](const OpsetImport& opset) { return needed.contains(opset.domain); }))
     return;
-  report.fix(fmt::format("remove the import of {}", listed(unused)), [&](Edits& edits) {
+  report.fix(fmt::format("remove the import of {}", domains), [&](Edits& edits) {
     for (const OpsetImport& opset : model.opsets) {
       if (!needed.contains(opset.domain)) edits.remove(opset.place);
     }

@@ -60,12 +60,11 @@ Verdict identify_missing_graph(const Sample& sample) {
   const Survey found = survey(sample.bytes, Content::model);
   const bool has_substance = found.field_ends[1] != 0 || found.distinct_fields >= 2;
   if (!found.agrees() || !has_substance) return std::nullopt;
-  Unreadable unreadable{.message = "the model has no graph",
-                        .help = "build it with `onnx.helper.make_model(graph)`, or fetch the whole file again"};
-  unreadable.notes.push_back(fmt::format("its {} hold only the header of a ModelProto{}",
-                                         byte_size(sample.bytes.size()),
-                                         found.field_ends[8] == 0 ? ", so it may be truncated" : ""));
-  return unreadable;
+  return Unreadable{
+      .message = "the model has no graph",
+      .notes = {fmt::format("its {} hold only the header of a ModelProto{}", byte_size(sample.bytes.size()),
+                            found.field_ends[8] == 0 ? ", so it may be truncated" : "")},
+      .help = "build it with `onnx.helper.make_model(graph)`, or fetch the whole file again"};
 }
 
 Verdict identify_other(const Sample& sample) {

@@ -8,6 +8,7 @@
 #include "linter/load/text/parse_attribute.h"
 #include "linter/load/text/parse_data.h"
 #include "linter/model/wording.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -90,9 +91,7 @@ class ModelParser {
   }
 
   [[noreturn]] void fail_on_key(std::span<const HeaderKey> keys) {
-    std::vector<std::string_view> names;
-    for (const HeaderKey& key : keys) names.push_back(key.name);
-    const std::optional<std::string_view> nearest = nearest_name(in_.peek_identifier(), names);
+    const auto nearest = nearest_name(in_.peek_identifier(), mapped(keys, &HeaderKey::name));
     in_.fail_expecting(nearest ? quote(*nearest) : "a key such as `opset_import`");
   }
 
