@@ -73,13 +73,13 @@ void add_payload(std::vector<Payload>& payloads, const Payload& more) {
   }
 }
 
-// For any field of a tensor but its `dims`.
+// Absent unless the field holds elements. Field 1 has integers too, but they are the `dims`.
 std::optional<Payload> read_payload(const WireMessage& message) {
   const auto field = static_cast<DataField>(message.field());
   const std::optional<Content> content = content_of(message, Content::tensor);
   if (content == Content::reals) return count_fixed(field, message, sizeof(float));
   if (content == Content::doubles) return count_fixed(field, message, sizeof(double));
-  if (content == Content::integers) return count_varints(field, message);
+  if (content == Content::integers && message.field() != 1) return count_varints(field, message);
   if (message.tag() == bytes_tag(9)) return count_fixed(field, message, 1);
   if (message.tag() == bytes_tag(6)) return Payload{field, 1, 1};
   return std::nullopt;
@@ -131,33 +131,16 @@ Tensor read_tensor(WireMessage message, Arena& arena) {
   std::vector<Payload> payloads;
   std::vector<MetadataEntry> external_data;
   while (message.next()) {
-    switch (message.tag()) {
-      case varint_tag(1):
-      case bytes_tag(1):
-        message.each_integer([&](std::int64_t dim) { dims.push_back(dim); });
-        break;
-      case varint_tag(2):
-        tensor.type = static_cast<ElementType>(message.integer());
-        break;
-      case bytes_tag(3):
-        check_field(message, Content::tensor);
-        tensor.is_segment = true;
-        break;
-      case bytes_tag(16):
-        check_field(message, Content::tensor);
-        break;
-      case bytes_tag(8):
-        tensor.name = arena.text(message.text());
-        break;
-      case bytes_tag(13):
-        external_data.push_back(read_entry(message.message(), arena));
-        break;
-      case varint_tag(14):
-        tensor.is_external = message.integer() == 1;
-        break;
-      default:
-        if (const std::optional<Payload> payload = read_payload(message)) add_payload(payloads, *payload);
-    }
+    const std::uint32_t tag = message.tag();
+    if (tag == varint_tag(1) || tag == bytes_tag(1))
+      message.each_integer([&](std::int64_t dim) { dims.push_back(dim); });
+    if (tag == varint_tag(2)) tensor.type = static_cast<ElementType>(message.integer());
+    if (tag == bytes_tag(3)) tensor.is_segment = true;
+    if (tag == bytes_tag(8)) tensor.name = arena.text(message.text());
+    if (tag == bytes_tag(13)) external_data.push_back(read_entry(message.message(), arena));
+    if (tag == varint_tag(14)) tensor.is_external = message.integer() == 1;
+    if (tag == bytes_tag(3) || tag == bytes_tag(16)) check_field(message, Content::tensor);
+    if (const std::optional<Payload> payload = read_payload(message)) add_payload(payloads, *payload);
   }
   std::erase_if(payloads, [](const Payload& payload) { return payload.at_most == 0; });
   tensor.dims = arena.copy(dims);

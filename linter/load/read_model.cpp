@@ -122,37 +122,17 @@ class ModelReader {
     std::vector<MetadataEntry> metadata;
     for (WireMessage message : parts) {
       while (message.next()) {
-        switch (message.tag()) {
-          case bytes_tag(1):
-            read_node(message.message(), draft, buffers);
-            break;
-          case bytes_tag(2):
-            graph.name = text(message);
-            break;
-          case bytes_tag(5):
-            initializers.push_back(read_tensor(message.message(), arena_));
-            break;
-          case bytes_tag(10):
-            graph.doc = text(message);
-            break;
-          case bytes_tag(11):
-            draft.inputs.push_back(read_value_info(message.message(), arena_));
-            break;
-          case bytes_tag(12):
-            draft.outputs.push_back(read_value_info(message.message(), arena_));
-            break;
-          case bytes_tag(13):
-            draft.value_infos.push_back(read_value_info(message.message(), arena_));
-            break;
-          case bytes_tag(15):
-            sparse_initializers.push_back(read_sparse_tensor(message.message(), arena_));
-            break;
-          case bytes_tag(16):
-            metadata.push_back(read_entry(message.message(), arena_));
-            break;
-          default:
-            check_field(message, Content::graph);
-        }
+        const std::uint32_t tag = message.tag();
+        if (tag == bytes_tag(1)) read_node(message.message(), draft, buffers);
+        if (tag == bytes_tag(2)) graph.name = text(message);
+        if (tag == bytes_tag(5)) initializers.push_back(read_tensor(message.message(), arena_));
+        if (tag == bytes_tag(10)) graph.doc = text(message);
+        if (tag == bytes_tag(11)) draft.inputs.push_back(read_value_info(message.message(), arena_));
+        if (tag == bytes_tag(12)) draft.outputs.push_back(read_value_info(message.message(), arena_));
+        if (tag == bytes_tag(13)) draft.value_infos.push_back(read_value_info(message.message(), arena_));
+        if (tag == bytes_tag(15)) sparse_initializers.push_back(read_sparse_tensor(message.message(), arena_));
+        if (tag == bytes_tag(16)) metadata.push_back(read_entry(message.message(), arena_));
+        if (tag == bytes_tag(14)) check_field(message, Content::graph);
       }
     }
     graph.initializers = arena_.copy(initializers);
@@ -175,37 +155,17 @@ class ModelReader {
 
     const std::size_t first_name = draft.names.size();
     while (message.next()) {
-      switch (message.tag()) {
-        case bytes_tag(1):
-          draft.names.push_back(text(message));
-          break;
-        case bytes_tag(2):
-          buffers.outputs.push_back(text(message));
-          break;
-        case bytes_tag(3):
-          node.name = text(message);
-          break;
-        case bytes_tag(4):
-          buffers.type = message.text();
-          break;
-        case bytes_tag(5):
-          buffers.attributes.push_back(read_attribute(message.message(), arena_, read_subgraph));
-          break;
-        case bytes_tag(6):
-          node.doc = text(message);
-          break;
-        case bytes_tag(7):
-          buffers.domain = message.text();
-          break;
-        case bytes_tag(8):
-          buffers.overload = message.text();
-          break;
-        case bytes_tag(9):
-          buffers.metadata.push_back(read_entry(message.message(), arena_));
-          break;
-        default:
-          check_field(message, Content::node);
-      }
+      const std::uint32_t tag = message.tag();
+      if (tag == bytes_tag(1)) draft.names.push_back(text(message));
+      if (tag == bytes_tag(2)) buffers.outputs.push_back(text(message));
+      if (tag == bytes_tag(3)) node.name = text(message);
+      if (tag == bytes_tag(4)) buffers.type = message.text();
+      if (tag == bytes_tag(5)) buffers.attributes.push_back(read_attribute(message.message(), arena_, read_subgraph));
+      if (tag == bytes_tag(6)) node.doc = text(message);
+      if (tag == bytes_tag(7)) buffers.domain = message.text();
+      if (tag == bytes_tag(8)) buffers.overload = message.text();
+      if (tag == bytes_tag(9)) buffers.metadata.push_back(read_entry(message.message(), arena_));
+      if (tag == bytes_tag(10)) check_field(message, Content::node);
     }
     finish_node(node, draft.names.size() - first_name, draft, buffers);
   }

@@ -33,7 +33,7 @@ class WireError : public std::runtime_error {
 
 enum class WireType : std::uint8_t { varint = 0, fixed64 = 1, bytes = 2, group = 3, end_group = 4, fixed32 = 5 };
 
-/// Field tags, for `switch (message.tag())`. A known field of the wrong wire type is unknown, as in protobuf.
+/// Field tags, to compare `message.tag()` with. A known field of the wrong wire type is unknown, as in protobuf.
 constexpr std::uint32_t tag_of(std::uint32_t field, WireType type) { return field << 3U | static_cast<unsigned>(type); }
 constexpr std::uint32_t varint_tag(std::uint32_t field) { return tag_of(field, WireType::varint); }
 constexpr std::uint32_t bytes_tag(std::uint32_t field) { return tag_of(field, WireType::bytes); }
