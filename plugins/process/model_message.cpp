@@ -46,9 +46,7 @@ class ModelWriter {
  private:
   template <class Part>
   void table(std::string_view name, const std::vector<const Part*>& parts) {
-    json_.key(name).array([&] {
-      for (const Part* part : parts) json_.object([&] { describe(*part); });
-    });
+    json_.key(name).objects(Layout::compact, parts, [&](const Part* part) { describe(*part); });
   }
 
   void describe(const Operator& op) {

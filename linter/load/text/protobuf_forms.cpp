@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "linter/load/text/scanner.h"
 #include "linter/load/wire.h"
@@ -96,9 +95,8 @@ SyntaxError json_error(std::string_view text, std::string_view message) {
   const std::size_t start = message.find(marker);
   const std::size_t end = message.find("):", start);
   if (end == std::string_view::npos) return {as_clause(message), {1, 1}};
-  const std::string digits = as_clause(message.substr(start + marker.size(), end - start - marker.size()));
-  std::size_t offset = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), offset);
+  const std::string_view digits = trimmed(message.substr(start + marker.size(), end - start - marker.size()));
+  const std::size_t offset = number_in<std::size_t>(digits).value_or(0);
   return {as_clause(message.substr(end + 2)), place_after(text.substr(0, offset))};
 }
 
