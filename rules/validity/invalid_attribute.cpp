@@ -35,6 +35,16 @@ void check_form(const Owner& owner, const Attribute& attribute, Severity level, 
   }
 }
 
+bool may_repeat_a_name(std::span<const Attribute> attributes) {
+  constexpr std::size_t most_compared_in_pairs = 16;
+  if (attributes.size() > most_compared_in_pairs) return true;
+  for (std::size_t i = 1; i < attributes.size(); ++i) {
+    const std::span<const Attribute> earlier = attributes.first(i);
+    if (std::ranges::find(earlier, attributes[i].name, &Attribute::name) != earlier.end()) return true;
+  }
+  return false;
+}
+
 void check_node(const Node& node, Context& context) {
   // In the main graph and in functions, ONNX Runtime takes a Constant's value from its first attribute and checks
   // nothing else.
@@ -43,7 +53,7 @@ void check_node(const Node& node, Context& context) {
   const Severity level = is_unchecked ? Severity::warning : Severity::error;
   for (const Attribute& attribute : node.attributes) check_form(node, attribute, level, context);
 
-  if (node.attributes.size() == 1) return;
+  if (!may_repeat_a_name(node.attributes)) return;
   NameMap<int> counts;
   for (const Attribute& attribute : node.attributes) {
     if (attribute.name.empty() || ++counts[attribute.name] != 2) continue;
