@@ -50,6 +50,7 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
   line.footer(check_footer);
   line.version_flag();
   add_rule_options(line, check.models);
+  add_measured_option(line, check.models);
   add_size_options(line, check.models);
   line.group("Changes");
   line.name("--baseline", "FILE", "Report only the findings that are not recorded there", check.baseline);

@@ -111,6 +111,7 @@ void FixStage::run(std::vector<Input>& inputs, std::vector<ReportRequest>& repor
       if (!outcome.applied.empty()) would_change_ = true;
     } else {
       if (output_) stand_for_copy(input, *output_);
+      input.was_fixed = output_ || !outcome.applied.empty();
       applied_[&input] = std::move(outcome.applied);
     }
   }

@@ -123,6 +123,11 @@ void add_size_options(CommandLine& line, ModelArguments& arguments) {
   });
 }
 
+void add_measured_option(CommandLine& line, ModelArguments& arguments) {
+  line.name("--measured", "FILE", "The ranges that onnxlint.measure() recorded on real data",
+            arguments.options.measured);
+}
+
 void add_rule_options(CommandLine& line, ModelArguments& arguments) {
   line.group("Rules");
   line.value("--select", "RULES", "Ids, categories, `default` or `all`, with commas", [&](const std::string& text) {

@@ -25,6 +25,8 @@ void add_plugin_options(CommandLine& line, ModelArguments& arguments);
 void add_target_option(CommandLine& line, ModelArguments& arguments);
 /// `--shape` and `--dim`.
 void add_size_options(CommandLine& line, ModelArguments& arguments);
+/// `--measured`.
+void add_measured_option(CommandLine& line, ModelArguments& arguments);
 /// What to check: `--select`, `--ignore`, `--fail-on`, the contract, `--target`, `--skip-weights` and the plugins.
 void add_rule_options(CommandLine& line, ModelArguments& arguments);
 /// `--stdin-filename`, `--data-dir`, the configuration and the limits.

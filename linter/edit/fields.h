@@ -16,7 +16,7 @@ namespace function {
 constexpr std::uint32_t node = 7, doc = 8, opset_import = 9;
 }
 namespace graph {
-constexpr std::uint32_t name = 2, initializer = 5, doc = 10, input = 11;
+constexpr std::uint32_t node = 1, name = 2, initializer = 5, doc = 10, input = 11;
 }
 namespace node {
 constexpr std::uint32_t input = 1, output = 2, name = 3, op_type = 4, attribute = 5, doc = 6, domain = 7;

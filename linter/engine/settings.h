@@ -12,6 +12,7 @@
 namespace onnxlint {
 
 class Edits;
+struct Measurements;
 struct Target;
 using Targets = std::vector<std::shared_ptr<const Target>>;
 
@@ -26,6 +27,7 @@ struct Settings {
   std::vector<RuleSettings> rules;  ///< Only those that are on.
   Contract contract;
   Targets targets;
+  std::shared_ptr<const Measurements> measured;  ///< Null without `--measured`.
   bool skip_weights = false;
   std::string workspace;                  ///< No source file outside it is read. Absolute, or empty for none.
   std::vector<std::string> source_roots;  ///< Where the exporting code lies.

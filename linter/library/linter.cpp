@@ -8,6 +8,7 @@
 #include "linter/model/wording.h"
 #include "linter/platform/files.h"
 #include "linter/project/pattern_files.h"
+#include "linter/ranges/measurements.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/changed_models.h"
 #include "linter/run/fix_files.h"
@@ -89,6 +90,9 @@ Linter::Linter(Recipe& recipe) {
 void Linter::assemble(Recipe& recipe, const std::optional<ConfigFile>& file) {
   run_.workers = recipe.options.workers;
   run_.sizes = recipe.options.sizes;
+  if (const std::optional<std::string>& path = recipe.options.measured) {
+    run_.measured = std::make_shared<Measurements>(read_measurements(*path, recipe.learnt.files));
+  }
   run_.workspace = recipe.options.workspace;
   registry_.rules.assign(rules::all().begin(), rules::all().end());
   registry_.reporters.assign(reporters::all().begin(), reporters::all().end());

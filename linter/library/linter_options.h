@@ -21,6 +21,7 @@ struct LinterOptions {
   std::vector<std::string> targets;
   Contract contract;
   GivenSizes sizes;
+  std::optional<std::string> measured;  ///< The file that `onnxlint.measure()` wrote.
   std::optional<FailOn> fail_on;
   bool skip_weights = false;
   std::optional<double> time_limit;

@@ -14,8 +14,9 @@ struct Input {
   std::string absolute_path;  ///< Normalised; what the configuration's patterns are matched against.
   std::string stable_path;    ///< Relative to the configuration's folder; part of every fingerprint.
   std::optional<std::string> data_folder;
-  Descriptor spool;     ///< The content, if it came from a stream. Otherwise `path` is opened.
-  std::string absence;  ///< If not empty, why the model is not at hand, and what brings it. It is then never opened.
+  Descriptor spool;        ///< The content, if it came from a stream. Otherwise `path` is opened.
+  std::string absence;     ///< If not empty, why the model is not at hand, and what brings it. It is then never opened.
+  bool was_fixed = false;  ///< In this run, so that it is no longer what `--measured` describes.
 };
 
 /// "cannot read `path`: cause".

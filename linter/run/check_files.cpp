@@ -5,6 +5,7 @@
 #include "linter/config/stated_rules.h"
 #include "linter/engine/engine.h"
 #include "linter/engine/plugin_failure.h"
+#include "linter/engine/range_premises.h"
 #include "linter/run/plugin_recovery.h"
 #include "linter/run/unchecked.h"
 #include "linter/run/unread_weights.h"
@@ -33,6 +34,9 @@ void record_plan(FileReport& report, const FilePlan& plan, const Catalogue& cata
   if ((settings.contract.inputs || settings.contract.outputs) && !has_rule(checks_contract)) {
     report.skipped.push_back({"contract", "the expected inputs and outputs, since `broken-contract` is off", true});
   }
+  if (settings.contract.ranges && !has_rule(checks_contract)) {
+    report.skipped.push_back({"contract", "the names in `ranges`, since `broken-contract` is off", true});
+  }
   for (const Rule* rule : catalogue.rules) {
     const bool is_expected = rule->is_default() && !(rule->reads_weights && settings.skip_weights);
     if (is_expected && std::ranges::find(settings.rules, rule, &RuleSettings::rule) == settings.rules.end()) {
@@ -55,6 +59,10 @@ Checked check_model(const Subject& subject, const PluginNames& left_out, Describ
   if (!left_out.empty()) attach(model, &muted.emplace(run.domains, left_out), model.progress);
 
   Analyses analyses(model);
+  if (input.was_fixed && std::exchange(settings.measured, nullptr)) {
+    analyses.get<Shortfalls>().add("measured", "the measured ranges, which are those of the model before it was fixed");
+  }
+  require_fit_measurements(analyses, settings);
   std::vector<Finding> findings = lint(analyses, settings);
   std::ranges::move(account_for_unread_weights(analyses, settings, run.catalogue), std::back_inserter(findings));
   FileReport report = make_report(input, std::move(findings));

@@ -1,4 +1,5 @@
 #include "linter/run/fix_files.h"
+#include "linter/engine/range_premises.h"
 
 #include <fmt/format.h>
 
@@ -49,6 +50,8 @@ FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview 
   subject.model.progress->stopwatch.switch_to(Timing::Kind::step, "fixing");
   const auto& [model, input, run] = subject;
   const FilePlan plan = run.plan(input.absolute_path);
+  Analyses analyses(model);
+  require_fit_measurements(analyses, plan.settings);
   const bool is_in_place = !request.output && !preview;
   const std::optional<std::string> obstacle =
       is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;

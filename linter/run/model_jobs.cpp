@@ -1,6 +1,7 @@
 #include "linter/run/model_jobs.h"
 
 #include "linter/engine/locate.h"
+#include "linter/engine/range_premises.h"
 #include "linter/model/wording.h"
 #include "linter/shapes/input_sizes.h"
 #include "linter/text/user_error.h"
@@ -46,6 +47,8 @@ Unchecked with_model(const Input& input, const Task& task, const std::function<v
   return {};
 } catch (const IoError& error) {
   return ReadFailure{cannot_read(input.path, error.what())};
+} catch (const UnfitPremises& error) {
+  return ReadFailure{fmt::format("{}: {}", input.path, error.what())};
 }
 
 // A dying process cannot safely do more than note a node's number. A fresh one loads the model again to name it.

@@ -10,6 +10,7 @@ FilePlan RunSetup::plan(std::string_view absolute_path) const {
     known = known_plans.emplace(entries, plan_for(absolute_path, config, flags, catalogue)).first;
   FilePlan made = known->second;
   if (workspace) made.settings.workspace = *workspace;
+  made.settings.measured = measured;
   made.allows.clear();
   for (const std::size_t number : config.allow_index.matching(absolute_path))
     made.allows.push_back(&config.allows[number]);

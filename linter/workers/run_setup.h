@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,6 +33,7 @@ struct RunSetup {
   Config config;
   Layer flags;
   GivenSizes sizes;
+  std::shared_ptr<const Measurements> measured;
   Catalogue catalogue;
   Workers workers;
   std::optional<std::string> workspace;  ///< Stands in for the configuration's folder in `Settings::workspace`.

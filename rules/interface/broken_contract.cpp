@@ -1,5 +1,6 @@
 #include "linter/analysis/baked_inputs.h"
 #include "linter/engine/context.h"
+#include "linter/engine/range_premises.h"
 #include "linter/shapes/inference.h"
 #include "rules/interface/contract_sizes.h"
 #include "rules/listing.h"
@@ -215,6 +216,14 @@ void check(const Model& model, Context& context) {
   if (contract.inputs) checker.check_side(model.graph->inputs, *contract.inputs, true);
   if (contract.outputs) checker.check_side(model.graph->outputs, *contract.outputs, false);
   checker.report_unchecked();
+  for (const ExpectedRange* range : ranges_without_input(model, contract)) {
+    context
+        .report(*model.graph, "the contract gives a range for {}, but the model has no such input", quote(range->name))
+        .subject(range->name)
+        .note("its inputs are {}",
+              listed(mapped(model.graph->inputs, [](const ValueInfo& each) { return quote(each.name); })))
+        .help("correct the name in `ranges`, or mend the export");
+  }
 }
 
 }  // namespace
