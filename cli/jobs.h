@@ -11,6 +11,8 @@ namespace onnxlint::cli {
 extern const JobKind& inventory_kind;
 extern const JobKind& hash_kind;
 extern const JobKind& preview_kind;
+extern const JobKind& precision_kind;
+extern const JobKind& range_dump_kind;
 extern const JobKind& interface_kind;
 extern const JobKind& held_file_kind;
 extern const JobKind& matrix_kind;
@@ -18,8 +20,8 @@ extern const JobKind& fixture_kind;
 extern const JobKind& view_kind;
 
 inline std::vector<const JobKind*> own_jobs() {
-  return {&inventory_kind, &hash_kind,   &preview_kind, &interface_kind,
-          &held_file_kind, &matrix_kind, &fixture_kind, &view_kind};
+  return {&inventory_kind, &hash_kind,    &preview_kind, &interface_kind, &held_file_kind,
+          &matrix_kind,    &fixture_kind, &view_kind,    &precision_kind, &range_dump_kind};
 }
 
 /// Says on standard error why a job has no result. A file that is no model counts as a finding, as it does in `check`.

@@ -7,6 +7,7 @@
 #include "linter/model/wording.h"
 #include "linter/text/json_writer.h"
 #include "linter/text/plain_text.h"
+#include "reporters/range_views.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/views.h"
 
@@ -15,8 +16,12 @@ namespace {
 
 class TextDump {
  public:
-  explicit TextDump(const Model& model)
-      : model_(model), analyses_(model), inference_(inference_at_given_sizes(analyses_)), defining_lines_(model.value_count) {}
+  explicit TextDump(const Model& model, const Ranges* ranges = nullptr)
+      : model_(model),
+        ranges_(ranges),
+        analyses_(model),
+        inference_(inference_at_given_sizes(analyses_)),
+        defining_lines_(model.value_count) {}
 
   Listing print() && {
     line("model ir_version {}", model_.ir_version.value_or(0));
@@ -44,6 +49,7 @@ class TextDump {
 
   void define(const Value* value) {
     if (value) defining_lines_[value->id] = line_count_ - 1;
+    if (value && ranges_) listing_.text.insert(listing_.text.size() - 1, "  # " + range_text(value, *ranges_));
   }
 
   // A `value_info` entry has no line of its own, so it shares that of the value that it describes.
@@ -118,6 +124,7 @@ class TextDump {
   }
 
   const Model& model_;
+  const Ranges* ranges_;
   Analyses analyses_;
   const Inference& inference_;
   Listing listing_;
@@ -131,6 +138,8 @@ class TextDump {
 Listing list_model(const Model& model) { return TextDump(model).print(); }
 
 std::string dump_text(const Model& model) { return list_model(model).text; }
+
+std::string dump_text_with(const Model& model, const Ranges* ranges) { return TextDump(model, ranges).print().text; }
 
 std::string dump_listing(const Model& model) {
   Listing listing = list_model(model);

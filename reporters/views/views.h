@@ -8,6 +8,10 @@
 
 #include "linter/model/model.h"
 
+namespace onnxlint {
+class Ranges;
+}
+
 namespace onnxlint::views {
 
 /// The interface, opsets, producer, operator counts, parameter count and largest tensors.
@@ -17,6 +21,9 @@ std::string inspect_json(const Model& model);
 /// Every graph, a node a line, with inferred shapes and without weights.
 std::string dump_text(const Model& model);
 std::string dump_json(const Model& model);
+/// Likewise, with what each value can hold unless `ranges` is null.
+std::string dump_text_with(const Model& model, const Ranges* ranges);
+std::string dump_json_with(const Model& model, const Ranges* ranges);
 /// The lines of `dump_text` as JSON, each with the bytes that it stands for, by which an editor places findings.
 std::string dump_listing(const Model& model);
 
