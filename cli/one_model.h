@@ -1,0 +1,22 @@
+#pragma once
+
+// What the commands share that print something about one model.
+
+#include <functional>
+
+#include "cli/commands.h"
+#include "cli/model_options.h"
+#include "linter/ranges/ranges.h"
+#include "linter/run/model_jobs.h"
+
+namespace onnxlint::cli {
+
+using TextJob = std::function<ModelOutcome<std::string>(std::span<const Input>, const RunSetup&)>;
+
+/// Parses the command line, whose options must have been declared, and prints what `job` makes of the model.
+ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, const TextJob& job);
+
+/// Under the model's contract and measurements. Throws `UnfitPremises` if either is not about this model.
+const Ranges& ranges_of_subject(const Subject& subject, Analyses& analyses);
+
+}  // namespace onnxlint::cli
