@@ -11,6 +11,7 @@ from onnxlint._binary import binary_path
 from onnxlint._check import check
 from onnxlint._errors import OnnxlintError, UsageError
 from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, Severity, Source
+from onnxlint._measure import measure
 from onnxlint._report import FindingsError, IncompleteError, Report
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "UsageError",
     "binary_path",
     "check",
+    "measure",
 ]
 
 if TYPE_CHECKING:

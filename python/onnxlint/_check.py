@@ -30,6 +30,7 @@ def check(
     expect_inputs: Names | None = None,
     expect_outputs: Names | None = None,
     targets: Paths | None = None,
+    measured: StrPath | None = None,
     skip_weights: bool = False,
     plugins: Paths | None = None,
     trust_plugins: bool = False,
@@ -63,6 +64,7 @@ def check(
         expect_inputs: The names of the inputs that each model must have.
         expect_outputs: The names of the outputs that each model must have.
         targets: Runtimes or profiles that each model must run on, as in `"onnxruntime:1.20"`.
+        measured: The file that `measure` wrote for this model.
         skip_weights: Leave out the checks that read every weight.
         plugins: Plugins to load, by path or by installed name.
         trust_plugins: Load the plugins that a discovered configuration names.
@@ -106,6 +108,7 @@ def check(
         *_flag("--fail-on", fail_on),
         *_flag("--expect-inputs", _joined("expect_inputs", expect_inputs)),
         *_flag("--expect-outputs", _joined("expect_outputs", expect_outputs)),
+        *_flag("--measured", measured),
         *_flag("--config", config),
         *_flag("--time-limit", time_limit),
         *_flag("--memory-limit", memory_limit),
