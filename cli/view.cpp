@@ -1,14 +1,9 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/jobs.h"
-#include "cli/model_options.h"
+#include "cli/one_model.h"
 #include "linter/sizes/size_wording.h"
-#include "linter/text/user_error.h"
 #include "reporters/views/views.h"
 
 namespace onnxlint::cli {
@@ -17,45 +12,41 @@ namespace {
 struct ViewRequest {
   bool is_dump = false;
   std::size_t format = 0;
-  views::DumpStyle style;
+  bool with_cost = false;
+  bool with_ranges = false;
 };
 
 // These are in the order of the formats.
 constexpr std::array inspect_views{views::inspect_text, views::inspect_json};
 constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing};
 
+std::string write_view(const Subject& subject, const ViewRequest& view) {
+  if (!view.is_dump) return inspect_views.at(view.format)(subject.model);
+  Analyses analyses(subject.model);
+  const Ranges* ranges = view.with_ranges ? &ranges_of_subject(subject, analyses) : nullptr;
+  return dump_views.at(view.format)(subject.model, {view.with_cost, ranges});
+}
+
 constexpr ModelJob<ViewRequest, Shown> view_job("view", [](const Subject& subject, const ViewRequest& view) {
-  const Model& model = subject.model;
-  return Shown{view.is_dump ? dump_views.at(view.format)(model, view.style) : inspect_views.at(view.format)(model),
-               failure_at_given_sizes(model)};
+  return Shown{write_view(subject, view), failure_at_given_sizes(subject.model)};
 });
 
 ExitCode run_view(CommandLine& line, ViewRequest view) {
   static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
   line.format(std::span(formats).first(view.is_dump ? dump_views.size() : inspect_views.size()), view.format);
-  if (view.is_dump) line.flag("--cost", "Show each node's multiply-accumulates and FLOPs", view.style.with_cost);
   ModelArguments arguments;
+  if (view.is_dump) {
+    line.flag("--cost", "Show each node's multiply-accumulates and FLOPs", view.with_cost);
+    line.flag("--ranges", "Show what each value can hold; this reads the weights", view.with_ranges);
+    add_measured_option(line, arguments);
+  }
   add_plugin_options(line, arguments);
   add_size_options(line, arguments);
   add_model_options(line, arguments);
-  const Words& paths = arguments.sources.paths = line.parse();
-  if (paths.empty()) line.fail("name a model, or `-` for standard input");
-  line.expect_none(std::span(paths).subspan(1));
-  const std::string& path = paths.front();
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-    throw UserError(fmt::format("{} is a folder; name one model", path));
-  }
-  const Linter linter = make_linter(arguments);
-  const RunSetup& run = linter.setup();
-  std::ranges::for_each(linter.failures(), print_error);
-  const FoundInputs found = find_inputs(arguments.sources, run.config);
-  if (!found.failures.empty()) throw UserError(found.failures.front());
-
-  const auto [shown, failure] = std::move(view_job.run_on(found.inputs, run, view).front());
-  const ExitCode least = linter.failures().empty() ? ExitCode::clean : ExitCode::trouble;
-  if (!shown) return std::max(least, report_unchecked(found.inputs.front(), failure, run));
-  print(shown->text);
-  return std::max(least, report_size_failure(found.inputs.front(), *shown));
+  return print_about_one_model(line, arguments, [&](std::span<const Input> inputs, const RunSetup& run) {
+    view.with_ranges = view.with_ranges || run.measured;
+    return std::move(view_job.run_on(inputs, run, view).front());
+  });
 }
 
 }  // namespace

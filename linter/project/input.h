@@ -18,6 +18,7 @@ struct Input {
   Descriptor spool;     ///< The content, if it came from a stream. Otherwise `path` is opened.
   std::string absence;  ///< If not empty, why the model is not at hand, and what brings it. It is then never opened.
   GivenSizes wanted_sizes;  ///< Of `diff`. Unlike the sizes of a run, they need not fit this model.
+  bool was_fixed = false;   ///< In this run, so that it is no longer what `--measured` describes.
 };
 
 /// "cannot read `path`: cause".

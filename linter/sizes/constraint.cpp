@@ -94,7 +94,13 @@ class Leap {
 
   Line divide(Line a, Line b) {
     if (b.value == 0) return undefined();
-    if (b.rise != 0) return curved(rounded_down(a.value, b.value));
+    if (b.rise != 0) {
+      // The quotient stays as it is while the remainder lies between 0 and the divisor.
+      const Line quotient{rounded_down(a.value, b.value)};
+      const Line remainder = a - multiply(quotient, b);
+      for (const Line bound : {b, remainder, remainder - b}) is_zero(bound);
+      return quotient;
+    }
     if (a.rise % b.value != 0) growth = std::max(growth, std::abs(b.value) / std::gcd(a.rise, b.value));
     return {rounded_down(a.value, b.value), a.rise / b.value};
   }

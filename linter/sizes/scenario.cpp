@@ -1,6 +1,7 @@
 #include "linter/sizes/scenario.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -134,6 +135,7 @@ class Intersection {
     scenario_.links.push_back({.demand = demand,
                                .kind = most ? Link::Kind::bounded_sum : Link::Kind::other,
                                .most = most.value_or(0),
+                               .sure_step = most ? 0 : sure_step(demand.constraint, axes),
                                .failure = std::move(*failure)});
     region_.relations.push_back(demand.constraint);
   }
@@ -190,6 +192,26 @@ class Intersection {
       bounds.clear();
     }
     return std::nullopt;
+  }
+
+  // A `-1` in a reshaping to windows hides a remainder at some sizes, so no law is exact. But the usual one is safe.
+  [[nodiscard]] std::int64_t sure_step(const Constraint& constraint, const std::vector<std::size_t>& axes) const {
+    std::int64_t step = 1;
+    for (const Formula* side : {&constraint.left, &constraint.right}) {
+      for (std::size_t at = 1; at < side->steps.size() && step <= SizeSet::longest_period; ++at) {
+        const auto [operation, divisor] = side->steps[at - 1];
+        if (side->steps[at].operation == Formula::Operation::divide && operation == Formula::Operation::number &&
+            divisor > 0)
+          step = std::lcm(step, std::min(divisor, SizeSet::longest_period + 1));
+      }
+    }
+    if (step == 1 || step > SizeSet::longest_period) return 0;
+    Region multiples = region_;
+    for (const std::size_t axis : axes) {
+      multiples.sizes[axis] = multiples.sizes[axis] & SizeSet::from(step, {}, step);
+      if (multiples.sizes[axis].is_empty()) return 0;
+    }
+    return multiples.find_failure(constraint, usual_choices).failure ? 0 : step;
   }
 
   Scenario& scenario_;

@@ -43,7 +43,9 @@ struct Link {
   std::size_t tied = 0;             ///< Of a tie: the axis that the others decide.
   std::optional<std::size_t> heir;  ///< Of a tie: the axis that it must equal, and that has its limits.
   std::int64_t most = 0;            ///< Of a bounded sum.
-  Point failure;                    ///< Unless it is a tie: sizes that this demand refuses, and none before it.
+  std::int64_t sure_step =
+      0;          ///< Of another kind: it holds where each axis is a multiple of this. 0 if none was found.
+  Point failure;  ///< Unless it is a tie: sizes that this demand refuses, and none before it.
 };
 
 /// What a model accepts when its flag, if it has one, is set one way.

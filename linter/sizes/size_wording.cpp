@@ -56,6 +56,10 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
   const auto names = mapped(link.demand.constraint.axes(), [&](std::size_t axis) { return sizes.name_of(axis); });
   if (link.kind == Link::Kind::bounded_sum)
     return fmt::format("{} must be at most {}", listed(mapped(names, quote), "plus"), link.most);
+  if (link.sure_step > 0) {
+    return fmt::format("{} {} only at some sizes, such as the multiples of {}", listed(mapped(names, quote)),
+                       names.size() == 1 ? "runs" : "run", link.sure_step);
+  }
   const bool is_swapped = condition.left.number() ||
                           (link.kind == Link::Kind::tie && sizes.formula_of(condition.right).lone_axis() == link.tied);
   const std::string subject = side_text(is_swapped ? condition.right : condition.left);

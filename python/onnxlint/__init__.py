@@ -14,6 +14,7 @@ from onnxlint._diff_report import Change, DiffReport, ModelDiff, NodeChange, Nod
 from onnxlint._errors import OnnxlintError, UsageError
 from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, Severity, Source
 from onnxlint._inspect import Cost, CostPart, CostTotals, Dimension, Inspection, Tensor, Uncounted, Value, inspect
+from onnxlint._measure import measure
 from onnxlint._report import FindingsError, IncompleteError, Report
 from onnxlint._targets import Blocker, ModelTargets, TargetReport, Verdict, targets
 
@@ -54,6 +55,7 @@ __all__ = [
     "check",
     "diff",
     "inspect",
+    "measure",
     "targets",
 ]
 

@@ -42,6 +42,7 @@ def check(
     targets: Paths | None = None,
     shapes: Shapes | None = None,
     dims: Dims | None = None,
+    measured: StrPath | None = None,
     skip_weights: bool = False,
     plugins: Paths | None = None,
     trust_plugins: bool = False,
@@ -77,6 +78,7 @@ def check(
         targets: Runtimes or profiles that each model must run on, as in `"onnxruntime:1.20"`.
         shapes: The shapes at which inputs must work, as in `{"image": (1, 3, 224, 224)}`.
         dims: The sizes of named dimensions, wherever they occur, as in `{"batch": 8}`.
+        measured: The file that `measure` wrote for this model.
         skip_weights: Leave out the checks that read every weight.
         plugins: Plugins to load, by path or by installed name.
         trust_plugins: Load the plugins that a discovered configuration names.
@@ -114,6 +116,7 @@ def check(
         *rule_flags(select, ignore, fail_on, expect_inputs, expect_outputs, targets),
         *report_flags(reports, source_roots, fold),
         *setup_flags(config, isolated, plugins, trust_plugins, time_limit, memory_limit),
+        *flag("--measured", measured),
     ]
     is_in_place = fix and fix_output is None and not diff
     needs_file = "a model in memory is not fixed in place; name a file with `fix_output`" if is_in_place else ""

@@ -8,6 +8,7 @@
 #include "linter/model/wording.h"
 #include "linter/text/json_writer.h"
 #include "linter/text/plain_text.h"
+#include "reporters/range_views.h"
 #include "reporters/views/cost_view.h"
 #include "reporters/views/shown.h"
 #include "reporters/views/views.h"
@@ -19,6 +20,7 @@ class TextDump {
  public:
   TextDump(const Model& model, DumpStyle style)
       : model_(model),
+        ranges_(style.ranges),
         analyses_(model),
         inference_(inference_at_given_sizes(analyses_)),
         defining_lines_(model.value_count) {
@@ -51,6 +53,7 @@ class TextDump {
 
   void define(const Value* value) {
     if (value) defining_lines_[value->id] = line_count_ - 1;
+    if (value && ranges_) listing_.text.insert(listing_.text.size() - 1, "  # " + range_text(value, *ranges_));
   }
 
   // A `value_info` entry has no line of its own, so it shares that of the value that it describes.
@@ -127,6 +130,7 @@ class TextDump {
   }
 
   const Model& model_;
+  const Ranges* ranges_;
   Analyses analyses_;
   const Inference& inference_;
   std::optional<NodeCosts> costs_;

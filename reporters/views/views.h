@@ -8,6 +8,10 @@
 
 #include "linter/model/model.h"
 
+namespace onnxlint {
+class Ranges;
+}
+
 namespace onnxlint::views {
 
 /// The interface, opsets, producer, cost, operator counts, parameter count and largest tensors.
@@ -16,6 +20,7 @@ std::string inspect_json(const Model& model);
 
 struct DumpStyle {
   bool with_cost = false;
+  const Ranges* ranges = nullptr;  ///< What each value can hold, if that is to be shown.
 };
 
 /// Every graph, a node a line, with inferred shapes and without weights.

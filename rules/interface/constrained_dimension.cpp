@@ -167,6 +167,8 @@ void check_links(Context& context, const StatedSizes& stated) {
         .lower_to(Severity::note)
         .help("{}", link->kind == Link::Kind::bounded_sum
                         ? fmt::format("stop, or drop the oldest positions, before they get there{}", cut_table)
+                    : link->sure_step > 0
+                        ? fmt::format("pad to a multiple of {} before the call, and crop the result", link->sure_step)
                         : "pad the inputs to sizes that fit, and try them with `--shape`");
   }
   if (ties.empty()) return;

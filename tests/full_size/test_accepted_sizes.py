@@ -47,7 +47,12 @@ def unshuffle():
 
 def flattened_head():
     layers = nn.Sequential(
-        nn.Conv2d(3, 2, 5), nn.MaxPool2d(3, 2), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(2, 2)
+        nn.Conv2d(3, 2, 5),
+        nn.MaxPool2d(3, 2),
+        nn.Conv2d(2, 2, 2),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Linear(2, 2),
     )
     return plain(lambda x, layers: layers(x), layers), torch.zeros(2, 3, 16, 24), IMAGE
 

@@ -209,7 +209,7 @@ def test_the_text_report(repository):
         "- input lidar float[batch,4,16,16]",
     ]
     assert "error[breaking-change]: input `lidar` was removed" in lines
-    assert "= note: axis 0 is pinned: `Concat` node `/Concat` runs only if `batch` is 1" in lines
+    assert "= note: `batch` must be 1: `Concat` node `/Concat` now fails if `batch` is 2" in lines
     assert lines[-1].startswith("The models differ: 2 breaking changes")
 
 
@@ -350,4 +350,4 @@ def test_a_pin_breaks_exactly_if_a_size_no_longer_runs(project, old):
 def test_a_pin_names_its_node(project):
     (finding,) = diff(project, sized("N,T", "h = Relu(x)"), sized("N,T", "h = MatMul(x, four)"))[1]["breaking_changes"]
     assert finding["message"] == "input `x` is declared float[N,T], but no longer takes every size that it did"
-    assert finding["notes"] == ["axis 1 is pinned: the `MatMul` node that writes `h` runs only if `T` is 4"]
+    assert finding["notes"] == ["`T` must be 4: the `MatMul` node that writes `h` now fails if `T` is 1"]
