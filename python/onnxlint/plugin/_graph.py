@@ -32,10 +32,20 @@ class Tables:
         self.graphs = tuple(Graph(self, *entry) for entry in enumerate(data["graphs"]))
         self.nodes = tuple(Node(self, *entry) for entry in enumerate(data["nodes"]))
         self.values = tuple(Value(self, *entry) for entry in enumerate(data["values"]))
-        self.tensors = tuple(Tensor(self, *entry) for entry in enumerate(data["tensors"]))
+        self.tensors = tuple(Tensor(*entry, self._current_channel) for entry in enumerate(data["tensors"]))
+
+    def _current_channel(self) -> Channel | None:
+        return self.channel if self.is_current else None
 
 
-class _InGraph(Part):
+class _Linked(Part):
+    __slots__ = ("_tables",)
+
+    def __init__(self, tables: Tables, index: int, data: Message) -> None:
+        self._tables, self._index, self._data = tables, index, data
+
+
+class _InGraph(_Linked):
     __slots__ = ()
 
     @property
@@ -258,7 +268,7 @@ class Node(_InGraph, Documented):
         return None if value is None else cast(AttributeValue, convert(value))
 
 
-class Graph(Part, Documented):
+class Graph(_Linked, Documented):
     """The main graph, a subgraph, the body of a function, or a training graph."""
 
     __slots__ = ()

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from onnxlint.plugin._channel import Message
-
-if TYPE_CHECKING:
-    from onnxlint.plugin._graph import Tables
 
 _LONGEST_NAME = 160
 
@@ -24,10 +19,10 @@ def quote(name: str) -> str:
 class Part:
     """A view of one entry of the model's tables. There is one object for each, so `is` and sets work."""
 
-    __slots__ = ("_data", "_index", "_tables")
+    __slots__ = ("_data", "_index")
 
-    def __init__(self, tables: Tables, index: int, data: Message) -> None:
-        self._tables, self._index, self._data = tables, index, data
+    _index: int
+    _data: Message
 
     def __hash__(self) -> int:
         return self._index  # Not the address, so that a set has the same order on every run.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from onnxlint.plugin._channel import Channel
+from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._part import Part, quote
 
 if TYPE_CHECKING:
@@ -33,7 +34,10 @@ class Statistics:
 class Tensor(Part):
     """An initializer, or a tensor in an attribute."""
 
-    __slots__ = ()
+    __slots__ = ("_current_channel",)
+
+    def __init__(self, index: int, data: Message, current_channel: Callable[[], Channel | None]) -> None:
+        self._index, self._data, self._current_channel = index, data, current_channel
 
     def __str__(self) -> str:
         return quote(self.name)
@@ -75,6 +79,7 @@ class Tensor(Part):
         return Statistics(**{field.name: answer[field.name] for field in fields(Statistics)})
 
     def _channel(self) -> Channel:
-        if not self._tables.is_current:
+        channel = self._current_channel()
+        if channel is None:
             raise ValueError(f"the tensor {self} belongs to an earlier model")
-        return self._tables.channel
+        return channel
