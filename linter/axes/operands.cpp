@@ -1,0 +1,67 @@
+#include "linter/axes/operands.h"
+
+#include <algorithm>
+
+#include "linter/ops/traits.h"
+#include "linter/shapes/sizes.h"
+
+namespace onnxlint::axes {
+
+std::optional<std::vector<int>> Operands::axes(std::size_t input, int rank) const {
+  const auto listed = inference_.list(node_, "axes", input);
+  if (!listed) return std::nullopt;
+  std::vector<int> found;
+  for (const std::int64_t each : *listed) {
+    const std::optional<int> axis = from_front(each, rank);
+    if (!axis) return std::nullopt;
+    found.push_back(*axis);
+  }
+  return found;
+}
+
+std::optional<int> Operands::transposed(int axis) const {
+  const Attribute* perm = node_.attribute("perm");
+  if (!perm) return from_front(-1 - axis, rank(0));
+  const std::span<const std::int64_t> order = perm->list<std::int64_t>();
+  return from_front(std::ranges::find(order, axis) - order.begin(), std::min<int>(std::ssize(order), result_rank()));
+}
+
+std::vector<Expr> elements_of(const Value* value, const Inference& inference) {
+  const Facts& facts = inference.of(value);
+  if (is_float(facts.element)) return {};
+  if (facts.values) return to_vector(*facts.values);
+  const auto numbers = inference.integers(value);
+  return numbers ? std::vector<Expr>(numbers->begin(), numbers->end()) : std::vector<Expr>();
+}
+
+std::optional<std::vector<Cut>> cuts_of(const Operands& slice) {
+  const Node& node = slice.node();
+  std::vector<Expr> starts = elements_of(node.input(1), slice.inference());
+  if (const Attribute* given = node.attribute("starts"))
+    starts.assign(given->list<std::int64_t>().begin(), given->list<std::int64_t>().end());
+  const std::vector<Expr> steps = elements_of(node.input(4), slice.inference());
+  const auto axes = slice.axes(3, slice.rank(0));
+  if (!axes || (axes->empty() && (starts.empty() || std::ssize(starts) > slice.rank(0)))) return std::nullopt;
+  std::vector<Cut> cuts(axes->empty() ? starts.size() : axes->size());
+  for (std::size_t i = 0; i < cuts.size(); ++i) {
+    cuts[i].axis = axes->empty() ? static_cast<int>(i) : (*axes)[i];
+    if (i < starts.size()) cuts[i].start = starts[i];
+    if (i < steps.size()) cuts[i].step = steps[i];
+    if (!node.input(4)) cuts[i].step = 1;
+  }
+  return cuts;
+}
+
+const Value* uncopied(const Value* value) {
+  constexpr int most_steps = 8;
+  for (int step = 0; step < most_steps && value && value->producer; ++step) {
+    const Node& node = *value->producer;
+    const bool is_copy =
+        has_trait(node, Trait::copies | Trait::casts) || (node.is("Concat") && node.inputs.size() == 1);
+    if (!is_copy || !node.input(0)) break;
+    value = node.input(0);
+  }
+  return value;
+}
+
+}  // namespace onnxlint::axes
