@@ -91,8 +91,8 @@ extern const Rule rule{
                 "Export with `dynamic_axes` or `dynamic_shapes`. Editing the declared shape afterwards is not enough, "
                 "since the graph may have the number baked in.",
             .fix = "Unsafe: names the axis `batch`, and frees the `Reshape` nodes behind it. It is offered only if "
-                   "inference on the edited model shows that every node keeps the samples apart, "
-                   "and only for a single graph of at most 20,000 nodes without a contract.",
+                   "following the axis through the edited model, subgraphs and functions included, shows that every "
+                   "node keeps the samples apart, and only if no contract gives the inputs' types.",
             .quiet =
                 "Scalars and vectors, which have no batch axis, and models in which some input has a dynamic batch. "
                 "The batch of a recurrent layer's input and state is axis 1.",

@@ -194,6 +194,32 @@ def test_a_batch_is_freed_where_its_size_enters_no_result(project, body):
     assert_takes_any_batch(fix_unsafely(project, model, "fixed-batch-dimension"), model, 2)
 
 
+NESTED_RESHAPES = {
+    "branch": """<float yes = {1}> { flag = Cast<to = 9>(yes)  y = If(flag) <
+        then_branch = a () => (float[1,2,2] p) <int64[3] s = {1,2,2}> {
+            r = Reshape(x, s)  p = Softmax<axis = AXIS>(r) },
+        else_branch = b () => (float[1,2,2] q) <int64[3] t = {1,2,2}> { q = Reshape(x, t) }> }""",
+    "function": """{ y = my.Heads(x) }
+        <domain: "my", opset_import: ["" : 17]> Heads (v) => (w) {
+        s = Constant<value = int64[3] {1,2,2}>()  r = Reshape(v, s)  w = Softmax<axis = AXIS>(r) }""",
+}
+
+
+@pytest.mark.parametrize("body", NESTED_RESHAPES.values(), ids=NESTED_RESHAPES)
+@pytest.mark.parametrize(("batch", "rule"), [("1", "fixed-batch-dimension"), ("N", "pinned-dimension")])
+def test_a_batch_is_freed_inside_subgraphs_and_functions(project, body, batch, rule):
+    text = f"g (float[{batch},4] x) => (float[{batch},2,2] y) {body}"
+    model = parse(text.replace("AXIS", "2"), imports=', "my" : 1')
+    assert_takes_any_batch(fix_unsafely(project, model, rule), model)
+    assert offers(project, parse(text.replace("AXIS", "0"), imports=', "my" : 1'), rule) == [None]
+
+
+def test_a_batch_is_freed_in_a_graph_of_any_size(project):
+    nodes = " ".join(f"t{i + 1} = Relu(t{i})" for i in range(21_000))
+    model = parse(f"g (float[1,4] t0) => (float[1,4] t21000) {{ {nodes} }}")
+    assert offers(project, model, "fixed-batch-dimension") == ["unsafe"]
+
+
 def test_no_batch_is_freed_in_a_shape_too_long_to_follow(project):
     model = parse(f"g (float[{','.join('1' * 65)}] x) => (int64 y) {{ a = Relu(x)  y = Size(a) }}")
     assert offers(project, model, "fixed-batch-dimension") == [None]

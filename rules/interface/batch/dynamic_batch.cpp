@@ -8,29 +8,10 @@
 #include "linter/shapes/inference.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
-#include "linter/structure/schedule.h"
-#include "rules/interface/batch/sample_flow.h"
+#include "rules/interface/batch/free_dimension.h"
 
 namespace onnxlint {
 namespace {
-
-// The proof is a second analysis, and a plain `check` pays for it too.
-constexpr std::uint32_t most_nodes = 20'000;
-
-// By value id: whether it is computed from the elements of the batch. It only guides the guesses.
-std::vector<bool> find_batched(std::span<const BatchAxis> axes, Context& context) {
-  std::vector<bool> is_batched(context.model().value_count);
-  for (const auto& [input, axis] : axes) is_batched[input->value->id] = true;
-  for (const Node* node : context.get<Schedule>().order(*context.model().graph)) {
-    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
-      if (!node->inputs[i] || !is_batched[node->inputs[i]->id] || ignores_elements(*node, i)) continue;
-      for (const Value* output : node->outputs) {
-        if (output) is_batched[output->id] = true;
-      }
-    }
-  }
-  return is_batched;
-}
 
 // A guess, which the proof confirms or not: the first size of a literal target follows the batch.
 void free_reshape(Edits& edits, const Node& node, Context& context) {
@@ -57,10 +38,10 @@ void free_reshape(Edits& edits, const Node& node, Context& context) {
 
 std::optional<Edits> free_batch(std::span<const BatchAxis> axes, Context& context) {
   const Model& model = context.model();
-  const Graph& graph = *model.graph;
-  if (model.graphs.size() > 1 || model.node_count > most_nodes || !context.get<Inference>().faults().empty()) return {};
-  if (std::ranges::any_of(graph.values, &Value::is_redefined)) return {};
-  const std::vector<bool> is_batched = find_batched(axes, context);
+  if (!context.get<Inference>().faults().empty()) return {};
+  for (const Graph* graph : model.graphs) {
+    if (std::ranges::any_of(graph->values, &Value::is_redefined)) return {};
+  }
 
   const std::string batch = "batch";
   Edits edits(model);
@@ -68,14 +49,19 @@ std::optional<Edits> free_batch(std::span<const BatchAxis> axes, Context& contex
     if (input->type->kind != TypeKind::tensor) return {};
     name_dimension(edits, *input, axis, batch);
   }
-  for (const Node& node : graph.nodes) {
-    if (node.is("Reshape") && node.input(0) && is_batched[node.input(0)->id]) free_reshape(edits, node, context);
+  for (const Graph* graph : model.graphs) {
+    for (const Node& node : graph->nodes) {
+      if (node.is("Reshape") && node.input(0) && context.get<Dependence>().on_input_data(*node.input(0)))
+        free_reshape(edits, node, context);
+    }
   }
   const std::unique_ptr<Model> trial = try_out(edits);
   Analyses analyses(*trial);
-  const SampleFlow flow(*trial->graph, analyses.get<Definitions>(), analyses.get<Inference>());
-  if (!analyses.get<Inference>().faults().empty() || !flow.is_free(batch)) return {};
-  flow.redeclare(edits, batch);
+  const auto& inference = analyses.get<Inference>();
+  const auto& [first, first_axis] = axes.front();
+  const Shape shape = inference.of(trial->graph->inputs[first - model.graph->inputs.data()].value).shape;
+  if (!shape || !inference.faults().empty() || !is_free((*shape)[first_axis], analyses, inference)) return {};
+  redeclare(edits, (*shape)[first_axis], *trial, inference);
   return edits;
 }
 

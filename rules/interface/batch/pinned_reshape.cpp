@@ -1,25 +1,27 @@
 #include "rules/interface/batch/pinned_reshape.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "linter/edit/node_edits.h"
 #include "linter/shapes/sizes.h"
-#include "rules/interface/batch/sample_flow.h"
+#include "rules/interface/batch/free_dimension.h"
 
 namespace onnxlint {
 namespace {
 
 struct FreedReshape {
   const Node* node = nullptr;
-  std::string dimension;
+  Expr symbol;
   std::vector<std::int64_t> target;
   std::vector<Expr> result;
 };
 
 // Absent unless the node is a Reshape that pins one dimension, and the axis that should vary can be told.
 std::optional<FreedReshape> freed_reshape(const Node& node, const Inference& inference) {
-  if (!node.is("Reshape") || node.graph->role != GraphRole::main || !node.output(0)) return std::nullopt;
+  if (!node.is("Reshape") || !node.output(0)) return std::nullopt;
   const Facts& input = inference.of(node.input(0));
   std::optional<std::vector<std::int64_t>> target = inference.integers(node.input(1));
   if (!target || !input.rank() || !std::ranges::all_of(*input.shape, &Expr::is_explicit)) return std::nullopt;
@@ -48,64 +50,79 @@ std::optional<FreedReshape> freed_reshape(const Node& node, const Inference& inf
   const std::size_t axis = std::ranges::min(candidates, {}, rank);
   (*target)[axis] = -1;
   sizes[axis] = exact_div(input.count(), others(axis));
-  return FreedReshape{&node, in_words(symbols.front()), std::move(*target), std::move(sizes)};
+  return FreedReshape{&node, symbols.front(), std::move(*target), std::move(sizes)};
 }
 
-// The model as it would be with every such Reshape freed. One pass serves all dimensions: what is proved of one holds
-// at any size of the others, also at the size to which they stay pinned.
+// The model as it would be with every such Reshape freed. One inference serves all dimensions: what is proved of one
+// holds at any size of the others, also at the size to which they stay pinned.
 class FreedModel {
  public:
   explicit FreedModel(Analyses& analyses)
-      : inference_(analyses, [this](const Node& node, const Inference& so_far) { return suppose(node, so_far); }),
-        flow_(*analyses.model().graph, analyses.get<Definitions>(), inference_) {
+      : inference_(analyses, [this](const Node& node, const Inference& so_far) { return suppose(node, so_far); }) {
     for (const Contradiction& stale : inference_.contradictions()) {
       if (stale.graph != analyses.model().graph || !stale.declaration->value->is_output) continue;
       for (const Expr& symbol : symbols_in(stale.inferred.count())) reshapes_.erase(in_words(symbol));
     }
     // With a fault, no size need have run.
     if (std::ranges::count(analyses.get<Inference>().faults(), FaultKind::shape, &Fault::kind) > 0) reshapes_.clear();
+    std::size_t proofs = 0;
+    std::erase_if(reshapes_, [&](const auto& entry) {
+      const auto has_other_targets = [&](const FreedReshape& each) { return unfit_.contains(each.node); };
+      return ++proofs > most_proofs || std::ranges::any_of(entry.second, has_other_targets) ||
+             !is_free(entry.second.front().symbol, analyses, inference_);
+    });
   }
 
-  [[nodiscard]] const SampleFlow& flow() const { return flow_; }
+  [[nodiscard]] const Inference& inference() const { return inference_; }
 
   /// Empty unless they free the dimension, and leave the outputs their declared shapes.
-  [[nodiscard]] std::span<const FreedReshape> reshapes_of(const std::string& dimension) const {
-    const auto found = reshapes_.find(dimension);
-    return found != reshapes_.end() && flow_.is_free(dimension) ? found->second : std::span<const FreedReshape>();
+  [[nodiscard]] std::span<const FreedReshape> reshapes_of(const Expr& symbol) const {
+    const auto found = reshapes_.find(in_words(symbol));
+    return found != reshapes_.end() ? found->second : std::span<const FreedReshape>();
   }
 
  private:
+  // Each is a pass over the model.
+  static constexpr std::size_t most_proofs = 16;
+
+  // A node in a function or a loop comes here more than once, and one target must serve each time.
   std::optional<std::vector<Expr>> suppose(const Node& node, const Inference& so_far) {
+    if (!node.is("Reshape")) return std::nullopt;
     const std::optional<FreedReshape> freed = freed_reshape(node, so_far);
+    const std::vector<std::int64_t> target = freed ? freed->target : std::vector<std::int64_t>();
+    const auto [earlier, is_first] = targets_.emplace(&node, target);
+    if (earlier->second != target) unfit_.insert(&node);
     if (!freed) return std::nullopt;
-    reshapes_[freed->dimension].push_back(*freed);
+    if (is_first || earlier->second != target) reshapes_[in_words(freed->symbol)].push_back(*freed);
     return freed->result;
   }
 
-  std::unordered_map<std::string, std::vector<FreedReshape>> reshapes_;  // Filled while `inference_` is made.
+  // These are filled while `inference_` is made.
+  std::map<std::string, std::vector<FreedReshape>> reshapes_;
+  std::unordered_map<const Node*, std::vector<std::int64_t>> targets_;
+  std::unordered_set<const Node*> unfit_;
   Inference inference_;
-  SampleFlow flow_;
 };
 
 }  // namespace
 
-void offer_free_reshapes(Report& report, const Pin& pin, Context& context) {
-  const std::optional<FreedReshape> first = freed_reshape(*pin.node, context.get<Inference>());
+void offer_free_reshapes(Report& report, const Node& pinning, Context& context) {
+  const std::optional<FreedReshape> first = freed_reshape(pinning, context.get<Inference>());
   if (!first) return;
   const auto& freed = context.get<FreedModel>();
-  const std::span<const FreedReshape> reshapes = freed.reshapes_of(first->dimension);
+  const std::span<const FreedReshape> reshapes = freed.reshapes_of(first->symbol);
   if (reshapes.empty()) return;
   const auto free_all = [&](Edits& edits) {
     for (const FreedReshape& each : reshapes) {
       set_constant_input(edits, *each.node, 1, "shape", Literal::list<std::int64_t>(ElementType::int64, each.target),
                          context.get<FreshNames>());
     }
-    freed.flow().redeclare(edits, first->dimension);
+    redeclare(edits, reshapes.front().symbol, context.model(), freed.inference());
   };
   const std::string others =
       reshapes.size() == 1 ? "" : fmt::format(", and free {}", count_of(reshapes.size() - 1, "more `Reshape` node"));
   report.unsafe_fix(
-      fmt::format("give {} the target {}{}; sizes that failed now run", *pin.node, list_text(first->target), others),
+      fmt::format("give {} the target {}{}; sizes that failed now run", pinning, list_text(first->target), others),
       free_all);
 }
 
