@@ -132,7 +132,7 @@ void check(const Model& /*model*/, Context& context) {
       report.trail(nodes_along(way, *pin.node));
     }
     report.help("{}", advice_for(pin, context));
-    offer_free_reshapes(report, pin, context);
+    offer_free_reshapes(report, *pin.node, context);
   }
 }
 
