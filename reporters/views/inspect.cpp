@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "linter/analysis/printing.h"
+#include "linter/axes/verdict.h"
 #include "linter/model/wording.h"
 #include "linter/text/mapped.h"
 #include "linter/text/plain_text.h"
@@ -67,6 +68,11 @@ void write_interface(JsonWriter& json, std::span<const ValueInfo> entries, bool 
   });
 }
 
+Row batching_row(Analyses& analyses) {
+  const axes::Verdict& verdict = axes::batching_of(analyses);
+  return {std::string(verdict.word()), verdict.reason};
+}
+
 void write_census(JsonWriter& json, const Census& census) {
   json.key("operators").object(Layout::lines, [&] {
     for (const auto& [name, count] : census.operators) json.key(shown(name)).number(count);
@@ -98,7 +104,8 @@ std::string inspect_text(const Model& model) {
   return section("Model", overview(model, census)).substr(1) +
          section("Inputs", interface_rows(model.graph->inputs, true, inference_at_given_sizes(analyses))) +
          section("Outputs", interface_rows(model.graph->outputs, false, inference_at_given_sizes(analyses))) +
-         section("Operators", operators) + section("Largest tensors", tensors);
+         section("Batching", {batching_row(analyses)}) + section("Operators", operators) +
+         section("Largest tensors", tensors);
 }
 
 std::string inspect_json(const Model& model) {
@@ -115,6 +122,7 @@ std::string inspect_json(const Model& model) {
     });
     write_interface(json, model.graph->inputs, true, inference_at_given_sizes(analyses));
     write_interface(json, model.graph->outputs, false, inference_at_given_sizes(analyses));
+    json.key("batching").string(axes::batching_of(analyses).word());
     json.key("nodes").number(model.node_count);
     json.key("functions").number(model.functions.size());
     write_census(json, Census(model));
