@@ -87,6 +87,7 @@ class Comparison {
     report_lost_defaults();
     compare_side(before_.outputs, after_.outputs, false);
     report_uncompared();
+    compare_batching();
     return std::move(findings_);
   }
 
@@ -256,6 +257,14 @@ class Comparison {
                                 comparison.second, is_inferred ? "" : ", going by what the models declare"),
                     is_inferred && comparison.outcome == Outcome::differs);
     return true;
+  }
+
+  void compare_batching() {
+    using Kind = axes::Verdict::Kind;
+    if (before_.batching.kind != Kind::independent || after_.batching.kind != Kind::mixed) return;
+    Finding& finding = report("batching", nullptr, "a sample's result now depends on the rest of its batch");
+    finding.notes = {after_.batching.reason};
+    finding.help = "keep the samples apart as before, or have callers pass one at a time";
   }
 
   // Inputs are always given by name, but `session.run(None, ...)` returns a list.

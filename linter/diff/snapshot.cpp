@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "linter/axes/verdict.h"
 #include "linter/diff/structure_hash.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/model/wording.h"
@@ -120,6 +121,7 @@ std::string take_snapshot(Analyses& analyses, const Settings& settings) {
                     .totals = {.nodes = model.node_count, .bytes = model.bytes->size()},
                     .structure = structure_hash(model, WeightNames::ignored),
                     .structure_with_weight_names = structure_hash(model, WeightNames::counted)};
+  snapshot.interface.batching = axes::batching_of(analyses);
   add_weights(snapshot, analyses, !settings.skip_weights);
   for (const DataFile& data : analyses.get<DataFiles>().all()) add_data_file(snapshot, data, settings);
   return packing::pack(snapshot);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "linter/axes/verdict.h"
 #include "linter/finding/finding.h"
 #include "linter/interface/input_samples.h"
 #include "linter/origin/exporter.h"
@@ -56,6 +57,7 @@ struct Interface {
   std::vector<Equation> declared;         ///< By a name that recurs, or that is arithmetic on others.
   std::vector<Equation> needed;           ///< By nodes.
   Exporter exporter;
+  axes::Verdict batching;  ///< Set only for `diff`.
 
   [[nodiscard]] std::vector<std::string> axis_names() const;
 };
