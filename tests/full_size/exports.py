@@ -84,8 +84,7 @@ def whisper():
     )
 
 
-def export(architecture, exporter, path):
-    recipe = {"resnet": resnet, "bert": bert, "gpt2": gpt2, "whisper": whisper}[architecture]()
+def export(recipe, exporter, path):
     examples = tuple(example for example, _ in recipe.inputs.values())
     input_axes = {name: axes for name, (_, axes) in recipe.inputs.items()}
     if exporter == "dynamo":
@@ -98,4 +97,4 @@ def export(architecture, exporter, path):
 
 
 if __name__ == "__main__":
-    export(*sys.argv[1:])
+    export({"resnet": resnet, "bert": bert, "gpt2": gpt2, "whisper": whisper}[sys.argv[1]](), *sys.argv[2:])
