@@ -7,6 +7,7 @@ dependencies:
   - python=3.11
   - pytorch-cpu=2.13
   - transformers=5.17
+  - torchvision=0.28
   - huggingface_hub=1.32
   - sympy=1.14
   - pytest=9.1
