@@ -6,6 +6,29 @@
 #include "linter/shapes/sizes.h"
 
 namespace onnxlint::axes {
+namespace {
+
+// One label for each axis. The axes of an ellipsis get the numbers from 1 up, counted from the last.
+std::optional<std::string> labels_in(std::string_view term, int rank) {
+  std::string labels(term);
+  if (const std::size_t at = labels.find("..."); at != std::string::npos) {
+    labels.erase(at, 3);
+    const int count = rank - static_cast<int>(labels.size());
+    for (int number = 1; number <= count; ++number) labels.insert(at, 1, static_cast<char>(number));
+  }
+  return std::ssize(labels) == rank ? std::optional(labels) : std::nullopt;
+}
+
+// Without an arrow, the result has the labels that occur once, in the order of the alphabet.
+std::string implied_term(std::string_view operands) {
+  std::string term = operands.find("...") == std::string_view::npos ? "" : "...";
+  for (char label = 'A'; label <= 'z'; ++label) {
+    if (std::ranges::count(operands, label) == 1) term += label;
+  }
+  return term;
+}
+
+}  // namespace
 
 std::optional<std::vector<int>> Operands::axes(std::size_t input, int rank) const {
   const auto listed = inference_.list(node_, "axes", input);
@@ -50,6 +73,25 @@ std::optional<std::vector<Cut>> cuts_of(const Operands& slice) {
     if (!node.input(4)) cuts[i].step = 1;
   }
   return cuts;
+}
+
+std::optional<EinsumLabels> labels_of(const Operands& einsum) {
+  std::string equation(einsum.text("equation"));
+  std::erase(equation, ' ');
+  const std::size_t arrow = equation.find("->");
+  std::string_view terms = std::string_view(equation).substr(0, arrow);
+  const auto result =
+      labels_in(arrow == std::string::npos ? implied_term(terms) : equation.substr(arrow + 2), einsum.result_rank());
+  if (!result || !einsum.result_facts().rank()) return std::nullopt;
+  EinsumLabels labels{.result = *result};
+  for (std::size_t input = 0; input < einsum.node().inputs.size(); ++input) {
+    const std::string_view term = terms.substr(0, terms.find(','));
+    terms.remove_prefix(std::min(terms.size(), term.size() + 1));
+    const auto own = labels_in(term, einsum.rank(input));
+    if (!own || !einsum.facts(input).rank()) return std::nullopt;
+    labels.inputs.push_back(*own);
+  }
+  return labels;
 }
 
 const Value* uncopied(const Value* value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -64,6 +65,15 @@ struct Cut {
 
 /// Absent if not even the axes are known.
 std::optional<std::vector<Cut>> cuts_of(const Operands& slice);
+
+/// One character for each axis.
+struct EinsumLabels {
+  std::vector<std::string> inputs;
+  std::string result;
+};
+
+/// Absent unless every rank is known, and fits the equation.
+std::optional<EinsumLabels> labels_of(const Operands& einsum);
 
 /// The elements of a small integer tensor, some of which may be unknown. Empty if their number is unknown too.
 std::vector<Expr> elements_of(const Value* value, const Inference& inference);

@@ -23,6 +23,12 @@ void Step::align(std::size_t input, Fit fit) {
   route(input, [&](int axis) { return axis + offset; }, fit);
 }
 
+bool Step::keeps_numbers() const {
+  const ElementType element = result_facts().element;
+  return has_trait(node(), Trait::rearranges | Trait::selects) ||
+         (has_trait(node(), Trait::casts) && (element == ElementType::int64 || element == ElementType::int32));
+}
+
 void Step::keep(std::size_t input, int axis) {
   Placement part = in(input);
   if (!part.is(Kind::along)) return;
@@ -34,8 +40,7 @@ void Step::keep(std::size_t input, int axis) {
     return give_up();
   length_ = length;
   part.axis = static_cast<std::uint8_t>(axis);
-  constexpr Trait moves = Trait::rearranges | Trait::casts | Trait::selects;
-  if (part.pattern == Pattern::position && !has_trait(node(), moves)) part.pattern = Pattern::numbered;
+  if (part.pattern == Pattern::position && !keeps_numbers()) part.pattern = Pattern::numbered;
   add(part);
 }
 

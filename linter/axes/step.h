@@ -76,6 +76,7 @@ class Step : public Operands {
   static constexpr std::size_t most_inputs_told_apart = 64;
 
   void merge_along(const Placement& part);
+  [[nodiscard]] bool keeps_numbers() const;
   [[nodiscard]] bool has_stray_sizes() const;
 
   const Dataflow<Placement>& flow_;

@@ -52,7 +52,7 @@ extern const Rule rule{
             .quiet = "The first or last token of a sequence, and positions that are each treated in their own way, "
                      "such as the coordinates of a box.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
-g (float[batch,4] x) => (float[batch,4] y) <int64[1] first = {0}, int64[1] second = {1}> {
+g (float[batch,4] x) => (float[?,4] y) <int64[1] first = {0}, int64[1] second = {1}> {
   a = Gather(x, first)
   b = Gather(x, second)
   c = Softmax(a)

@@ -58,6 +58,7 @@ class Encoder(Slipping):
         return self.pick(
             lambda: (x * kept).sum(1) / kept.sum(1) + x.masked_fill(kept == 0, -1e9).amax(1),
             plain_mean=lambda: x.mean(1),
+            mean_of_masked=lambda: (x * kept).mean(1),
             plain_maximum=lambda: x.max(1).values,
             count_of_whole_batch=lambda: (x * kept).sum(1) / kept.sum(),
         )
@@ -195,7 +196,7 @@ SLIPS = {
         (encoder, MIXED, "sequence_first_attention mask_repeated heads_before_batch heads_not_moved places_by_batch"),
         (encoder, MIXED, "count_of_whole_batch"),
         (encoder, ("ignored-mask",), "mask_on_queries mask_multiplied fill_not_kept fill_inverted last_layer_unmasked"),
-        (encoder, ("ignored-mask",), "plain_mean plain_maximum"),
+        (encoder, ("ignored-mask",), "plain_mean mean_of_masked plain_maximum"),
         (decoder, ("missing-causal-mask",), "upper_triangle no_triangle"),
         (decoder, ("missing-causal-mask", "broken-cache"), "new_before_past unshifted_triangle causal_flag"),
         (decoder, ("broken-cache",), "past_as_number past_not_attended keys_twice values_not_joined swapped"),

@@ -22,26 +22,6 @@ void work_across(Step& step, std::optional<int> first, std::optional<int> last) 
   axis >= *first&& axis <= *last ? step.meet(0, Meeting::spanned) : step.keep(0, axis);
 }
 
-// One label for each axis. The axes of an ellipsis get the numbers from 1 up, counted from the last.
-std::optional<std::string> labels_of(std::string_view term, int rank) {
-  std::string labels(term);
-  if (const std::size_t at = labels.find("..."); at != std::string::npos) {
-    labels.erase(at, 3);
-    const int count = rank - static_cast<int>(labels.size());
-    for (int number = 1; number <= count; ++number) labels.insert(at, 1, static_cast<char>(number));
-  }
-  return std::ssize(labels) == rank ? std::optional(labels) : std::nullopt;
-}
-
-// Without an arrow, the result has the labels that occur once, in the order of the alphabet.
-std::string implied_term(std::string_view operands) {
-  std::string term = operands.find("...") == std::string_view::npos ? "" : "...";
-  for (char label = 'A'; label <= 'z'; ++label) {
-    if (std::ranges::count(operands, label) == 1) term += label;
-  }
-  return term;
-}
-
 }  // namespace
 
 void follow::each_element(Step& step, InputSet /*inputs*/) {
@@ -209,20 +189,11 @@ void follow::multiply(Step& step, InputSet inputs) {
 }
 
 void follow::einsum(Step& step, InputSet /*inputs*/) {
-  std::string equation(step.text("equation"));
-  std::erase(equation, ' ');
-  const std::size_t arrow = equation.find("->");
-  std::string_view terms = std::string_view(equation).substr(0, arrow);
-  const auto result =
-      labels_of(arrow == std::string::npos ? implied_term(terms) : equation.substr(arrow + 2), step.result_rank());
-  if (!result || !step.result_facts().rank()) return step.give_up();
-  for (std::size_t input = 0; input < step.node().inputs.size(); ++input) {
-    const std::string_view term = terms.substr(0, terms.find(','));
-    terms.remove_prefix(std::min(terms.size(), term.size() + 1));
-    const auto labels = labels_of(term, step.rank(input));
-    if (!labels) return step.give_up();
+  const std::optional<EinsumLabels> labels = labels_of(step);
+  if (!labels) return step.give_up();
+  for (std::size_t input = 0; input < labels->inputs.size(); ++input) {
     step.route(input, [&](int axis) {
-      const std::size_t at = result->find((*labels)[axis]);
+      const std::size_t at = labels->result.find(labels->inputs[input][axis]);
       return at == std::string::npos ? Step::summed : static_cast<int>(at);
     });
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <numeric>
+#include <string>
 
 #include "linter/axes/tokens/grid_operands.h"
 #include "linter/ops/traits.h"
@@ -63,6 +65,13 @@ Grid by_element(const GridOperands& operands) {
   });
 }
 
+// A mean of tokens whose padding is set to 0 still divides by their whole number, unless it is scaled again.
+bool counts_padding(const Node& node, std::span<const Cell> line) {
+  if (!node.is("ReduceMean") || !node.output(0) || !line.back().is(0)) return false;
+  const auto takes_as_it_is = [](const Use& use) { return has_trait(*use.node, Trait::layer); };
+  return std::ranges::count_if(line, &Cell::is_exact) == 1 && std::ranges::all_of(node.output(0)->uses, takes_as_it_is);
+}
+
 Cell reduced_line(const Node& node, std::span<const Cell> line, double repeats, const Node* crossing) {
   const bool is_max = node.is("ReduceMax");
   if (std::ranges::any_of(line, &Cell::is_doubtful)) return {};
@@ -74,6 +83,7 @@ Cell reduced_line(const Node& node, std::span<const Cell> line, double repeats, 
     if (node.is("ReduceMean")) return Cell::exactly(total / static_cast<double>(line.size()));
     return node.is("ReduceSum") && repeats > 0 ? Cell::exactly(total * repeats) : Cell();
   }
+  if (crossing && counts_padding(node, line)) return {.kind = Cell::Kind::near, .leak = crossing};
   std::vector<Cell> counted(line.begin(), line.end());
   if (is_max || node.is("ReduceLogSumExp")) {
     std::erase_if(counted, [top = greatest.value](const Cell& cell) { return cell.value <= top - hiding_gap; });
@@ -157,47 +167,63 @@ Grid by_token(const Grid& grid, std::size_t rank) {
   return folded(grid, is_folded, [](std::span<const Cell> line) { return marks_of_all(line, nullptr); });
 }
 
-Grid multiplied(const GridOperands& operands) {
-  const int rank = operands.result_rank();
-  const bool flips_left = operands.flag("transA");
-  const bool flips_right = operands.flag("transB");
-  if (operands.rank(0) < 2 || operands.flag("transBatchA") || operands.flag("transBatchB")) return Grid();
-  const bool is_plain = operands.node().op->type.ends_with("MatMul") && !operands.node().is("QLinearMatMul");
-  if (!is_plain || operands.facts(1).constant || operands.rank(1) < 2)
-    return flips_left || rank != operands.rank(0) ? Grid() : by_token(operands.grid(0), rank);
-  if (rank < 2) return Grid();
+// The sum of the products of two grids, over the labels that the result lacks.
+Grid contracted(const GridOperands& operands, const EinsumLabels& labels) {
   const Grid weights(Cell::near());
-  const Grid& left = operands.facts(0).constant ? weights : operands.grid(0);
-  const Grid& right = operands.grid(1);
-  Extents a = left.extents(rank);
-  Extents b = right.extents(rank);
-  const int left_sum = rank - (flips_left ? 2 : 1);
-  const int right_sum = rank - (flips_right ? 1 : 2);
-  const int left_kept = (2 * rank) - 3 - left_sum;
-  const int right_kept = (2 * rank) - 3 - right_sum;
-  Extents extents(rank);
-  std::ranges::transform(a, b, extents.begin(), [](auto one, auto other) { return std::max(one, other); });
-  extents[rank - 2] = a[left_kept];
-  extents[rank - 1] = b[right_kept];
-  std::vector<Cell> terms(std::max(a[left_sum], b[right_sum]));
-  if (Grid::count_of_cells(extents).value_or(0) * std::ssize(terms) > 4 * Grid::most_cells) return Grid();
-  const Node* crossing = operands.facts(0).constant ? nullptr : operands.crossing(std::ssize(terms));
-  // Weights that were quantized or cast are doubtful, and the same everywhere.
-  const bool has_weights = right.is_uniform() && operands.rank(1) == 2 && right.cells().front() == Cell();
-  if (has_weights) return flips_left ? Grid() : by_token(left, rank);
-  return Grid::build(std::move(extents), [&](Index index) {
-    a.assign(index.begin(), index.end());
-    b = a;
-    a[left_kept] = index[rank - 2];
-    b[right_kept] = index[rank - 1];
-    for (std::size_t k = 0; k < terms.size(); ++k) {
-      a[left_sum] = b[right_sum] = static_cast<std::int64_t>(k);
-      terms[k] = product_of(left.at(a), right.at(b));
+  const auto is_weight = [&](std::size_t input) { return operands.facts(input).constant != nullptr; };
+  const std::array grids{is_weight(0) ? &weights : &operands.grid(0), is_weight(1) ? &weights : &operands.grid(1)};
+  std::string all = labels.result;
+  Extents extents(all.size(), 1);
+  std::array<Extents, 2> places;  // Of each operand's axes among all labels.
+  for (std::size_t input = 0; input < 2; ++input) {
+    const Extents own = grids.at(input)->extents(labels.inputs[input].size());
+    for (std::size_t axis = 0; axis < own.size(); ++axis) {
+      if (all.find(labels.inputs[input][axis]) == std::string::npos) all += labels.inputs[input][axis];
+      extents.resize(all.size(), 1);
+      const auto place = places.at(input).emplace_back(all.find(labels.inputs[input][axis]));
+      extents[place] = std::max(extents[place], own[axis]);
+    }
+  }
+  const Index summed = Index(extents).subspan(labels.result.size());
+  const Extents kept(extents.begin(), extents.end() - std::ssize(summed));
+  std::vector<Cell> terms(Grid::count_of_cells(summed).value_or(0));
+  if (terms.empty() || Grid::count_of_cells(kept).value_or(0) * std::ssize(terms) > 4 * Grid::most_cells) return {};
+  const Node* crossing = is_weight(0) || is_weight(1) ? nullptr : operands.crossing(std::ssize(terms));
+  Extents position(all.size());
+  Extents source;
+  const auto factor = [&](std::size_t input) {
+    source.clear();
+    for (const std::int64_t place : places.at(input)) source.push_back(position[place]);
+    return grids.at(input)->at(source);
+  };
+  return Grid::build(kept, [&](Index index) {
+    std::ranges::copy(index, position.begin());
+    for (Cell& term : terms) {
+      const Cell left = factor(0);
+      term = product_of(left, factor(1));
+      for (std::size_t axis = all.size(); axis-- > kept.size() && ++position[axis] == extents[axis];)
+        position[axis] = 0;
     }
     // A mask can be made by a product too.
     const auto is_activation = [](const Cell& term) { return term.kind == Cell::Kind::near; };
     return std::ranges::any_of(terms, is_activation) ? marks_of_all(terms, crossing) : Cell();
   });
+}
+
+Grid multiplied(const GridOperands& operands) {
+  const int rank = operands.result_rank();
+  if (operands.rank(0) < 2 || operands.flag("transBatchA") || operands.flag("transBatchB")) return {};
+  const bool is_plain = operands.node().op->type.ends_with("MatMul") && !operands.node().is("QLinearMatMul");
+  // Weights that were quantized or cast are doubtful, and the same everywhere.
+  if (!is_plain || operands.facts(1).constant || operands.rank(1) < 2 ||
+      (operands.rank(1) == 2 && operands.grid(1).is_uniform() && operands.grid(1).cells().front() == Cell()))
+    return operands.flag("transA") || rank != operands.rank(0) ? Grid() : by_token(operands.grid(0), rank);
+  if (rank < 2) return {};
+  std::string stack(rank - 2, 0);
+  std::iota(stack.begin(), stack.end(), 1);
+  return contracted(operands, {.inputs = {stack + (operands.flag("transA") ? "km" : "mk"),
+                                          stack + (operands.flag("transB") ? "nk" : "kn")},
+                               .result = stack + "mn"});
 }
 
 Grid normalized(const GridOperands& operands) {
@@ -248,6 +274,8 @@ Grid computed_cells(const GridOperands& operands, std::size_t output) {
   if (has_trait(node, Trait::reduces)) return reduced(operands);
   if (node.is("Softmax") || node.is("LogSoftmax")) return softmaxed(operands);
   if (node.is("CumSum")) return accumulated(operands);
+  if (const auto labels = node.is("Einsum") && node.inputs.size() == 2 ? labels_of(operands) : std::nullopt)
+    return contracted(operands, *labels);
   if (has_trait(node, Trait::matrix_product)) return multiplied(operands);
   if (has_trait(node, Trait::normalizes)) return normalized(operands);
   // Such layers spread a token to its neighbours, of which a mask promises nothing.

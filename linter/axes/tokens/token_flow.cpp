@@ -11,8 +11,9 @@ namespace onnxlint::axes {
 namespace {
 
 // Beyond this budget every cell is doubtful.
-constexpr std::int64_t cells_for_any_model = 1 << 19;
-constexpr std::int64_t cells_for_each_node = 64;
+constexpr std::int64_t cells_for_any_model = 1 << 20;
+constexpr std::int64_t cells_for_each_node = 128;
+constexpr std::size_t widest_node = 128;
 
 bool is_stored(const Facts& facts) {
   return facts.constant || (facts.values && std::ranges::all_of(*facts.values, [](const Expr& each) {
@@ -110,7 +111,7 @@ void TokenFlow::transfer(const Node& node) {
       set(node.outputs[output], grid);
       continue;
     }
-    if (cells_left_ <= 0 || is_open || !node.input(0)) {
+    if (cells_left_ <= 0 || is_open || node.inputs.size() + node.outputs.size() > widest_node || !node.input(0)) {
       grid = Grid();
     } else if (node.is("ConstantOfShape")) {
       grid = filling_of(node);
@@ -124,7 +125,7 @@ void TokenFlow::transfer(const Node& node) {
     }
     if (const Extents sizes = node.is("Softmax") ? operands.sizes(0) : Extents(); sizes.size() > 2)
       look_for_blindness(node, *grid, sizes[sizes.size() - 2], sizes.back());
-    cells_left_ -= std::ssize(grid->cells());
+    cells_left_ -= std::ssize(grid->cells()) + (of(node.input(0)) ? std::ssize(of(node.input(0))->cells()) : 0);
     set(node.outputs[output], std::move(grid));
   }
 }

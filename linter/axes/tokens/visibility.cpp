@@ -15,6 +15,7 @@ namespace {
 constexpr std::int64_t some_tokens = 5;
 constexpr std::int64_t cached_tokens = 2;
 constexpr std::size_t most_masks = 3;
+constexpr std::size_t most_inputs = 1024;
 
 // What a mask holds for a token and for padding.
 struct Convention {
@@ -35,6 +36,8 @@ class Trials {
       if (masks_.size() < most_masks) masks_.push_back(&input);
     }
     if (!cache_ && masks_.empty()) return;
+    const auto is_repeated = [](const ValueInfo& input) { return input.value->is_redefined; };
+    if (graph_.inputs.size() > most_inputs || std::ranges::any_of(graph_.inputs, is_repeated)) return;
     if (std::ranges::any_of(declared_.faults(), &Fault::is_certain)) return;
     GivenSizes given;
     for (const ValueInfo& input : graph_.inputs) {
