@@ -1,7 +1,7 @@
 #include "linter/axes/axis_flow.h"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "linter/axes/step.h"
 #include "linter/ops/traits.h"

@@ -31,7 +31,7 @@ class AxisFlow final : public Dataflow<Placement> {
   /// Whether some layer that takes a batch got this axis for it.
   [[nodiscard]] bool is_batch_of_a_layer() const { return is_batch_of_a_layer_; }
 
- private:
+ protected:
   Placement source(const Value& value) override;
   Placement join(const Placement& a, const Placement& b) override;
   bool widen(Placement& carried, const Placement& next, std::size_t round) override;
@@ -41,6 +41,7 @@ class AxisFlow final : public Dataflow<Placement> {
   void leave(const Crossing& crossing) override;
   void transfer(const Node& node) override;
 
+ private:
   void set_outputs(const Node& node, const Placement& placement);
   void apply_rule(const Operands& operands);
   [[nodiscard]] std::optional<Placement> as_sizes(const Node& node, Placement::Kind worst) const;

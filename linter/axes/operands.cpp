@@ -46,7 +46,8 @@ std::optional<int> Operands::transposed(int axis) const {
   const Attribute* perm = node_.attribute("perm");
   if (!perm) return from_front(-1 - axis, rank(0));
   const std::span<const std::int64_t> order = perm->list<std::int64_t>();
-  return from_front(std::ranges::find(order, axis) - order.begin(), std::min<int>(std::ssize(order), result_rank()));
+  return from_front(std::ranges::find(order, axis) - order.begin(),
+                    std::min(static_cast<int>(order.size()), result_rank()));
 }
 
 std::vector<Expr> elements_of(const Value* value, const Inference& inference) {

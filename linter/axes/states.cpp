@@ -119,18 +119,26 @@ std::vector<const Value*> carried_into(const Value& value) {
   const auto add = [&](const Value* more) {
     if (more && values.size() < most_values_searched && std::ranges::count(values, more) == 0) values.push_back(more);
   };
-  for (std::size_t next = 0; next < values.size(); ++next) {
-    const Node* node = values[next]->producer;
+  for (std::size_t next = 0; next < values.size();) {
+    const Value* reached = values[next++];
+    const Node* node = reached->producer;
     if (!node) continue;
     if (node->is("Concat"))
       std::ranges::for_each(node->inputs.first(std::min(node->inputs.size(), most_values_searched)), add);
     if (only_moves(*node) || node->is("TensorScatter") || node->is("ScatterND")) add(node->input(0));
     for (const Handover& handover : handovers_of(*node)) {
-      if (node->output(handover.output) == values[next]) add(node->input(handover.input));
+      if (node->output(handover.output) == reached) add(node->input(handover.input));
     }
   }
   std::erase_if(values, [](const Value* each) { return !each->is_required_input(); });
   return values;
+}
+
+bool is_initial_state(const Value& value) {
+  bool is_found = false;
+  search_uses(value,
+              [&](const Use& use) { return is_found = has_trait(*use.node, Trait::recurrent) && use.input > 0; });
+  return is_found;
 }
 
 bool is_lengthened(const Value& value) {

@@ -49,6 +49,9 @@ class States {
 /// Only a few steps are searched.
 std::vector<const Value*> carried_into(const Value& value);
 
+/// Whether the value, or a part of it, is where a recurrent layer starts.
+bool is_initial_state(const Value& value);
+
 /// Whether the value, perhaps rearranged or cast, is joined to another or padded.
 bool is_lengthened(const Value& value);
 

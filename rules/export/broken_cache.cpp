@@ -88,9 +88,7 @@ std::optional<Flaw> stalled(const State& state, Context& context) {
                  .otherwise = "return the state as the layer leaves it, with the old entries and the new"}};
   };
   if (axes::uncopied(state.namesake->value) == state.input->value) {
-    const bool is_advanced = state.extension || std::ranges::any_of(state.input->value->uses, [](const Use& use) {
-                               return has_trait(*use.node, Trait::recurrent);
-                             });
+    const bool is_advanced = state.extension || axes::is_initial_state(*state.input->value);
     return is_advanced ? std::optional(flaw("is its input unchanged, so the state never advances")) : std::nullopt;
   }
   // An output that is called new leaves the appending to the caller.

@@ -118,7 +118,9 @@ class Streamer(Slipping):
         joined = torch.cat([cache, chunk], 2)
         x = self.convolution(joined)
         x = self.pick(lambda: x.transpose(1, 2), frames_by_view=lambda: x.view(x.size(0), -1, 6))
-        x, (new_h, new_c) = self.lstm(x, (h, c))
+        # One step for each chunk, since dynamo exports an LSTM of free length only once in a process.
+        summary, (new_h, new_c) = self.lstm(x.mean(1, keepdim=True), (h, c))
+        x = x + summary
         x = self.pick(
             lambda: x.cumsum(1), sum_over_batch=lambda: x.cumsum(0), loop_over_time=lambda: self.step_through(x)
         )

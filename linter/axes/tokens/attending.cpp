@@ -45,6 +45,7 @@ std::optional<std::vector<Cell>> tokens_of(const GridOperands& operands, std::si
   const Grid marks =
       folded(operands.grid(input), is_folded, [](std::span<const Cell> line) { return marks_of_all(line, nullptr); });
   std::vector<Cell> tokens;
+  tokens.reserve(count);
   for (std::int64_t token = 0; token < count; ++token)
     tokens.push_back(marks.at(std::array<std::int64_t, 2>{token, 0}));
   return tokens;
@@ -55,7 +56,7 @@ std::optional<std::vector<Cell>> tokens_of(const GridOperands& operands, std::si
 Attended attended_cells(const GridOperands& operands) {
   const Node& node = operands.node();
   const auto inputs = inputs_of(operands);
-  const Attended unknown{.result = Grid(Cell::near())};
+  Attended unknown{.result = Grid(Cell::near())};
   if (!inputs || node.input(inputs->unread) || operands.rank(0) > 4) return unknown;
   const auto queries = tokens_of(operands, 0);
   const auto fresh = tokens_of(operands, inputs->keys);

@@ -201,8 +201,7 @@ Grid contracted(const GridOperands& operands, const EinsumLabels& labels) {
     for (Cell& term : terms) {
       const Cell left = factor(0);
       term = product_of(left, factor(1));
-      for (std::size_t axis = all.size(); axis-- > kept.size() && ++position[axis] == extents[axis];)
-        position[axis] = 0;
+      step_on(std::span(position).subspan(kept.size()), summed);
     }
     // A mask can be made by a product too.
     const auto is_activation = [](const Cell& term) { return term.kind == Cell::Kind::near; };

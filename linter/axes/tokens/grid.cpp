@@ -1,6 +1,7 @@
 #include "linter/axes/tokens/grid.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace onnxlint::axes {
 

@@ -12,6 +12,14 @@ namespace onnxlint::axes {
 using Extents = std::vector<std::int64_t>;
 using Index = std::span<const std::int64_t>;
 
+/// To the next position in row-major order, and from the last back to the first.
+inline void step_on(std::span<std::int64_t> index, Index extents) {
+  for (std::size_t axis = index.size(); axis-- > 0;) {
+    if (++index[axis] < extents[axis]) return;
+    index[axis] = 0;
+  }
+}
+
 /// A tensor of cells that keeps only one position of each axis along which nothing varies. So an activation takes one
 /// cell for each token, however wide the model is.
 class Grid {
@@ -33,7 +41,7 @@ class Grid {
     Extents index(extents.size());
     while (std::ssize(cells) < *count) {
       cells.push_back(cell_at(Index(index)));
-      for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
+      step_on(index, extents);
     }
     return {std::move(extents), std::move(cells)};
   }

@@ -34,8 +34,7 @@ Grid reshaped(const GridOperands& operands) {
       if (grows_left && i == from.size()) return Grid();
       grows_left ? left = left * from[i++] : right = right * to[j++];
     }
-    if (std::all_of(before.begin() + first_from, before.begin() + i, [](std::int64_t extent) { return extent == 1; }))
-      continue;
+    if (Grid::count_of_cells(Index(before).subspan(first_from, i - first_from)) == 1) continue;
     for (std::size_t axis = first_from; axis < i; ++axis) before[axis] = from[axis].number().value_or(-1);
     for (std::size_t axis = first_to; axis < j; ++axis) after[axis] = to[axis].number().value_or(-1);
   }
@@ -43,7 +42,7 @@ Grid reshaped(const GridOperands& operands) {
   Extents source(before.size());
   return Grid::build(std::move(after), [&](Index /*index*/) {
     const Cell cell = grid.at(source);
-    for (std::size_t axis = source.size(); axis-- > 0 && ++source[axis] == before[axis];) source[axis] = 0;
+    step_on(source, before);
     return cell;
   });
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "linter/axes/scrambles.h"
 #include "linter/load/tensor_data.h"
 #include "linter/ops/traits.h"
 
@@ -27,6 +28,7 @@ TokenFlow::TokenFlow(Analyses& analyses, const Inference& inference, const Scena
     : Dataflow(analyses, Grid()),
       model_(analyses.model()),
       inference_(inference),
+      declared_(analyses.get<Inference>()),
       definitions_(analyses.get<Definitions>()),
       scenario_(scenario),
       lookup_([this](const Value* value) -> const Grid& { return grid_of(value); }),
@@ -113,6 +115,8 @@ void TokenFlow::transfer(const Node& node) {
     }
     if (cells_left_ <= 0 || is_open || node.inputs.size() + node.outputs.size() > widest_node || !node.input(0)) {
       grid = Grid();
+    } else if (node.is("Reshape") && scramble_at(node, declared_)) {
+      grid = Grid(Cell::near());  // That is a fault of its own, from which nothing should cascade.
     } else if (node.is("ConstantOfShape")) {
       grid = filling_of(node);
     } else if (has_trait(node, Trait::attends) && output == 0) {

@@ -29,7 +29,7 @@ class TokenFlow final : public Dataflow<std::optional<Grid>> {
   /// The first attention in which the new tokens see the start of the cache, but not themselves.
   [[nodiscard]] const Node* blind_attention() const { return blind_attention_; }
 
- private:
+ protected:
   using State = std::optional<Grid>;
 
   State source(const Value& value) override;
@@ -39,6 +39,7 @@ class TokenFlow final : public Dataflow<std::optional<Grid>> {
   [[nodiscard]] bool enters(const Node& node, const Graph& graph) const override;
   void transfer(const Node& node) override;
 
+ private:
   const Grid& grid_of(const Value* value);
   [[nodiscard]] Grid stored_cells(const Facts& facts) const;
   [[nodiscard]] Grid filling_of(const Node& constant_of_shape) const;
@@ -46,6 +47,7 @@ class TokenFlow final : public Dataflow<std::optional<Grid>> {
 
   const Model& model_;
   const Inference& inference_;
+  const Inference& declared_;  // At the sizes that the model declares.
   const Definitions& definitions_;
   const Scenario& scenario_;
   const GridOperands::Lookup lookup_;

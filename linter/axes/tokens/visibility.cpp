@@ -45,6 +45,9 @@ class Trials {
         given.inputs.push_back({std::string(input.name), sizes_for(input)});
     }
     inference_.emplace(analyses, std::move(given));
+    // An input with more elements than can be counted loses its shape.
+    const auto is_lost = [&](const ValueInfo& input) { return sizes(input).size() != dims(input).size(); };
+    if (std::ranges::any_of(graph_.inputs, is_lost)) inference_.reset();
   }
 
   [[nodiscard]] std::span<const ValueInfo* const> masks() const {
