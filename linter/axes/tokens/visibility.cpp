@@ -4,6 +4,7 @@
 #include <array>
 
 #include "linter/axes/names.h"
+#include "linter/axes/second_inference.h"
 #include "linter/axes/states.h"
 #include "linter/axes/tokens/token_flow.h"
 #include "linter/structure/liveness.h"
@@ -38,7 +39,7 @@ class Trials {
     if (!cache_ && masks_.empty()) return;
     const auto is_repeated = [](const ValueInfo& input) { return input.value->is_redefined; };
     if (graph_.inputs.size() > most_inputs || std::ranges::any_of(graph_.inputs, is_repeated)) return;
-    if (std::ranges::any_of(declared_.faults(), &Fault::is_certain)) return;
+    if (std::ranges::any_of(declared_.faults(), &Fault::is_certain) || !affords_second_inference(analyses)) return;
     GivenSizes given;
     for (const ValueInfo& input : graph_.inputs) {
       if (input.value->is_required_input() && is_about_tokens(input))

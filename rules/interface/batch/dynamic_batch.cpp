@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linter/axes/second_inference.h"
 #include "linter/edit/declaration_edits.h"
 #include "linter/edit/node_edits.h"
 #include "linter/edit/rewrite.h"
@@ -38,7 +39,7 @@ void free_reshape(Edits& edits, const Node& node, Context& context) {
 
 std::optional<Edits> free_batch(std::span<const BatchAxis> axes, Context& context) {
   const Model& model = context.model();
-  if (!context.get<Inference>().faults().empty()) return {};
+  if (!context.get<Inference>().faults().empty() || !axes::affords_second_inference(context.analyses())) return {};
   for (const Graph* graph : model.graphs) {
     if (std::ranges::any_of(graph->values, &Value::is_redefined)) return {};
   }

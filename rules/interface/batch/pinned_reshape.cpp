@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "linter/axes/second_inference.h"
 #include "linter/edit/node_edits.h"
 #include "linter/shapes/sizes.h"
 #include "rules/interface/batch/free_dimension.h"
@@ -108,7 +109,7 @@ class FreedModel {
 
 void offer_free_reshapes(Report& report, const Node& pinning, Context& context) {
   const std::optional<FreedReshape> first = freed_reshape(pinning, context.get<Inference>());
-  if (!first) return;
+  if (!first || !axes::affords_second_inference(context.analyses())) return;
   const auto& freed = context.get<FreedModel>();
   const std::span<const FreedReshape> reshapes = freed.reshapes_of(first->symbol);
   if (reshapes.empty()) return;
