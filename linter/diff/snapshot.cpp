@@ -6,6 +6,7 @@
 #include <map>
 
 #include "linter/analysis/printing.h"
+#include "linter/axes/verdict.h"
 #include "linter/cost/cost.h"
 #include "linter/cost/parameters.h"
 #include "linter/diff/literals.h"
@@ -167,6 +168,7 @@ std::string take_snapshot(Analyses& analyses, const Settings& settings) {
                     .totals = {.nodes = model.node_count, .bytes = model.bytes->size()},
                     .cost = summary_of(analyses.get<Cost>()),
                     .size_faults = size_faults_of(analyses, settings)};
+  snapshot.interface.batching = axes::batching_of(analyses);
   snapshot.outline = outline_of(analyses, add_weights(snapshot, analyses, !settings.skip_weights));
   for (const DataFile& data : analyses.get<DataFiles>().all()) add_data_file(snapshot, data, settings);
   return packing::pack(snapshot);

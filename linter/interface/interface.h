@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "linter/axes/verdict.h"
 #include "linter/finding/finding.h"
 #include "linter/interface/input_samples.h"
 #include "linter/origin/exporter.h"
@@ -71,6 +72,7 @@ struct Interface {
   std::vector<Acceptance> acceptance;
   bool has_unknown_shapes = false;  ///< So it may refuse more than `acceptance` says.
   Exporter exporter;
+  axes::Verdict batching;  ///< Set only for `diff`.
 
   [[nodiscard]] std::vector<std::string> axis_names() const;
 };

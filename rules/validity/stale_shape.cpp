@@ -1,5 +1,6 @@
 #include <unordered_set>
 
+#include "linter/axes/conflation.h"
 #include "linter/edit/declaration_edits.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
@@ -114,6 +115,13 @@ void report_output(const Contradiction& stale, const Names& dimensions, Context&
   Report found = report(stale, "output ", context);
   if (const std::optional<std::size_t> axis = lost_axis(stale, dimensions)) {
     explain_lost_axis(found, stale, *axis, context);
+    return;
+  }
+  // The inferred size rests on a name that is wrong, and must not be declared.
+  if (const auto conflation = stale.axis ? axes::find_conflation(context.analyses()) : std::nullopt;
+      conflation && follows((*stale.inferred.shape)[*stale.axis], in_words(conflation->length))) {
+    found.help("{} and {} both call a length {}: give each length its own name", *conflation->first,
+               *conflation->second, quote(in_words(conflation->length)));
     return;
   }
   found.help("correct the declared shape{}",
