@@ -6,6 +6,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/sizes/size_law.h"
+#include "linter/structure/shortfalls.h"
 #include "linter/text/mapped.h"
 
 namespace onnxlint {
@@ -33,6 +34,9 @@ AcceptedSizes::AcceptedSizes(Analyses& analyses) : inference_(analyses.get<Infer
     for (const bool setting : {false, true})
       scenarios_.emplace_back(flag_text(*results.flag, setting), axis_count, explore(analyses, setting));
   }
+  if (std::ranges::any_of(scenarios_, &Scenario::is_partial))
+    analyses.get<Shortfalls>().add("sizes",
+                                   "some conditions on dynamic sizes, which are too many or too irregular to solve");
   for (std::size_t axis = 0; axis < axis_count; ++axis) {
     for (const Scenario& scenario : scenarios_) find_fault(analyses, scenario, axis);
   }

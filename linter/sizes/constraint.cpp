@@ -197,6 +197,7 @@ Solution solve(const Constraint& constraint, std::size_t axis, const Point& poin
     Leap leap(axis, point, period);
     std::string pattern(period, '0');
     for (std::int64_t size = first; size < first + period && (leap.growth == 1 || size == first); ++size) {
+      ++solution.sizes_tried;
       if (leap.holds(constraint, size)) pattern[size % period] = '1';
     }
     if (leap.growth > 1 && leap.growth <= SizeSet::longest_period / period) {

@@ -34,6 +34,7 @@ struct Constraint {
 struct Solution {
   SizeSet sizes;
   bool is_exact = true;  ///< Otherwise only the small sizes were tried, and all others are members.
+  std::size_t sizes_tried = 0;
 };
 
 /// The sizes of one axis at which the constraint holds, with the other axes as in `point`.

@@ -9,7 +9,10 @@
 namespace onnxlint {
 namespace {
 
-// Real models have a few dozen demands on several axes, and a handful of links. Those beyond go unstated.
+// In steps of formulas, beside what each demand may take anyway.
+constexpr std::size_t most_work = 20'000'000;
+constexpr std::size_t work_for_each_demand = 64;
+// Real models have a few dozen demands on several axes, and a handful of links.
 constexpr std::size_t most_joint_demands = 400;
 constexpr std::size_t most_relations = 8;
 constexpr std::size_t most_joint_axes = 8;
@@ -20,34 +23,58 @@ class Intersection {
   explicit Intersection(Scenario& scenario) : scenario_(scenario), region_(scenario.region) {}
 
   void run() {
-    std::vector<const Demand*> joint;
-    const Point ones = region_.corner();
-    for (const Demand& demand : scenario_.demands) {
-      const std::vector<std::size_t> axes = demand.constraint.axes();
-      if (axes.empty()) {
-        scenario_.has_fault = scenario_.has_fault || !demand.constraint.holds_at(ones);
-        continue;
-      }
-      Solution solution = axes.size() == 1 ? solve(demand.constraint, axes[0], ones) : Solution{.is_exact = false};
-      if (solution.is_exact) {
-        narrow(axes[0], {.demand = demand, .allowed = std::move(solution.sizes)});
-      } else if (axes.size() <= most_joint_axes && joint.size() < most_joint_demands) {
-        joint.push_back(&demand);
-      }
-    }
+    std::vector<Demand> joint = narrow_single_axes();
+    for (Demand& demand : joint) drop_idle_guard(demand.constraint);
     for (const Relation relation : {Relation::equal, Relation::broadcast})
-      std::erase_if(joint,
-                    [&](const Demand* demand) { return demand->constraint.relation == relation && tie(*demand); });
+      std::erase_if(joint, [&](const Demand& demand) { return demand.constraint.relation == relation && tie(demand); });
     std::set<Constraint> seen;
-    for (const Demand* demand : joint) {
-      const Constraint constraint = demand->constraint.in_terms_of(region_.stand_ins);
-      if (region_.relations.size() < most_relations && seen.insert(constraint).second)
-        join({demand->condition, constraint, demand->pass}, *demand);
+    for (const Demand& demand : joint) {
+      const Constraint constraint = demand.constraint.in_terms_of(region_.stand_ins);
+      if (region_.relations.size() >= most_relations) {
+        scenario_.is_partial = true;
+      } else if (seen.insert(constraint).second) {
+        join({demand.condition, constraint, demand.pass}, demand);
+      }
     }
     std::ranges::for_each(scenario_.axes, drop_implied);
   }
 
  private:
+  // Returns the other demands.
+  std::vector<Demand> narrow_single_axes() {
+    std::vector<Demand> joint;
+    const Point ones = region_.corner();
+    std::size_t work = 0;
+    for (const Demand& demand : scenario_.demands) {
+      const Constraint& constraint = demand.constraint;
+      const std::vector<std::size_t> axes = constraint.axes();
+      if (axes.empty()) {
+        scenario_.has_fault = scenario_.has_fault || !constraint.holds_at(ones);
+        continue;
+      }
+      const bool has_time = work < most_work + (work_for_each_demand * scenario_.demands.size());
+      Solution solution = axes.size() == 1 && has_time ? solve(constraint, axes[0], ones) : Solution{.is_exact = false};
+      work += solution.sizes_tried * (constraint.left.steps.size() + constraint.right.steps.size());
+      if (solution.is_exact) {
+        narrow(axes[0], {.demand = demand, .allowed = std::move(solution.sizes)});
+      } else if (has_time && solution.sizes_tried < SizeSet::longest_period && axes.size() <= most_joint_axes &&
+                 joint.size() < most_joint_demands) {
+        joint.push_back(demand);
+      } else {
+        scenario_.is_partial = true;
+      }
+    }
+    return joint;
+  }
+
+  // The sizes that would take another branch may all be refused by now.
+  void drop_idle_guard(Constraint& constraint) const {
+    const Formula one = Formula::of_number(1);
+    if (constraint.guard != one &&
+        !region_.find_failure({Relation::at_most, one, constraint.guard}, usual_choices).failure)
+      constraint.guard = one;
+  }
+
   void narrow(std::size_t axis, Limit limit) {
     AxisLimits& own = scenario_.axes[axis];
     if (own.conflict || limit.allowed.is_everything()) return;

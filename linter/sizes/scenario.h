@@ -58,7 +58,8 @@ struct Scenario {
   Region region;
   std::vector<AxisLimits> axes;
   std::vector<Link> links;
-  bool has_fault = false;  ///< A node fails at every size. The rest says what the others would accept.
+  bool is_partial = false;  ///< Some demands were left out, for want of time.
+  bool has_fault = false;   ///< A node fails at every size. The rest says what the others would accept.
 };
 
 }  // namespace onnxlint

@@ -44,7 +44,7 @@ std::string refusal_text(const Demand& demand, const Point& point) {
 }
 
 std::string example_text(const AcceptedSizes& sizes, const Scenario& scenario, std::size_t axis, const Limit& limit) {
-  Point point = limit.others.empty() ? scenario.region.corner() : limit.others;
+  Point point = limit.others.empty() ? Point(scenario.axes.size()) : limit.others;
   const std::int64_t least = SizeLaw(scenario.region.sizes[axis]).least;
   point[axis] = limit.refused.at_least(least).value_or(limit.refused.at_most(least).value_or(1));
   return fmt::format("if {}, {}", point_text(sizes, point, limit.demand.constraint.axes()),
@@ -64,7 +64,8 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
                           (link.kind == Link::Kind::tie && sizes.formula_of(condition.right).lone_axis() == link.tied);
   const std::string subject = side_text(is_swapped ? condition.right : condition.left);
   const std::string other = side_text(is_swapped ? condition.left : condition.right);
-  if (subject.size() + other.size() > 2 * longest_formula_shown || condition.guard.is_symbolic())
+  if (subject.size() + other.size() > 2 * longest_formula_shown ||
+      link.demand.constraint.guard != Formula::of_number(1))
     return listed(mapped(names, quote)) + (names.size() == 1 ? " runs at some sizes only" : " must suit each other");
   switch (condition.relation) {
     case Relation::equal:

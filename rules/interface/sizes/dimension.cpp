@@ -167,6 +167,11 @@ void note_limits(Report& report, Context& context, const Restriction& restrictio
     if (&limit != except && shown++ < most_limits_shown)
       report.note("{}", example_text(accepted, *restriction.scenario, restriction.axis, limit));
   }
+  std::vector<std::string> equals;
+  for (const Link& link : restriction.scenario->links) {
+    if (link.heir == restriction.axis) equals.push_back(quote(accepted.name_of(link.tied)));
+  }
+  if (!equals.empty()) report.note("the same goes for {}, which must equal it", listed(equals));
   if (std::ranges::any_of(restriction.limits(), &Limit::takes_ties_as_equal))
     report.note("this is for calls in which the dimensions that broadcast against each other are equal");
 }

@@ -11,13 +11,13 @@ from text_models import parse
 
 @pytest.fixture
 def view(project):
-    def run(text, *arguments, opset=23, weights=None):
+    def run(text, *arguments, opset=23, weights=None, fails=False):
         model = parse(text, opset, 10, ', "com.microsoft" : 1, "ai.onnx.ml" : 3, "my" : 1')
         for name, (shape, kind) in (weights or {}).items():
             model.graph.initializer.append(numpy_helper.from_array(np.ones(shape, kind), name))
         project.write("m.onnx", model.SerializeToString())
         result = project.run(*arguments, "m.onnx")
-        assert (result.code, result.err) == (0, "")
+        assert (result.code, bool(result.err)) == (fails, fails)
         return result.out
 
     return run
@@ -224,7 +224,9 @@ def test_nothing_counted_is_not_zero(cost):
 
 
 def test_a_node_that_fails_at_the_sizes_is_named(cost):
-    counted = cost("g (float[n] x) => (y) <int64[2] to = {2, 2}> { r = Reshape(x, to) y = Relu(r) }", "--dim=n=5")
+    counted = cost(
+        "g (float[n] x) => (y) <int64[2] to = {2, 2}> { r = Reshape(x, to) y = Relu(r) }", "--dim=n=5", fails=True
+    )
     assert gaps(counted)["r"].startswith("it fails: ")
 
 

@@ -65,7 +65,7 @@ BREAKS = {
     "swapped axes and names": (TOKENS, renamed(SWAPPED, batch="seq", seq="batch"), "error"),
     "a fixed size made dynamic": (
         model("float[b,8] x", "y = Relu(x)", 2),
-        model("float[b,8] x", "t = Transpose(x) y = MatMul(x, t)", 2),
+        model("float[b,8] x", "b = Shape<end = 1>(x) both = Concat<axis = 0>(b, b) y = ConstantOfShape(both)", 2),
         "error",
     ),
     "a product": (tokens("y = Reshape(x, rows)", 2), tokens("y = ReduceMax<axes = [1], keepdims = 0>(x)", 2), "error"),

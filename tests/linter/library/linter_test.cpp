@@ -12,6 +12,7 @@
 #include "linter/run/check_files.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/user_error.h"
+#include "linter/weights/tap.h"
 #include "linter/weights/weights.h"
 #include "rules/registry.h"
 #include "tests/linter/load/wire_bytes.h"
@@ -232,6 +233,7 @@ TEST_CASE("a cancelled weights pass stops within a chunk on each thread") {
   attach(*model, nullptr, &progress);
   Analyses analyses(*model);
   analyses.get<DataFiles>();
+  analyses.get<WeightTap>();
   progress.is_cancelled = true;
   CHECK_THROWS_AS(Weights(analyses), Cancelled);
   CHECK(progress.reading->total == size);

@@ -87,6 +87,21 @@ def test_a_name_may_hold_an_equals_sign(project):
     assert len(errors(project.check("m.onnx", "--dim=n=1=20"))) == 1
 
 
+def test_a_step_too_long_to_solve_is_stated_as_it_stands(project):
+    text = "g (float[n] x) => (float[?,?] y) <int64[2] to = {-1, 20011}> { y = Reshape(x, to) }"
+    project.write("m.onnx", parse(text).SerializeToString())
+    assert "`n` must be a multiple of 20011" in project.run("m.onnx").out
+
+
+def test_conditions_that_were_not_solved_are_said_to_be_unchecked(project):
+    inputs = ", ".join(f"float[n{index},2] x{index}" for index in range(500))
+    text = (
+        f"g ({inputs}) => (float[?,?] y) {{ y = Concat<axis = 1>({', '.join(f'x{index}' for index in range(500))}) }}"
+    )
+    project.write("m.onnx", parse(text).SerializeToString())
+    assert "sizes" in project.check("m.onnx").files[0]["skipped"]
+
+
 def against(project, model, dims, more=""):
     project.write("m.onnx", model)
     project.write(".onnxlint.toml", f'[[model]]\npath = "m.onnx"\ndims = {{ {dims} }}\n{more}')
