@@ -6,6 +6,12 @@ target_link_libraries(onnxlint_headers PRIVATE onnxlint_options fmt::fmt)
 target_precompile_headers(onnxlint_headers PRIVATE ${onnxlint_common_headers})
 add_library(onnxlint_empty_main OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/generated/empty_main.cpp)
 
+function(onnxlint_share_header target)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM onnxlint_headers)
+  endif()
+endfunction()
+
 # Compiles the files of each folder as one unit, so the headers that they share are read and instantiated once.
 function(onnxlint_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
@@ -16,7 +22,7 @@ function(onnxlint_compile_by_folder target)
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${ONNXLINT_UNITY} UNITY_BUILD_MODE GROUP
                                             UNITY_BUILD_RELOCATABLE ON)
-  target_precompile_headers(${target} REUSE_FROM onnxlint_headers)
+  onnxlint_share_header(${target})
 endfunction()
 
 # onnxlint_layer(FOLDER [ON layer...] [WITH library...])

@@ -1,6 +1,7 @@
 #include "linter/load/read_attribute.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -12,10 +13,16 @@ namespace {
 
 using enum AttributeType;
 
+constexpr auto types_by_field = [] {
+  std::array<AttributeType, std::ranges::max(attribute_fields) + 1> by_field{};
+  for (std::size_t type = 0; type < attribute_fields.size(); ++type)
+    by_field.at(attribute_fields.at(type)) = static_cast<AttributeType>(type);
+  return by_field;
+}();
+
 AttributeType field_type(const WireMessage& message) {
-  const auto* const found = std::ranges::find(attribute_fields, message.field());
-  if (found == attribute_fields.end() || !content_of(message, Content::attribute)) return undefined;
-  return static_cast<AttributeType>(found - attribute_fields.begin());
+  const AttributeType type = message.field() < types_by_field.size() ? types_by_field[message.field()] : undefined;
+  return type != undefined && content_of(message, Content::attribute) ? type : undefined;
 }
 
 template <class T, class Append>

@@ -46,6 +46,13 @@ std::uint64_t WireMessage::read_varint() {
   overrun(0);
 }
 
+inline void WireMessage::take_content(std::uint64_t length) {
+  if (length > largest_message) corrupt("a field claims more than 2 GiB");
+  if (at_ + length > place_.end()) overrun(at_ + length);
+  content_ = {static_cast<std::uint32_t>(at_), static_cast<std::uint32_t>(length)};
+  at_ += length;
+}
+
 void WireMessage::read_field() {
   field_start_ = at_;
   // Most fields are short names, whose tag and length take a byte each.
@@ -85,13 +92,6 @@ void WireMessage::read_field() {
       return;
   }
   corrupt("a field has no valid wire type");
-}
-
-void WireMessage::take_content(std::uint64_t length) {
-  if (length > largest_message) corrupt("a field claims more than 2 GiB");
-  if (at_ + length > place_.end()) overrun(at_ + length);
-  content_ = {static_cast<std::uint32_t>(at_), static_cast<std::uint32_t>(length)};
-  at_ += length;
 }
 
 void WireMessage::skip_group() {

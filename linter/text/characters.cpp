@@ -4,6 +4,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 namespace onnxlint {
 namespace {
@@ -29,10 +31,19 @@ Hidden hidden_kind(utf8proc_int32_t code) {
 
 }  // namespace
 
+// Every name of a model comes through here, so it takes eight bytes at a time.
 bool is_printable_ascii(std::string_view text) {
-  unsigned char outside = 0;  // With no early exit, the loop is vectorised.
-  for (const char byte : text) outside |= static_cast<unsigned char>(byte < ' ' || byte > '~');
-  return outside == 0;
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  if (text.size() < sizeof each_byte)
+    return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+  std::uint64_t outside = 0;
+  for (std::size_t at = 0; at < text.size(); at += sizeof each_byte) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + std::min(at, text.size() - sizeof word), sizeof word);
+    outside |=
+        word | (word - (each_byte * ' ')) | (word + each_byte);  // These set the top bit of a byte that is outside.
+  }
+  return (outside & (each_byte * 0x80)) == 0;
 }
 
 bool fits_identifier(char byte) { return is_ascii_alnum(byte) || byte == '_' || !is_ascii(byte); }

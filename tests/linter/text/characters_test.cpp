@@ -14,6 +14,20 @@ TEST_CASE("text is cut and counted between characters") {
   CHECK(count_characters("aé图😀") == 4);
 }
 
+TEST_CASE("a byte that is not printable ASCII is found wherever it stands") {
+  std::size_t wrong = 0;
+  for (std::size_t length = 1; length <= 20; ++length) {
+    for (std::size_t at = 0; at < length; ++at) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string text(length, at % 2 == 0 ? ' ' : '~');
+        text[at] = static_cast<char>(byte);
+        if (is_printable_ascii(text) != (byte >= ' ' && byte <= '~')) ++wrong;
+      }
+    }
+  }
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a hidden character is told by its Unicode properties") {
   const auto kind_of = [](std::string_view text) { return decode_character(text).hidden; };
   CHECK(kind_of("\u2028") == Hidden::line_break);
