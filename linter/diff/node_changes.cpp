@@ -34,6 +34,7 @@ class ChangeFinder {
       if (const auto old = counterpart(index)) compare_items(*old, index);
     }
     std::vector<const Region*> regions;
+    regions.reserve(regions_.size());
     for (const auto& [leader, region] : regions_) regions.push_back(&region);
     std::ranges::sort(regions, {}, [](const Region* region) { return region->members.front(); });
     for (const Region* region : regions) describe_region(*region);

@@ -68,6 +68,7 @@ SizeFit fit_sizes(const Graph& graph, const GivenSizes& wanted) {
 
 std::vector<std::string> flags_of(const GivenSizes& sizes) {
   std::vector<std::string> flags;
+  flags.reserve(sizes.inputs.size() + sizes.dimensions.size());
   for (const auto& [name, shape] : sizes.inputs)
     flags.push_back(fmt::format("--shape {}={}", name, separated(shape, ",")));
   for (const auto& [name, size] : sizes.dimensions) flags.push_back(fmt::format("--dim {}={}", name, size));

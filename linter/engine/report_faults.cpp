@@ -19,6 +19,7 @@ Report report_fault(Context& context, const Fault& fault, std::string_view defau
 
 std::string given_text(const GivenSizes& given) {
   std::vector<std::string> parts;
+  parts.reserve(given.inputs.size() + given.dimensions.size());
   for (const auto& [name, sizes] : given.inputs)
     parts.push_back(fmt::format("{} is {}", quote(name), list_text(sizes)));
   for (const auto& [name, size] : given.dimensions) parts.push_back(fmt::format("{} is {}", quote(name), size));

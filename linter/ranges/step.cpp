@@ -93,13 +93,12 @@ bool are_equal(const Value* a, const Value* b, const Inference& inference) {
 ValueRange sum_of(const ValueRange& a, const ValueRange& b) {
   ValueRange result = through(a, b, std::plus());
   const bool has_constant = a.is_constant || b.is_constant;
-  if (a.reach.is_mask != b.reach.is_mask && !has_constant) {
-    result.reach = a.reach.is_mask ? a.reach : b.reach;  // Beside it, the scores do not count.
-  } else if ((a.reach.is_mask && b.reach.is_mask) || (has_constant && are_independent(a.reach, b.reach))) {
+  const bool has_one_mask = a.reach.is_mask != b.reach.is_mask;
+  if ((a.reach.is_mask && b.reach.is_mask) || (has_constant && are_independent(a.reach, b.reach))) {
     result.reach = joint_causes(a.reach, b.reach);
     result.reach.span = a.reach.span + b.reach.span;
-  } else if (a.reach.is_mask || b.reach.is_mask) {
-    result.reach = a.reach.is_mask ? a.reach : b.reach;
+  } else if (has_one_mask) {
+    result.reach = a.reach.is_mask ? a.reach : b.reach;  // Beside it, the scores do not count.
   } else if (are_independent(a.reach, b.reach) && a.reach.span.low == 0 && b.reach.span.contains(0)) {
     // Values that both vary, such as the corners of a box, are seldom at opposite ends. But one may be 0.
     result.reach = joint_causes(a.reach, b.reach);

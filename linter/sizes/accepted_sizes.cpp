@@ -5,6 +5,7 @@
 #include <set>
 
 #include "linter/model/wording.h"
+#include "linter/sizes/balance.h"
 #include "linter/sizes/size_law.h"
 #include "linter/structure/shortfalls.h"
 #include "linter/text/mapped.h"
@@ -47,7 +48,13 @@ std::vector<Demand> AcceptedSizes::demands_of(const Inference& pass) const {
   for (const Condition& condition : pass.conditions()) {
     Constraint constraint{condition.relation, formula_of(condition.left), formula_of(condition.right),
                           formula_of(condition.guard)};
-    if (constraint.is_known()) demands.push_back({&condition, std::move(constraint), &pass});
+    if (!constraint.is_known()) continue;
+    Demand& demand =
+        demands.emplace_back(Demand{.condition = &condition, .constraint = std::move(constraint), .pass = &pass});
+    const bool equates = condition.relation == Relation::equal || condition.relation == Relation::broadcast;
+    if (!equates || !condition.left.is_symbolic() || !condition.right.is_symbolic()) continue;
+    const auto [left, right] = balanced_sides(condition);
+    demand.as_tie = {condition.relation, formula_of(left), formula_of(right)};
   }
   return demands;
 }
@@ -82,6 +89,17 @@ std::vector<Demand> AcceptedSizes::explore(Analyses& analyses, bool flag) {
     if (seen.insert(demand.constraint).second) demands.push_back(std::move(demand));
   }
   return demands;
+}
+
+bool AcceptedSizes::is_declared(const Link& link) const {
+  if (link.kind == Link::Kind::tie) return names_.read(name_of(link.tied)).lone_axis() != link.tied;
+  const Region named = Region::everything(symbols().size());
+  std::vector<Formula> meanings = named.stand_ins;
+  for (const std::size_t axis : link.demand.constraint.axes()) {
+    if (Formula meaning = names_.read(name_of(axis)); meaning.is_known()) meanings[axis] = std::move(meaning);
+  }
+  return meanings != named.stand_ins &&
+         !named.find_failure(link.demand.constraint.in_terms_of(meanings), usual_choices).failure;
 }
 
 bool AcceptedSizes::runs_only_empty(const AxisLimits& axis, std::size_t axis_count) {

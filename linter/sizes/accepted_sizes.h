@@ -25,10 +25,8 @@ class AcceptedSizes {
   [[nodiscard]] static std::size_t holder_of(const Scenario& scenario, std::size_t axis);
   /// Those that some scenario accepts.
   [[nodiscard]] SizeSet sizes_of(std::size_t axis) const;
-  /// Whether it is a tie that the name of the axis states, as `past + seq` does.
-  [[nodiscard]] bool is_declared(const Link& link) const {
-    return link.kind == Link::Kind::tie && names_.read(name_of(link.tied)).lone_axis() != link.tied;
-  }
+  /// Whether it follows from the names of the axes, as from `past + seq`.
+  [[nodiscard]] bool is_declared(const Link& link) const;
   /// Whether an axis whose limits conflict runs when it is empty.
   [[nodiscard]] static bool runs_only_empty(const AxisLimits& axis, std::size_t axis_count);
   /// One for each axis that runs at no size.

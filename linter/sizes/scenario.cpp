@@ -33,7 +33,7 @@ class Intersection {
       if (region_.relations.size() >= most_relations) {
         scenario_.is_partial = true;
       } else if (seen.insert(constraint).second) {
-        join({demand.condition, constraint, demand.pass}, demand);
+        join({.condition = demand.condition, .constraint = constraint, .pass = demand.pass}, demand);
       }
     }
     std::ranges::for_each(scenario_.axes, drop_implied);
@@ -107,8 +107,8 @@ class Intersection {
 
   // Returns whether the demand says what one axis is, in terms of others.
   bool tie(const Demand& demand) {
-    if (demand.constraint.guard != Formula::of_number(1)) return false;
-    const Constraint constraint = demand.constraint.in_terms_of(region_.stand_ins);
+    if (!demand.as_tie || !demand.as_tie->is_known() || demand.constraint.guard != Formula::of_number(1)) return false;
+    const Constraint constraint = demand.as_tie->in_terms_of(region_.stand_ins);
     if (constraint.left == constraint.right) return true;
     const bool is_left = constraint.left.lone_axis() > constraint.right.lone_axis();
     const std::optional<std::size_t> axis = (is_left ? constraint.left : constraint.right).lone_axis();

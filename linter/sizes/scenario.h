@@ -14,6 +14,8 @@ class Inference;
 struct Demand {
   const Condition* condition = nullptr;
   Constraint constraint;
+  /// Its `balanced_sides`, if they may say what one axis is in terms of others.
+  std::optional<Constraint> as_tie;
   const Inference* pass = nullptr;  ///< The one that found it.
 };
 

@@ -5,6 +5,7 @@
 
 #include "linter/model/wording.h"
 #include "linter/shapes/input_sizes.h"
+#include "linter/sizes/balance.h"
 #include "linter/sizes/size_law.h"
 #include "linter/text/mapped.h"
 
@@ -60,10 +61,11 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
     return fmt::format("{} {} only at some sizes, such as the multiples of {}", listed(mapped(names, quote)),
                        names.size() == 1 ? "runs" : "run", link.sure_step);
   }
-  const bool is_swapped = condition.left.number() ||
-                          (link.kind == Link::Kind::tie && sizes.formula_of(condition.right).lone_axis() == link.tied);
-  const std::string subject = side_text(is_swapped ? condition.right : condition.left);
-  const std::string other = side_text(is_swapped ? condition.left : condition.right);
+  const auto [left, right] = balanced_sides(condition);
+  const bool is_swapped =
+      left.number() || (link.kind == Link::Kind::tie && sizes.formula_of(right).lone_axis() == link.tied);
+  const std::string subject = side_text(is_swapped ? right : left);
+  const std::string other = side_text(is_swapped ? left : right);
   if (subject.size() + other.size() > 2 * longest_formula_shown ||
       link.demand.constraint.guard != Formula::of_number(1))
     return listed(mapped(names, quote)) + (names.size() == 1 ? " runs at some sizes only" : " must suit each other");
@@ -71,7 +73,7 @@ std::string link_text(const AcceptedSizes& sizes, const Link& link) {
     case Relation::equal:
       return fmt::format("{} must equal {}", subject, other);
     case Relation::broadcast:
-      return fmt::format("{} must equal {} (unless one is 1)", subject, other);
+      return fmt::format("{} must equal {} (unless a size of 1 broadcasts)", subject, other);
     case Relation::multiple:
       return fmt::format("{} must {} {}", subject, is_swapped ? "divide" : "be a multiple of", other);
     default:

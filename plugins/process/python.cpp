@@ -7,6 +7,7 @@
 #include "linter/platform/files.h"
 #include "linter/text/embedded_file.h"
 #include "linter/text/user_error.h"
+#include "plugins/process/process_plugin.h"
 #include "plugins/process/request.h"
 
 namespace onnxlint::plugins {
@@ -16,7 +17,6 @@ namespace fs = std::filesystem;
 
 // The modules of python/onnxlint/plugin. The program carries them, so that they fit it and need not be installed.
 constexpr auto runtime_sources = std::to_array<EmbeddedFile>({
-#include "plugins/process/process_plugin.h"
 #include "python_runtime.inc"
 });
 

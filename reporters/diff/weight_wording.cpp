@@ -117,6 +117,7 @@ std::string weights_summary(const ModelDiff& diff) {
     }
   }
   std::vector<std::string> parts;
+  parts.reserve(measured.size());
   for (const auto& [cause, span] : measured) parts.push_back(fmt::format("{} {}", span.count, span.text(cause)));
   for (const auto kind : {Change::Kind::changed, Change::Kind::added, Change::Kind::removed, Change::Kind::renamed}) {
     const bool is_rest = kind == Change::Kind::changed && measured.contains(Cause::other);

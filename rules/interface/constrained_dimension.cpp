@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "linter/axes/unrolling.h"
 #include "linter/engine/context.h"
 #include "linter/ops/traits.h"
 #include "linter/sizes/size_law.h"
@@ -103,7 +104,10 @@ void report_restrictions(Context& context, const std::vector<const Restriction*>
       condition.relation == Relation::at_most ? std::vector<const Node*>() : makers_of(chief.demand);
   if (!makers.empty()) report.note("{} gets its sizes from {}", *condition.node, listed_as(makers, maker_text));
   dimension.mark_way(report);
-  if (first.when.empty() && !first.sizes().has(1) && is_batch(accepted.symbols()[first.axis], chief)) {
+  const InputSymbol& symbol = accepted.symbols()[first.axis];
+  // `unrolled-loop` warns of a loop that was traced for the example's batch.
+  if (first.when.empty() && !first.sizes().has(1) && is_batch(symbol, chief) &&
+      !context.get<axes::Unrolling>().has_loop_over(symbol.symbol)) {
     report.note("so a single sample does not run");
     report.help(
         "{}",
@@ -155,9 +159,11 @@ void check_links(Context& context, const StatedSizes& stated) {
   std::vector<StatedLink> ties;
   for (const auto& [link, text] : links_of(accepted)) {
     const std::vector<std::size_t> axes = link->demand.constraint.axes();
-    if (link->demand.condition->pinned().is_known() || std::ranges::all_of(axes, is_stated)) continue;
+    if (link->demand.condition->pinned().is_known() || std::ranges::all_of(axes, is_stated) ||
+        accepted.is_declared(*link))
+      continue;
     if (link->kind == Link::Kind::tie) {
-      if (!accepted.is_declared(*link) && std::ranges::all_of(axes, is_named)) ties.push_back({link, text});
+      if (std::ranges::all_of(axes, is_named)) ties.push_back({link, text});
       continue;
     }
     context.report(*link->demand.condition->node, "{}", text)

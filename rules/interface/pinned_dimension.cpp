@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_inputs_searched = 256;
 
 // As plain inference has it, whose sizes are easier to read than those of a pass along one course.
-const Condition& plain_form(const Condition& condition, const Expr& symbol, const Inference& inference) {
+Condition plain_form(const Condition& condition, const Expr& symbol, const Inference& inference) {
   const std::span<const Condition> all = inference.conditions();
   if (!inference.results().needs_course) return condition;
   const auto found = std::ranges::find_if(all, [&](const Condition& other) {
@@ -101,7 +101,7 @@ class Reporter {
   void report(std::size_t axis, const Condition& condition, const std::string& culprit,
               const Restriction* restriction) {
     const Expr symbol = accepted_.symbols()[axis].symbol;
-    const Condition& pin = plain_form(condition, symbol, context_.get<Inference>());
+    const Condition pin = plain_form(condition, symbol, context_.get<Inference>());
     const Dimension dimension(context_, axis, pin);
     if (std::exchange(reported_[dimension.subject()], true)) return;
     Report report = context_.report(*pin.node, "{} of input {} is declared dynamic, but {}", dimension.which(),

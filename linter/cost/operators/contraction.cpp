@@ -33,7 +33,6 @@ Amount volume_of(const LabelledAxes& axes) {
 }  // namespace
 
 Work work::contraction(Call& call) {
-  const Work unknown = products(Amount::unknown());
   std::string equation(call.string("equation"));
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
@@ -44,7 +43,7 @@ Work work::contraction(Call& call) {
   for (std::size_t start = 0; start <= terms.size();) {
     const std::size_t end = std::min(terms.find(',', start), terms.size());
     std::optional<LabelledAxes> axes = label_axes(terms.substr(start, end - start), call.shape(operands.size()));
-    if (!axes || !call.out(0).rank()) return unknown;
+    if (!axes || !call.out(0).rank()) return products(Amount::unknown());
     for (const auto& [label, size] : *axes) last_use[label] = operands.size();
     operands.push_back(std::move(*axes));
     start = end + 1;

@@ -34,6 +34,20 @@ bool is_not_negative(const Expr& expr, Sizes sizes, int depth) {
   return false;
 }
 
+// The divisor may grow as fast as the dividend does.
+bool divides_by_symbols(const Expr& expr) {
+  if (!expr.is_symbolic()) return false;
+  const Polynomial polynomial(expr);
+  for (const Term& term : polynomial.terms) {
+    for (std::size_t i = 0; i < term.degree; ++i) {
+      const Atom& atom = polynomial.owner->atom(term.factors[i]);
+      if (atom.kind == Atom::Kind::floor_div && atom.right.is_symbolic()) return true;
+      if (divides_by_symbols(atom.left) || divides_by_symbols(atom.right)) return true;
+    }
+  }
+  return false;
+}
+
 Expr extreme(Atom::Kind kind, const Expr& a, const Expr& b) {
   if (!a.is_known() || !b.is_known()) return {};
   if (is_at_most(a, b)) return kind == Atom::Kind::min ? a : b;
@@ -57,7 +71,7 @@ bool differ(const Expr& a, const Expr& b, Sizes sizes) {
 
 bool is_unbounded(const Expr& expr) {
   const Interval bounds = Polynomial::traits_of(expr).bounds_if(Sizes::positive);
-  return expr.is_explicit() && std::isfinite(bounds.low) && std::isinf(bounds.high);
+  return expr.is_explicit() && std::isfinite(bounds.low) && std::isinf(bounds.high) && !divides_by_symbols(expr);
 }
 
 Expr min(const Expr& a, const Expr& b) { return extreme(Atom::Kind::min, a, b); }
