@@ -1,4 +1,5 @@
 #include "rules/security/content/unused_data.h"
+#include "linter/load/tensor_stream.h"
 
 #include <algorithm>
 #include <map>
