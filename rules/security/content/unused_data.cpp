@@ -1,8 +1,9 @@
 #include "rules/security/content/unused_data.h"
-#include "linter/load/tensor_stream.h"
 
 #include <algorithm>
 #include <map>
+
+#include "linter/load/tensor_stream.h"
 
 namespace onnxlint::rules {
 namespace {
