@@ -21,7 +21,8 @@ usage: ./dev COMMAND [ARGS...]
   build             build build/bin/onnxlint
   run ARGS...       build, then run onnxlint with ARGS
   test [ARGS...]    run the C++ tests, then pytest with ARGS
-  sanitize          run the tests under the address and undefined-behaviour sanitizers
+  sanitize [PATH...]
+                    run the tests, or those given, under the address and undefined-behaviour sanitizers
   lint [PATH...]    check layout, lints and types of all sources, or of those given
   format [PATH...]  lay out all sources, or those given
   bench [ARGS...]   compare speed, memory and findings with the peers; see `./dev bench --help`
@@ -74,12 +75,13 @@ def test(arguments: Sequence[str]) -> None:
     run_tests(RELEASE, arguments or ["tests"])
 
 
-def sanitize() -> None:
+def sanitize(arguments: Sequence[str]) -> None:
     os.environ.setdefault("UBSAN_OPTIONS", "halt_on_error=1:print_stacktrace=1:abort_on_error=1")
     # A sanitizer's usual exit code, 1, would pass for "there are findings".
-    os.environ.setdefault("ASAN_OPTIONS", "abort_on_error=1")
+    # libonnx is not instrumented, so it does not tell the sanitizer when one of protobuf's lists grows.
+    os.environ.setdefault("ASAN_OPTIONS", "abort_on_error=1:detect_container_overflow=0")
     # Each process takes twenty times as long, so the command line is sampled. The rules' fixtures all run.
-    run_tests(SANITIZE, ["tests", "--first-cases", "-m", "not unsanitized"])
+    run_tests(SANITIZE, [*(arguments or ["tests"]), "--first-cases", "-m", "not unsanitized"])
 
 
 def test_package(arguments: Sequence[str]) -> None:
@@ -122,7 +124,6 @@ def show_help() -> None:
 
 PLAIN_COMMANDS: dict[str, Callable[[], None]] = {
     "build": build,
-    "sanitize": sanitize,
     "package": make_packages,
     "help": show_help,
     "--help": show_help,
@@ -131,6 +132,7 @@ PLAIN_COMMANDS: dict[str, Callable[[], None]] = {
 COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "run": run_onnxlint,
     "test": test,
+    "sanitize": sanitize,
     "test-package": test_package,
     "full-size": full_size,
     "lint": lint.check,
