@@ -23,6 +23,8 @@ GCC_LICENCE = "GPL-3.0-only WITH GCC-exception-3.1"
 GPL_PACKAGE, GPL_FILE = "ld_impl_", "COPYING3"
 # protobuf brings a library under the MIT licence. This file opens with its copyright, but only links to the terms.
 UTF8_RANGE_HEADER = "include/utf8_validity.h"
+# The package of utfcpp has no licence file, but this header opens with the whole text.
+UTFCPP_HEADER = "include/utf8.h"
 MIT_PACKAGE, MIT_FIRST_WORDS = "nlohmann_json", "Permission is hereby granted"
 
 
@@ -44,6 +46,9 @@ def _licences(package: Package, installed: Sequence[Package]) -> dict[str, str]:
     if texts and UTF8_RANGE_HEADER in package.record["files"]:
         header = (package.environment.prefix / UTF8_RANGE_HEADER).read_text(encoding="utf-8")
         texts["libutf8_range and libutf8_validity"] = "\n\n".join([header.partition("\n\n")[0], _mit_terms(installed)])
+    if not texts and UTFCPP_HEADER in package.record["files"]:
+        header = (package.environment.prefix / UTFCPP_HEADER).read_text(encoding="utf-8")
+        texts[UTFCPP_HEADER] = header.partition("#ifndef")[0].strip()
     return texts
 
 
