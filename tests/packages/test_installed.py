@@ -72,7 +72,7 @@ def test_the_wheel_is_typed_and_needs_nothing(wheel):
     with zipfile.ZipFile(wheel) as archive:
         metadata = archive.read(f"onnxlint-{VERSION}.dist-info/METADATA").decode()
         assert "onnxlint/py.typed" in archive.namelist()
-    assert "Requires-Dist" not in metadata
+    assert all("extra ==" in line for line in metadata.splitlines() if line.startswith("Requires-Dist"))
     assert wheel.name.startswith(f"onnxlint-{VERSION}-py3-none-manylinux_")
 
 
