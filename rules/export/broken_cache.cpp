@@ -203,6 +203,12 @@ void check(const Model& /*model*/, Context& context) {
             {.pytorch = "shift the mask by the cache's length, as in `tril(diagonal=past)`; `is_causal=True` does not",
              .otherwise = "shift the mask's diagonal by the cache's length"});
   }
+  if (const axes::Miscount& count = context.get<axes::Visibility>().miscount; count.node) {
+    context.report(*count.node, "{} writes the new tokens to the wrong place in {}", *count.node, cache)
+        .note("with {} cached and {} new tokens, its `seqlens_k` is {}, but must be {}", count.cached, count.added,
+              count.stated - 1, count.cached + count.added - 1)
+        .help("pass the sum of the whole attention mask, less 1, as `seqlens_k`");
+  }
 }
 
 }  // namespace

@@ -15,7 +15,9 @@ void report_leak(const ValueInfo& mask, const axes::Visibility::Leak& leak, Cont
   Report report = context.report(node, "{} {} the tokens that {} marks as padding", node,
                                  attends ? "gives weight to" : "takes in", mask);
   note_outputs(report, leak.outputs);
-  if (attends) {
+  if (node.op->type == "GroupQueryAttention") {
+    report.help("pass the sum of the mask, less 1, as `seqlens_k`, and pad on the right");
+  } else if (attends) {
     report.advise({.pytorch = "pass the mask to every attention as booleans, since numbers are added to the scores as "
                               "they are, and trace with an example that has padding",
                    .otherwise = "give the scores of padding a large negative number before the softmax"});

@@ -57,6 +57,7 @@ struct Attended {
   Grid result;
   std::int64_t queries = 0;
   std::int64_t keys = 0;
+  std::optional<std::int64_t> stated_keys;  ///< How many the node is told that there are, if it is told.
 };
 Attended attended_cells(const GridOperands& operands);
 

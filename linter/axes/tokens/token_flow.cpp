@@ -122,6 +122,9 @@ void TokenFlow::transfer(const Node& node) {
     } else if (has_trait(node, Trait::attends) && output == 0) {
       Attended attended = attended_cells(operands);
       look_for_blindness(node, attended.weights, attended.queries, attended.keys);
+      const bool has_all_tokens = attended.queries == scenario_.new_tokens && attended.keys == scenario_.tokens.length;
+      if (!miscount_.node && has_all_tokens && attended.stated_keys && attended.stated_keys != attended.keys)
+        miscount_ = {&node, attended.keys - attended.queries, attended.queries, *attended.stated_keys};
       cells_left_ -= attended.queries * attended.keys;
       grid = std::move(attended.result);
     } else if (grid = moved_cells(operands, output); !grid) {

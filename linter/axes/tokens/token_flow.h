@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linter/axes/tokens/grid_operands.h"
+#include "linter/axes/tokens/visibility.h"
 #include "linter/structure/dataflow.h"
 
 namespace onnxlint::axes {
@@ -28,6 +29,8 @@ class TokenFlow final : public Dataflow<std::optional<Grid>> {
   [[nodiscard]] const Node* leak_into(const Value& value) const;
   /// The first attention in which the new tokens see the start of the cache, but not themselves.
   [[nodiscard]] const Node* blind_attention() const { return blind_attention_; }
+  /// The first attention that is told another number of keys than the cache and the new tokens have together.
+  [[nodiscard]] const Miscount& miscount() const { return miscount_; }
 
  protected:
   using State = std::optional<Grid>;
@@ -53,6 +56,7 @@ class TokenFlow final : public Dataflow<std::optional<Grid>> {
   const GridOperands::Lookup lookup_;
   std::int64_t cells_left_;
   const Node* blind_attention_ = nullptr;
+  Miscount miscount_;
 };
 
 }  // namespace onnxlint::axes

@@ -64,6 +64,11 @@ class Trials {
     const TokenFlow flow(analyses_, *inference_, scenario);
     found.of_later_tokens = leak_in(flow);
     found.blind_attention = flow.blind_attention();
+    // A mask of another length may be what the count rightly comes from.
+    const auto is_understood = [&](const ValueInfo& input) {
+      return !has_word(input.name, {"mask"}) || says_encoder(input.name) || covers_cache(input);
+    };
+    if (std::ranges::all_of(graph_.inputs, is_understood)) found.miscount = flow.miscount();
   }
 
   // Unless its name settles what it holds, the mask must fail in every way that it can be meant.

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "linter/structure/analyses.h"
 
 namespace onnxlint::axes {
+
+/// An attention that is told a wrong number of keys, and the call that shows it.
+struct Miscount {
+  const Node* node = nullptr;  ///< Null if none is known.
+  std::int64_t cached = 0;
+  std::int64_t added = 0;
+  std::int64_t stated = 0;
+};
 
 /// Which tokens can see which, in a model that has a cache or takes a padding mask. Other models cost nothing.
 class Visibility {
@@ -24,6 +33,7 @@ class Visibility {
   Leak of_later_tokens;
   /// An attention whose causal mask starts at the first cached token, and not at the first new one.
   const Node* blind_attention = nullptr;
+  Miscount miscount;
   std::vector<IgnoredMask> ignored_masks;
 };
 
