@@ -202,6 +202,25 @@ Facts Declarations::reconcile(const Value& value, Facts inferred, bool always_ex
   return inferred;
 }
 
+Facts Declarations::with_given_shape(const Value& value, Facts inferred) {
+  const auto given = std::ranges::find(results_.given.inputs, value.name, &GivenSizes::Input::name);
+  if (given == results_.given.inputs.end() || value.graph != model_.graph) return inferred;
+  std::vector<Expr> dims(given->sizes.begin(), given->sizes.end());
+  const bool is_inferred = inferred.shape && !inferred.is_assumed;
+  if ((inferred.kind != TypeKind::unknown && !inferred.is_tensor()) ||
+      (is_inferred &&
+       !std::ranges::equal(*inferred.shape, dims, [](const Expr& a, const Expr& b) { return !differ(a, b); }))) {
+    report_(Fault(FaultKind::shape, value,
+                  fmt::format("{} is given the shape {}, but it is {}", value, shape_text(dims), inferred))
+                .help("correct `--shape`, or leave it out"));
+    return inferred;
+  }
+  for (std::size_t axis = 0; is_inferred && axis < dims.size(); ++axis) {
+    if ((*inferred.shape)[axis].is_explicit()) dims[axis] = (*inferred.shape)[axis];
+  }
+  return {.kind = TypeKind::tensor, .element = inferred.element, .shape = results_.arena.copy(dims)};
+}
+
 void Declarations::check_further_entries(const Graph& graph) {
   if (graph.function) return;
   for (const std::span<const ValueInfo> entries : {graph.outputs, graph.value_infos}) {

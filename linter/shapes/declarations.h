@@ -25,6 +25,9 @@ class Declarations {
   /// Symbols are compared only if the value `always_exists`: in a branch, the condition may fix them.
   Facts reconcile(const Value& value, Facts inferred, bool always_exists);
 
+  /// With the sizes that the user gives for a node's result, where inference has none.
+  Facts with_given_shape(const Value& value, Facts inferred);
+
   /// Checks the entries for values that have an earlier one, such as an input that is also an output.
   void check_further_entries(const Graph& graph);
 

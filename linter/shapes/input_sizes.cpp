@@ -56,6 +56,8 @@ void check_given_shape(const Graph& graph, const GivenSizes::Input& given) {
         fmt::format("--shape {}={}: {}; {}", given.name, separated(given.sizes, ","), why, inputs_text(graph)));
   };
   const ValueInfo* input = input_called(graph, given.name);
+  const auto is_named_result = [&](const Value* value) { return value->producer && value->name == given.name; };
+  if (!input && std::ranges::any_of(graph.values, is_named_result)) return;
   if (!input) refuse("the model has no input " + quote(given.name));
   if (!input->type || input->type->kind != TypeKind::tensor) refuse(fmt::format("{} is no tensor", *input));
   if (!input->type->shape) return;
@@ -105,7 +107,8 @@ std::optional<std::int64_t> given_size(const Graph& graph, const GivenSizes& giv
   }
   const Dim& dim = declared_dims(input)[axis];
   for (const GivenSizes::Input& other : given.inputs) {
-    const std::span<const Dim> dims = declared_dims(*input_called(graph, other.name));
+    const ValueInfo* sibling = input_called(graph, other.name);
+    const std::span<const Dim> dims = sibling ? declared_dims(*sibling) : std::span<const Dim>();
     const auto namesake = std::ranges::find(dims, dim.name, &Dim::name);
     if (has_name(dim) && namesake != dims.end()) return other.sizes.at(namesake - dims.begin());
   }

@@ -61,9 +61,11 @@ void infer_custom(Call& call) {
   progress.activity = caller;
 }
 
-const OperatorRule* rule_for(const Operator& op) {
+const OperatorRule* rule_for(const Operator& op, const Definition& definition) {
   static constexpr OperatorRule custom{infer_custom, Method::alone};
-  return op.custom ? &custom : find_operator_rule(op);
+  if (op.custom && definition.is_tolerated()) return &custom;
+  const OperatorRule* rule = find_operator_rule(op);
+  return rule && (definition.is_tolerated() || rule->method == Method::assumed) ? rule : nullptr;
 }
 
 }  // namespace
@@ -82,7 +84,7 @@ Interpreter::Interpreter(Analyses& analyses, InferenceResults& results, Knowledg
   results_.facts.resize(model_.value_count);
   results_.is_reachable.resize(model_.graphs.size());
   for (const Operator* op : model_.operators) {
-    const OperatorRule* rule = definitions_.of(*op).is_tolerated() ? rule_for(*op) : nullptr;
+    const OperatorRule* rule = rule_for(*op, definitions_.of(*op));
     rules_.push_back(rule && (knowledge == Knowledge::full || rule->method == Method::structural) ? rule : nullptr);
   }
 }
@@ -161,7 +163,7 @@ void Interpreter::run_node(const Node& node) {
       record(std::move(*fault));
       facts = {};
     }
-    store(*node.outputs[i], facts);
+    store(*node.outputs[i], results_.given.empty() ? facts : declarations_.with_given_shape(*node.outputs[i], facts));
   }
   if (observer_) observer_->visit(call);
   outputs_.resize(first_output);
@@ -209,6 +211,7 @@ void Interpreter::apply_rules(Call& call) {
   const OperatorRule* rule = rules_[call.node().op->id];
   try {
     if (rule) rule->infer(call);
+    if (rule && rule->method == Method::assumed) call.out(0).is_assumed = true;
     if (rule && is_index_type(call.out(0).element)) follow_extremes(call);
     if (call.schema() && call.schema()->native && (!rule || rule->method == Method::with_libonnx)) {
       fall_back_on_libonnx(call, knowledge_ == Knowledge::at_load);

@@ -15,6 +15,9 @@ enum class Method : std::uint8_t {
   alone,
   /// Likewise, and it applies even where the other rules are held back: constants and control flow.
   structural,
+  /// The operator is another project's and has no schema here, so the rule checks nothing and its result is not
+  /// certain.
+  assumed,
 };
 
 /// Works out a node's outputs, and throws a `Fault` if the node cannot run.

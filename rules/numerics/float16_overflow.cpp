@@ -65,9 +65,7 @@ class Checker {
     const HalfHazard& hazard = *series.first;
     Report report = describe(hazard);
     if (!hazard.is_likely) report.lower_to(Severity::note);
-    if (const std::span others = std::span(series.places).subspan(1); !others.empty()) {
-      report.note("the same goes for {}: {}", count_of(others.size(), "more node"), labels_of(others, 3));
-    }
+    note_repeats(report, std::span(series.places).subspan(1));
     if (!hazard.path.empty()) report.trail(hazard.path);
     // Where an overflow was only seen, how far the large values go is unknown.
     const bool is_bounded = hazard.kind != Kind::seen || !hazard.path.empty();

@@ -1,6 +1,8 @@
+#include "linter/analysis/constants.h"
 #include "linter/ops/traits.h"
 #include "linter/ranges/consequences.h"
 #include "linter/structure/definitions.h"
+#include "rules/numerics/packed_weights.h"
 #include "rules/numerics/quantized_layers.h"
 
 namespace onnxlint::rules::quantization_range {
@@ -43,6 +45,8 @@ class Checker {
     std::vector<Activation> activations;
     for (const Node* node : nodes) {
       for (const Quantized& input : quantized_inputs(*node)) check_pair(input);
+      check_dynamic_pair(*node);
+      check_packed_weights(*node, context_, repeats_);
       if (const std::optional<QuantizedLayer> layer = quantized_layer(*node))
         check_quantized_layer(*layer, context_, repeats_);
       if (std::optional<Activation> activation = activation_of(*node)) activations.push_back(std::move(*activation));
@@ -117,6 +121,32 @@ class Checker {
       });
       return;
     }
+  }
+
+  // The zero point that comes with the integers is 0 only in a call whose data are not negative.
+  void check_dynamic_pair(const Node& reader) {
+    const Value* start = writers_.of(reader.input(0));
+    const Node* writer = start ? start->producer : nullptr;
+    if (!writer || !writer->is("DynamicQuantizeLinear") || start != writer->output(0)) return;
+    const bool is_fused = reader.op->type == "MatMulIntegerToFloat";
+    if (!is_fused && !reader.is("MatMulInteger") && !reader.is("ConvInteger") && !has_trait(reader, Trait::dequantizes))
+      return;
+    const Value* zero_point = writers_.of(reader.input(is_fused ? 4 : 2));
+    const Node* other = zero_point ? zero_point->producer : nullptr;
+    const bool is_of_other_data = other && other->is("DynamicQuantizeLinear") && other->input(0) != writer->input(0);
+    // A graph may also subtract the zero point by itself.
+    const bool is_dropped =
+        (!zero_point || is_stored_constant(*zero_point)) && (!writer->output(2) || writer->output(2)->uses.empty());
+    const ValueRange& data = ranges_.of(writer->input(0));
+    const bool gets_negative = data.nature.is_signed || (data.reach && data.reach.span.low < 0);
+    if (!gets_negative || (!is_dropped && !is_of_other_data)) return;
+    repeats_.add("dynamic pair", reader, [this, &reader, writer] {
+      return context_
+          .report(reader, "{} reads {} without the zero point that {} chose for it", reader, *reader.input(0), *writer)
+          .note("{} has negative elements, so every value is shifted", *writer->input(0))
+          .gist("{} disagrees", *reader.input(0))
+          .help("pass the third output of {} as the zero point", quote(writer->label()));
+    });
   }
 
   bool check_calibration(std::span<const Activation> activations) {
@@ -319,9 +349,6 @@ class Checker {
 };
 
 void check(const Model& model, Context& context) {
-  const auto is_quantized = [](const Operator& op) {
-    return op.type.starts_with('Q') || has_trait(op, Trait::dequantizes);
-  };
   if (!uses_any(model, is_quantized)) return;
   Checker(context).run(
       nodes_that_count(context, [&](const Operator& op) { return is_quantized(op) || has_trait(op, Trait::layer); }));
@@ -342,7 +369,8 @@ extern const Rule rule{
                 "score to 0. Boxes and scores in one tensor share a scale that leaves the scores nothing, and an "
                 "epsilon is rounded away before a logarithm. The rule also finds scales that were never calibrated, "
                 "integers that are read with another scale than they were written with, a bias whose scale is not the "
-                "product of the other two or that fills int32, and weights that are clipped or erased.",
+                "product of the other two or that fills int32, and weights that are clipped, erased or packed with the "
+                "wrong sign.",
             .remedy =
                 "Exclude the nodes that the finding names, with `nodes_to_exclude` in ONNX Runtime's quantizer, or "
                 "calibrate again on real inputs.",

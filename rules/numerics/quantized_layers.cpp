@@ -1,5 +1,6 @@
 #include "rules/numerics/quantized_layers.h"
 
+#include "linter/load/tensor_data.h"
 #include "linter/ranges/consequences.h"
 #include "rules/numerics/operands.h"
 
@@ -11,6 +12,11 @@ constexpr double saturated_bias = 0x1p31 - 128;
 // The mean square of weights, as a share of the limit's. Uniform ones have 0.33 and a sine has 0.5; bell-shaped ones
 // get to this only when four in ten are clipped.
 constexpr double least_saturated_power = 0.6;
+// The weights of a classifier for two classes gather near both ends too, but only clipping piles them on the last
+// level.
+constexpr double least_clipped_share = 0.2;
+// Only a tensor that is under suspicion is read, and each of its weights then takes eight bytes.
+constexpr std::size_t most_suspect_weights_read = 1 << 22;
 // With fewer, each scale's own extreme makes up much of the mean.
 constexpr std::uint64_t fewest_weights_of_a_scale = 16;
 // Pixels that really span 255 steps move a layer by far more than this many do.
@@ -78,11 +84,18 @@ void check_saturated_weights(const QuantizedLayer& layer, const Grid& grid, cons
       stats.count < 4 * fewest_weights_of_a_scale || stats.count < fewest_weights_of_a_scale * grid.scales.size()) {
     return;
   }
-  repeats.add("saturated weights", *layer.node, [&context, layer, levels, deviation = stats.deviation] {
+  const Tensor* tensor = context.get<Inference>().of(layer.weights.integers).constant;
+  const auto weights = tensor ? read_reals(context.model(), *tensor, most_suspect_weights_read) : std::nullopt;
+  if (!weights) return;
+  const auto is_at_limit = [&](double weight) { return weight <= stats.min || weight >= stats.max; };
+  const double share =
+      static_cast<double>(std::ranges::count_if(*weights, is_at_limit)) / static_cast<double>(stats.count);
+  if (share < least_clipped_share) return;
+  repeats.add("saturated weights", *layer.node, [&context, layer, share, &stats] {
     return context
         .report(*layer.node, "the weights {} of {} crowd at the ends of their range, so their scale clips them",
                 *layer.weights.integers, *layer.node)
-        .note("their deviation is {:.0f} in a range of {}; weights that are spread evenly have 74", deviation, levels)
+        .note("{:.0f}% of them are {:g} or {:g}", 100 * share, stats.min, stats.max)
         .gist("{} is clipped", *layer.weights.integers)
         .help("take the scale {} from these weights, and not from an override or another checkpoint",
               *layer.weights.scale);

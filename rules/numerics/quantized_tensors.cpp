@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "linter/analysis/constants.h"
 #include "linter/ops/traits.h"
+#include "linter/text/plain_text.h"
 
 namespace onnxlint::rules {
 namespace {
@@ -44,7 +46,45 @@ std::optional<Quantized> dequantized_from(const Value* value) {
   return inputs.empty() ? std::nullopt : std::optional(inputs.front());
 }
 
+// A dynamic quantizer casts the integer result, and multiplies it by the product of both scales.
+const Value* weight_scale_after(const Node& layer) {
+  const auto only_reader = [](const Value* value) {
+    return value && value->uses.size() == 1 ? value->uses.front().node : nullptr;
+  };
+  const Node* cast = only_reader(layer.output(0));
+  const Node* scaling = cast && cast->is("Cast") ? only_reader(cast->output(0)) : nullptr;
+  if (!scaling || !scaling->is("Mul")) return nullptr;
+  const Value* scales = scaling->input(scaling->input(0) == cast->output(0) ? 1 : 0);
+  const Node* product = scales ? scales->producer : nullptr;
+  if (!product || !product->is("Mul")) return nullptr;
+  const auto stored =
+      std::ranges::find_if(product->inputs, [](const Value* each) { return each && is_stored_constant(*each); });
+  return stored == product->inputs.end() ? nullptr : *stored;
+}
+
+// Of a layer whose data are quantized anew in each call.
+std::optional<Quantized> weights_of_dynamic(const Node& node) {
+  Quantized weights{&node, node.input(1)};
+  if (node.is("MatMulInteger") || node.is("ConvInteger")) {
+    weights.scale = weight_scale_after(node);
+    weights.zero_point = node.input(3);
+  } else if (node.op->type == "DynamicQuantizeMatMul") {
+    weights.scale = node.input(2);
+    weights.zero_point = node.input(3);
+  } else if (node.op->type == "MatMulIntegerToFloat") {
+    weights.scale = node.input(3);
+    weights.zero_point = node.input(5);
+  }
+  return weights.integers && weights.scale ? std::optional(weights) : std::nullopt;
+}
+
 }  // namespace
+
+bool is_quantized(const Operator& op) {
+  const bool is_named_so = std::ranges::any_of(std::array{"Quantize", "Integer", "NBits", "Bnb4"},
+                                               [&](std::string_view word) { return contains(op.type, word); });
+  return has_trait(op, Trait::dequantizes) || (operator_row(op) && (op.type.starts_with('Q') || is_named_so));
+}
 
 Reals Grid::span() const { return (values_of(type) - Reals::point(zero_points.front())) * Reals::point(step()); }
 
@@ -87,6 +127,7 @@ std::optional<QuantizedLayer> quantized_layer(const Node& node) {
     if (inputs.size() != 2) return std::nullopt;
     return QuantizedLayer{&node, inputs[0], inputs[1], form->bias > 0 ? node.input(form->bias) : nullptr};
   }
+  if (const std::optional<Quantized> stored = weights_of_dynamic(node)) return QuantizedLayer{&node, {}, *stored};
   const std::optional<Quantized> weights = dequantized_from(node.input(1));
   if (!weights || !node.op->domain.empty() || !has_trait(node, Trait::convolves | Trait::matrix_product))
     return std::nullopt;

@@ -35,6 +35,9 @@ struct Grid {
   [[nodiscard]] Reals span() const;
 };
 
+/// Whether the operator reads or writes integers that stand for real numbers.
+bool is_quantized(const Operator& op);
+
 /// What the node writes as integers, if anything.
 std::optional<Quantized> quantized_output(const Node& node);
 /// What it reads as integers, with the data before the weights.

@@ -4,6 +4,7 @@
 #include "linter/ranges/premises.h"
 #include "linter/structure/schedule.h"
 #include "linter/text/mapped.h"
+#include "rules/numerics/name_runs.h"
 
 namespace onnxlint::rules {
 
@@ -55,10 +56,20 @@ void Repeats::add(const std::string& cause, const Node& node, Reporter reporter)
 void Repeats::report_all() const {
   for (const Series& series : series_) {
     Report report = series.reporter();
-    const std::span others = std::span(series.nodes).subspan(1);
-    if (!others.empty())
-      report.note("the same goes for {}: {}", count_of(others.size(), "more node"), labels_of(others, 3));
+    note_repeats(report, std::span(series.nodes).subspan(1));
   }
+}
+
+void note_repeats(Report& report, std::span<const Node* const> others) {
+  if (others.empty()) return;
+  constexpr std::size_t most_shown = 4;
+  std::vector<std::string> names =
+      fold_counters(mapped(others, [](const Node* node) { return std::string(node->label()); }));
+  const bool is_cut = names.size() > most_shown;
+  if (is_cut) names.resize(most_shown - 1);
+  names = mapped(names, [](const std::string& name) { return quote(name); });
+  if (is_cut) names.emplace_back("others");
+  report.note("the same goes for {}: {}", count_of(others.size(), "more node"), listed(names));
 }
 
 std::string labels_of(std::span<const Node* const> nodes, std::size_t most) {

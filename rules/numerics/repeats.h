@@ -48,6 +48,9 @@ class Repeats {
   std::vector<Series> series_;
 };
 
+/// Names the other nodes at which the cause of a finding recurs, if there are any.
+void note_repeats(Report& report, std::span<const Node* const> others);
+
 /// "`a`, `b` and 3 more".
 std::string labels_of(std::span<const Node* const> nodes, std::size_t most = 5);
 

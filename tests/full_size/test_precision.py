@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -150,6 +151,14 @@ def warnings_on(project, name, *arguments):
     return [finding for finding in findings if finding["severity"] == "warning"]
 
 
+def nodes_named_by(finding):
+    yield finding["location"]["node"]
+    for note in finding["notes"]:
+        for name in re.findall("`([^`]+)`", note) if note.startswith("the same goes for") else ():
+            run = re.fullmatch(r"(.*)\{(\d+)\.\.(\d+)\}(.*)", name)
+            yield from (f"{run[1]}{n}{run[4]}" for n in range(int(run[2]), int(run[3]) + 1)) if run else [name]
+
+
 @pytest.mark.parametrize("name", SUBJECTS)
 def test_a_model_that_breaks_in_float16_gets_a_warning_where_it_does(project, name):
     subject = SUBJECTS[name]()
@@ -164,8 +173,8 @@ def test_a_model_that_breaks_in_float16_gets_a_warning_where_it_does(project, na
     print(*(each["message"] for each in unmeasured), sep="\n")
     print(f"{name} first breaks at {culprit.name}")
 
-    # The file alone shows the form that fails, though not in which of the layers it does so first.
-    assert culprit.name.rsplit("/", 1)[-1] in {each["location"]["node"].rsplit("/", 1)[-1] for each in unmeasured}
+    # The file alone shows where the form that fails is, though not in which of those layers it does so first.
+    assert culprit.name in {node for each in unmeasured for node in nodes_named_by(each)}
     plan = project.run("precision", "--format=json", "--time-limit=0", str(subject.path))
     assert culprit.name in json.loads(plan.out)["keep_float32"]
     measured = warnings_on(project, "half.onnx", "--measured", str(onnxlint.measure(path, feed)))
@@ -173,11 +182,16 @@ def test_a_model_that_breaks_in_float16_gets_a_warning_where_it_does(project, na
     assert culprit.name in [each["location"]["node"] for each in measured]
 
 
-@pytest.mark.parametrize("name", SUBJECTS)
-def test_the_nodes_that_precision_lists_mend_the_model(project, name):
+# T5's hidden states pass 65504 themselves, which only a measurement shows.
+@pytest.mark.parametrize(
+    ("name", "measures"), [*((name, True) for name in SUBJECTS), ("smollm", False), ("kokoro", False)]
+)
+def test_the_nodes_that_precision_lists_mend_the_model(project, name, measures):
     subject = SUBJECTS[name]()
-    ranges = onnxlint.measure(subject.path, subject.feeds[0], project.folder / "ranges.json")
-    plan = project.run("precision", "--format=json", "--time-limit=0", "--measured", str(ranges), str(subject.path))
+    options = []
+    if measures:
+        options = ["--measured", str(onnxlint.measure(subject.path, subject.feeds[0], project.folder / "ranges.json"))]
+    plan = project.run("precision", "--format=json", "--time-limit=0", *options, str(subject.path))
     kept = set(json.loads(plan.out)["keep_float32"])
     mixed = converted(subject.path, kept)
     values = run_storing_every_result(mixed, subject.feeds[1])

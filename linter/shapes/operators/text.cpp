@@ -122,10 +122,4 @@ void shapes::count_terms(Call& call) {
   set_row_length(call, most + 1);
 }
 
-void shapes::decode_image(Call& call) {
-  const bool is_grey = call.require_one_of("pixel_format", {"RGB", "BGR", "Grayscale"}) == "Grayscale";
-  call.require_rank(0, 1);
-  call.set_shape(0, {{}, {}, is_grey ? 1 : 3});
-}
-
 }  // namespace onnxlint

@@ -8,11 +8,13 @@ import pytest
 from onnx import numpy_helper
 from text_models import parse
 
+OTHER_PROJECTS = ', "onnx.brevitas" : 1, "ai.onnx.contrib" : 1'
+
 
 @pytest.fixture
 def view(project):
     def run(text, *arguments, opset=23, weights=None, fails=False):
-        model = parse(text, opset, 10, ', "com.microsoft" : 1, "ai.onnx.ml" : 3, "my" : 1')
+        model = parse(text, opset, 10, ', "com.microsoft" : 1, "ai.onnx.ml" : 3, "my" : 1' + OTHER_PROJECTS)
         for name, (shape, kind) in (weights or {}).items():
             model.graph.initializer.append(numpy_helper.from_array(np.ones(shape, kind), name))
         project.write("m.onnx", model.SerializeToString())
@@ -216,6 +218,21 @@ def test_what_is_not_counted_is_listed(cost, view):
     text = view(UNKNOWN, "inspect", "--dim=n=2")
     assert "multiply-accumulates  at least 32\n" in text
     assert "there is no rule for counting its operator" in text
+
+
+def test_a_result_whose_size_the_data_decide_can_be_given_one(cost, view):
+    text = "g (float[n,4] x) => (y) { found = NonZero(x)  y = Neg(found) }"
+    counted = cost(text, "--dim=n=2", "--shape=found=2,5")
+    assert (counted["flops"], counted["complete"]) == (8 + 10, True)
+    view(text, "inspect", "--shape=found=3,5", fails=True)
+
+
+def test_the_common_operators_of_other_projects_are_followed(cost):
+    text = """g (uint8[n] file, float s) => (y) {
+        image = ai.onnx.contrib.DecodeImage(file)  x = Cast<to = 1>(image)
+        q = onnx.brevitas.Quant(x, s, s, s)  y = MatMul(q, w) }"""
+    counted = cost(text, "--shape=image=4,5,3", weights={"w": ((3, 2), np.float32)})
+    assert (counted["macs"], list(gaps(counted))) == (4 * 5 * 3 * 2, ["image"])
 
 
 def test_nothing_counted_is_not_zero(cost):

@@ -2,6 +2,8 @@
 
 #include <onnx/defs/schema.h>
 
+#include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <set>
 
@@ -39,7 +41,9 @@ TEST_CASE("the operator table has a row for each schema, and no other") {
   for (const RuntimeOperator& form : forms) {
     with_schema.insert(qualified_name(Operator{.domain = form.domain, .type = form.name}));
   }
+  const std::array other_projects{"ai.onnx.contrib.", "com.microsoft.ext", "onnx.brevitas.", "qonnx."};
   for (const std::string_view row : operators_in_table()) {
+    if (std::ranges::any_of(other_projects, [&](const char* domain) { return row.starts_with(domain); })) continue;
     INFO(row << " has a row in linter/ops/operators.inc, but no schema");
     CHECK(with_schema.erase(std::string(row)) == 1);
   }
