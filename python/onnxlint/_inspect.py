@@ -34,6 +34,10 @@ class Dimension:
     max: int | None = None
     step: int | None = None
     text: str | None = None
+    remainders: tuple[int, ...] = ()
+    """If more sizes run than `min` and `step` say: what they leave when divided by `step`."""
+    also: tuple[int, ...] = ()
+    """Sizes below `min` that run too."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,8 @@ class Inspection:
     json: Mapping[str, Any] = field(repr=False, compare=False)
     """The whole document of `--format json`."""
     batching: Literal["independent", "mixed", "unknown"] = "unknown"
+    relations: tuple[str, ...] = ()
+    """What must hold between dimensions, in words."""
 
 
 def inspect(

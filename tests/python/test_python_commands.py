@@ -47,6 +47,12 @@ def test_sizes_turn_formulas_into_numbers(sizes):
     assert (found.cost.macs, found.outputs[0].shape) == (160, (5, 4))
 
 
+def test_inspect_gives_what_must_hold_between_dimensions():
+    text = "g (float[a] x, float[b] y, float[c] z) => (w) { j = Concat<axis = 0>(x, y)  w = MatMul(j, z) }"
+    found = onnxlint.inspect(parse(text))
+    assert found.relations == tuple(found.json["relations"]) != ()
+
+
 def test_a_scalar_has_the_empty_shape():
     assert onnxlint.inspect(parse("g (float[] x) => (y) { y = Neg(x) }"), shapes={"x": ()}).cost.flops == 1
 
