@@ -13,6 +13,7 @@ from devtool.build_trees import RELEASE, SANITIZE, BuildTree
 from devtool.distribution.packages import DIST, make_packages
 from devtool.editor import check_editor
 from devtool.fuzz import fuzz
+from devtool.manual_site import make_site
 from devtool.processes import ROOT, DevError, run
 
 USAGE = """\
@@ -33,6 +34,7 @@ usage: ./dev COMMAND [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
   editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  docs              build the manual as a site in build/site, and fail on a broken link
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -125,6 +127,7 @@ def show_help() -> None:
 PLAIN_COMMANDS: dict[str, Callable[[], None]] = {
     "build": build,
     "package": make_packages,
+    "docs": make_site,
     "help": show_help,
     "--help": show_help,
     "-h": show_help,

@@ -39,6 +39,8 @@ def can_run(text):
 
 
 def blocks_of(page):
+    if page.name == "docs/tutorial.md":  # It needs PyTorch, so tests/full_size/test_tutorial.py follows it.
+        return []
     return [block for block in page.blocks if (page.name, block.section) != TUTORIAL]
 
 
