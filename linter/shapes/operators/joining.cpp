@@ -41,12 +41,13 @@ void check_split_form(const Call& call, const List& sizes) {
         .help("keep one of them");
   }
   if (!sizes.is_given && !call.given("num_outputs")) {
-    throw call
-        .fault(FaultKind::opset,
-               "{} has neither a `split` input nor `num_outputs`, one of which it needs since opset 18", call.node())
-        .note("before opset 18, a `Split` without sizes made equal parts")
-        .help("add `num_outputs = {}`, or export again at this opset", call.output_count())
-        .tolerated();  // ONNX Runtime notices only if it knows the shape while loading.
+    call.report(call.fault(FaultKind::opset,
+                           "{} has neither a `split` input nor `num_outputs`, one of which it needs since opset 18",
+                           call.node())
+                    .note("before opset 18, a `Split` without sizes made equal parts")
+                    .help("add `num_outputs = {}`, or export again at this opset", call.output_count())
+                    .tolerated());  // ONNX Runtime notices only if it knows the shape while loading.
+    return;
   }
   if (sizes.is_given || std::cmp_equal(call.integer("num_outputs"), call.output_count())) return;
   throw call

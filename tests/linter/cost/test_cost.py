@@ -235,6 +235,11 @@ def test_the_common_operators_of_other_projects_are_followed(cost):
     assert (counted["macs"], list(gaps(counted))) == (4 * 5 * 3 * 2, ["image"])
 
 
+def test_a_split_without_sizes_does_not_end_the_count(cost):
+    text = "g (float[4] x) => (y) { a, b = Split(x)  y = Mul(a, b) }"
+    assert cost(text)["flops"] == 2
+
+
 def test_nothing_counted_is_not_zero(cost):
     counted = cost("g (float[4] x) => (y) { y = my.Odd(x) }")
     assert (counted["macs"], counted["flops"]) == (None, None)
