@@ -14,6 +14,7 @@ def without_commit(text):
 
 
 def test_the_tutorial(project):
+    (project.folder.parent / ".onnxlint.toml").unlink()  # A reader starts without one.
     repository = Repository(project)
     repository.git("config", "--global", "user.name", "Test")
     repository.git("config", "--global", "user.email", "test@example.com")
