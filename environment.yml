@@ -19,6 +19,7 @@ dependencies:
   - catch2=3.16
   - xxhash=0.8
   - libutf8proc=2.11
+  - libuv=1.52
   - utfcpp=4.09
   - yaml-cpp=0.8
   - libopenssl-static=3.6

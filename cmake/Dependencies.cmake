@@ -24,7 +24,12 @@ find_package(yaml-cpp 0.8 REQUIRED)
 find_package(absl CONFIG REQUIRED)  # Protobuf loads it anyway.
 find_package(utf8proc CONFIG REQUIRED)
 
-# Its packages come without a CMake configuration.
+# The packages of these two come without a CMake configuration.
+find_path(libuv_headers uv.h REQUIRED)
+find_library(libuv_library uv REQUIRED)
+add_library(libuv::libuv UNKNOWN IMPORTED)
+set_target_properties(libuv::libuv PROPERTIES IMPORTED_LOCATION ${libuv_library}
+                                              INTERFACE_INCLUDE_DIRECTORIES ${libuv_headers})
 find_path(utf8cpp_headers utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
 add_library(utf8cpp INTERFACE IMPORTED)
 target_include_directories(utf8cpp INTERFACE ${utf8cpp_headers})

@@ -11,7 +11,7 @@ FOLDERS = {folder.rpartition("/")[2]: folder for folder in STANDS_ON}
 # What ISO C++ lacks, or has only as a wrapper of the system's.
 SYSTEM_HEADER = (
     r"(?:sys|linux|mach)/.*|csignal"
-    r"|(?:cxxabi|dirent|dlfcn|fcntl|malloc|poll|pthread|pwd|sched|signal|spawn|termios|unistd|windows)\.h"
+    r"|(?:cxxabi|dirent|dlfcn|fcntl|malloc|poll|pthread|pwd|sched|signal|spawn|termios|unistd|uv|windows)\.h"
 )
 
 

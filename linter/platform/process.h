@@ -11,6 +11,8 @@
 
 namespace onnxlint {
 
+using ProcessId = int;
+
 struct Command {
   std::vector<std::string> arguments;                          ///< The first is looked for on the PATH.
   std::vector<std::pair<std::string, std::string>> variables;  ///< Set unless the user has.
@@ -57,11 +59,9 @@ class Process {
   [[nodiscard]] std::uint64_t peak_memory_of_family() const;
 
  private:
-  /// True in the child.
-  bool split();
-
-  int id_ = 0;
-  Descriptor lifeline_;  // A guest's.
+  ProcessId id_ = 0;
+  bool is_guest_ = false;
+  Ends lifeline_;
 };
 
 /// "signal 11: Segmentation fault".
