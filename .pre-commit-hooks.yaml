@@ -2,7 +2,7 @@
 # `--` keeps a file whose name starts with a dash from being read as a flag. onnxlint uses all cores by itself.
 - id: onnxlint
   name: onnxlint
-  description: Lints ONNX models. Builds onnxlint from source on first use, which takes minutes.
+  description: Lints ONNX models. Installs a prebuilt wheel if it is told where they are, and otherwise compiles on first use, which takes minutes.
   entry: onnxlint check --pre-commit
   args: ["--"]
   language: python

@@ -34,7 +34,7 @@ onnxlint_embed(templates plugins/templates *.in)
 # docs/architecture.md says what each layer is for.
 onnxlint_layer(linter/text WITH absl::strings tomlplusplus::tomlplusplus utf8cpp utf8proc::utf8proc)
 onnxlint_layer(linter/progress)
-onnxlint_layer(linter/platform ON progress WITH absl::cleanup libuv::libuv ${CMAKE_DL_LIBS})
+onnxlint_layer(linter/platform ON progress WITH absl::cleanup absl::strings libuv::libuv ${CMAKE_DL_LIBS})
 onnxlint_layer(linter/model ON progress text)
 onnxlint_layer(linter/finding ON model)
 onnxlint_layer(linter/load ON model platform WITH ONNX::onnx protobuf::libprotobuf OpenSSL::Crypto)

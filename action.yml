@@ -47,6 +47,9 @@ inputs:
   wheel:
     description: The path or URL of the wheel to install. Without one, onnxlint is taken from PATH, or else built and cached.
     default: ""
+  wheels:
+    description: A folder, or the URL of one such as a release's, with the wheels of this version. The runner's own is installed, and onnxlint is built only if there is none.
+    default: ""
 
 outputs:
   exit-code:
@@ -65,6 +68,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/integrations/github/install.sh" plan
       env:
         INPUT_WHEEL: ${{ inputs.wheel }}
+        INPUT_WHEELS: ${{ inputs.wheels }}
     - id: cache
       if: steps.plan.outputs.from == 'source'
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -77,6 +81,7 @@ runs:
       env:
         FROM: ${{ steps.plan.outputs.from }}
         INPUT_WHEEL: ${{ inputs.wheel }}
+        INPUT_WHEELS: ${{ inputs.wheels }}
     # Saved here and not at the job's end, which a failed check would skip.
     - if: steps.install.outputs.built == 'true'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/lint_inputs.h"
@@ -11,6 +10,7 @@
 #include "cli/overwriting.h"
 #include "cli/write_file.h"
 #include "linter/model/wording.h"
+#include "linter/platform/path.h"
 #include "linter/run/acceptance.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
@@ -28,7 +28,7 @@ Example:
 
 Baseline baseline_to_update(const std::string& file) {
   std::error_code error;
-  if (file == "-" || std::filesystem::file_size(file, error) == 0 || error) return Baseline(file);
+  if (file == "-" || fs::file_size(file, error) == 0 || error) return Baseline(file);
   try {
     return Baseline::read(file);
   } catch (const UserError& unreadable) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/fix.h"
@@ -10,6 +9,7 @@
 #include "cli/report_files.h"
 #include "cli/timings.h"
 #include "linter/baseline/settle_findings.h"
+#include "linter/platform/path.h"
 #include "linter/project/unmatched_models.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/changed_models.h"
@@ -76,7 +76,7 @@ CheckArguments parse_check(CommandLine& line, FixStage& fixes) {
 
 // `check` is the default, so a mistyped command arrives here as the first path, and is the first failure.
 void suggest_command(const std::string& first_path, std::vector<std::string>& failures) {
-  if (std::error_code ignored; failures.empty() || std::filesystem::exists(first_path, ignored)) return;
+  if (std::error_code ignored; failures.empty() || fs::exists(first_path, ignored)) return;
   const std::optional<std::string_view> command = nearest_command(first_path);
   if (command) failures.front() += fmt::format("; did you mean the command `onnxlint {}`?", *command);
 }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "cli/commands.h"
@@ -7,6 +6,7 @@
 #include "cli/report_files.h"
 #include "linter/baseline/baseline.h"
 #include "linter/diff/diff_run.h"
+#include "linter/platform/path.h"
 #include "reporters/diff/diff_views.h"
 #include "rules/registry.h"
 
@@ -77,7 +77,7 @@ DiffArguments parse_diff(CommandLine& line, std::span<const reporters::Reporter>
 FoundInputs models_among(Words paths, const Config& config) {
   std::erase_if(paths, [](const std::string& path) {
     std::error_code ignored;
-    return path == "-" || std::filesystem::is_other(path, ignored);
+    return path == "-" || fs::is_other(path, ignored);
   });
   return find_inputs({.paths = std::move(paths), .may_be_empty = true}, config);
 }

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "cli/jobs.h"
+#include "linter/platform/path.h"
 #include "linter/run/fix_files.h"
 #include "linter/text/printable.h"
 #include "linter/text/spelling.h"
@@ -13,8 +12,6 @@
 
 namespace onnxlint::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr FixJob preview_job("preview", [](const Subject& subject, const FixRequest& request) {
   return fix_model(subject, request, views::model_diff);

@@ -1,12 +1,12 @@
 #include "cli/lint_inputs.h"
 
-#include <filesystem>
 #include <map>
 
 #include "cli/jobs.h"
 #include "cli/progress_line.h"
 #include "linter/finding/inventory.h"
 #include "linter/load/sha256.h"
+#include "linter/platform/path.h"
 #include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 #include "linter/text/printable.h"
@@ -63,7 +63,7 @@ std::vector<Wanted> files_to_hash(const CheckResult& result) {
     const Input& input = *result.inputs[index];
     // The snapshots in a Hugging Face cache link to the same blobs.
     std::error_code error;
-    const std::filesystem::path real = std::filesystem::canonical(input.path, error);
+    const fs::path real = fs::canonical(input.path, error);
     want(files.front(), error ? input.path : real.string(), input.spool.get());
     for (Inventory::File& file : files) {
       if (!file.real_path.empty()) want(file, file.real_path, no_handle);

@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "linter/library/linter.h"
 #include "linter/platform/interruption.h"
+#include "linter/platform/machine.h"
 #include "linter/platform/process.h"
 
 namespace onnxlint::cli {
@@ -11,7 +12,7 @@ namespace {
 ExitCode run_program(int argc, char** argv) {
   try {
     reserve_standard_streams();
-    const Words arguments(argv + 1, argv + argc);
+    const Words arguments = program_arguments(argc, argv);
     Linter::serve_if_worker(arguments, own_jobs());
     return run_command(arguments);
   } catch (const Interrupted& interrupted) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/write_file.h"
+#include "linter/platform/path.h"
 #include "linter/text/embedded_file.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
@@ -14,8 +14,6 @@
 
 namespace onnxlint::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The files of plugins/templates. The first folder of each is its language, or `common`.
 constexpr auto templates = std::to_array<EmbeddedFile>({

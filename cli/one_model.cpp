@@ -1,9 +1,8 @@
 #include "cli/one_model.h"
 
-#include <filesystem>
-
 #include "cli/jobs.h"
 #include "linter/engine/range_premises.h"
+#include "linter/platform/path.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
@@ -13,7 +12,7 @@ ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, con
   if (paths.empty()) line.fail("name a model, or `-` for standard input");
   line.expect_none(std::span(paths).subspan(1));
   const std::string& path = paths.front();
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+  if (std::error_code ignored; fs::is_directory(path, ignored)) {
     throw UserError(fmt::format("{} is a folder; name one model", path));
   }
   const Linter linter = make_linter(arguments);

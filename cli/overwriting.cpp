@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "cli/jobs.h"
 #include "cli/write_file.h"
 #include "linter/config/find_config.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/run/model_jobs.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/encoding.h"
@@ -18,8 +18,6 @@
 
 namespace onnxlint::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(std::string_view writer, std::string_view what, const std::string& file) {
   throw UserError(fmt::format("{} would overwrite {} `{}`", writer, what, file));

@@ -16,11 +16,6 @@ constexpr std::chrono::milliseconds first_delay{500};
 constexpr std::chrono::milliseconds interval{100};
 constexpr std::string_view wipe = "\r\x1b[K";
 
-void try_write(Handle terminal, std::string_view text) try {
-  write_all(terminal, text);
-} catch (const IoError&) {  // NOLINT(bugprone-empty-catch): progress that cannot be shown is no reason to stop.
-}
-
 // With the count, it fits 80 columns: a line that wraps cannot be wiped.
 std::string weights_bar(const RunProgress& done) {
   constexpr std::uint64_t least_shown = 64 << 20;  // Less would only flicker.

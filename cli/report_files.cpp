@@ -3,18 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "cli/timings.h"
 #include "cli/write_file.h"
 #include "linter/platform/machine.h"
+#include "linter/platform/path.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 bool is_standard_output(const ReportRequest& report) { return report.file == "-"; }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include <filesystem>
 #include "cli/model_options.h"
+#include "linter/platform/path.h"
 #include "linter/text/phrases.h"
 #include "linter/text/user_error.h"
 
@@ -30,7 +30,7 @@ std::pair<std::string, std::string> parse_report(const std::string& text) {
 }
 
 std::string parse_folder(const std::string& name) {
-  if (std::error_code ignored; !std::filesystem::is_directory(name, ignored)) {
+  if (std::error_code ignored; !fs::is_directory(name, ignored)) {
     throw UserError(fmt::format("{} is not a folder", quote(name)));
   }
   return name;

@@ -1,6 +1,5 @@
 #include "cli/terminal.h"
 
-#include <cstdio>
 #include <string>
 
 #include "linter/platform/machine.h"
@@ -25,7 +24,7 @@ void print(std::string_view text) {
 }
 
 void print_error(std::string_view message) {
-  std::fputs(("onnxlint: error: " + printable(message) + "\n").c_str(), stderr);
+  try_write(standard_error, "onnxlint: error: " + printable(message) + "\n");
 }
 
 }  // namespace onnxlint::cli

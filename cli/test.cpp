@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/jobs.h"
@@ -10,6 +9,7 @@
 #include "linter/fixture/fixture.h"
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
+#include "linter/platform/path.h"
 #include "linter/project/input.h"
 #include "linter/run/unchecked.h"
 #include "linter/text/printable.h"
@@ -19,8 +19,6 @@
 
 namespace onnxlint::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::string_view test_footer = R"(A PATH is a fixture, or a folder to search for *.onnxtxt and *.txtpb files.
 A fixture is a text model in a folder that is named after its rule, such as

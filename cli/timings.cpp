@@ -68,7 +68,7 @@ void print_timings(Stopwatch& stopwatch) {
                            table("The work on files, summed over the workers", slowest_first(std::move(steps))) +
                            table("Analyses, which the rules share", analyses) +
                            table("Rules, without their analyses", rules);
-  std::fputs(text.c_str(), stderr);
+  try_write(standard_error, text);
 }
 
 }  // namespace onnxlint::cli

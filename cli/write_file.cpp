@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 
 namespace onnxlint::cli {
 
@@ -19,15 +19,15 @@ void write_file(const std::string& path, std::string_view text, Access access) {
     write_all(file.get(), text);
     file.close();
   } catch (const IoError& error) {
-    if (std::error_code ignored; is_created) std::filesystem::remove(path, ignored);
+    if (std::error_code ignored; is_created) fs::remove(path, ignored);
     throw cannot_write(path, error.what());
   }
 }
 
 void replace_file(const std::string& path, std::string_view text, const FileVersion& replaced) {
   std::error_code error;
-  const std::filesystem::path target = std::filesystem::canonical(path, error);
-  if (error || !std::filesystem::is_regular_file(target, error)) {
+  const fs::path target = fs::canonical(path, error);
+  if (error || !fs::is_regular_file(target, error)) {
     write_file(path, text);
     return;
   }

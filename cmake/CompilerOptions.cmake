@@ -22,6 +22,15 @@ if(ONNXLINT_FUZZ)
 endif()
 target_link_options(onnxlint_options INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 
+# ARM would otherwise fuse a product with a sum and take `char` as unsigned, and so report other numbers.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_compile_options(onnxlint_options INTERFACE -ffp-contract=off -fsigned-char)
+endif()
+if(WIN32)
+  target_compile_definitions(onnxlint_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN)
+  target_link_options(onnxlint_options INTERFACE LINKER:--stack,8388608)  # As elsewhere. The usual one is 1 MiB.
+endif()
+
 set(onnxlint_common_headers
   <algorithm> <array> <charconv> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <memory_resource>
   <numeric> <optional> <ranges> <set> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)

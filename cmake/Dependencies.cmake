@@ -1,3 +1,9 @@
+# The static libraries of cmake/libraries, from which the packages for every platform are made.
+if(onnxlint_libraries_DIR)
+  find_package(onnxlint_libraries CONFIG REQUIRED)
+  return()
+endif()
+
 set(oldest_libonnx 1.24)
 set(setup_hint "`./dev build` fetches all that the build needs.")
 

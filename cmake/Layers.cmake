@@ -1,3 +1,12 @@
+# The folders of linter/platform that are for other systems.
+if(WIN32)
+  set(foreign_systems "linux|macos|posix")
+elseif(APPLE)
+  set(foreign_systems "linux|windows")
+else()
+  set(foreign_systems "macos|windows")
+endif()
+
 # Every layer shares one precompiled header.
 file(CONFIGURE OUTPUT generated/empty.cpp CONTENT "")
 file(CONFIGURE OUTPUT generated/empty_main.cpp CONTENT "int main() {}\n")
@@ -34,6 +43,7 @@ function(onnxlint_layer folder)
   set(target onnxlint_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
   list(REMOVE_ITEM sources cli/main.cpp)
+  list(FILTER sources EXCLUDE REGEX "^linter/platform/(${foreign_systems})/")
   list(TRANSFORM layer_ON PREPEND onnxlint_)
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/config/find_config.h"
 #include "linter/model/wording.h"
+#include "linter/platform/path.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
@@ -17,14 +17,14 @@
 namespace onnxlint::plugins {
 namespace {
 
-namespace fs = std::filesystem;
 using Kind = Reference::Kind;
 
 Kind kind_of(const fs::path& name) {
   const std::string extension = lower_case(name.extension().native());
   if (extension == ".toml") return Kind::toml;
   if (extension == ".py") return Kind::python_file;
-  if (extension == ".so" || extension == ".dylib" || name.filename().native().find(".so.") != std::string::npos) {
+  if (extension == ".so" || extension == ".dylib" || extension == ".dll" ||
+      name.filename().native().find(".so.") != std::string::npos) {
     return Kind::native;
   }
   return name.has_parent_path() ? Kind::program : Kind::python_package;

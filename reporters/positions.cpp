@@ -1,10 +1,10 @@
 #include "reporters/positions.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <tuple>
 
+#include "linter/platform/path.h"
 #include "linter/text/printable.h"
 #include "reporters/finding_wording.h"
 
@@ -45,7 +45,6 @@ std::vector<Positioned> worst_first(const Run& run) {
 }
 
 std::string repository_path(std::string_view path) {
-  namespace fs = std::filesystem;
   fs::path normal = fs::path(path).lexically_normal();
   if (std::error_code ignored; normal.is_absolute()) {
     fs::path relative = normal.lexically_relative(fs::current_path(ignored));

@@ -108,7 +108,8 @@ def binary():
 
 @pytest.fixture
 def project(binary, tmp_path, monkeypatch):
-    monkeypatch.setenv("ONNXLINT_PYTHON", sys.executable)  # For plugins; it has NumPy.
+    # For plugins. This one has NumPy, but the program for Windows cannot run it under Wine.
+    monkeypatch.setenv("ONNXLINT_PYTHON", os.environ.get("ONNXLINT_PLATFORM_PYTHON", sys.executable))
     # An empty configuration above the project hides any that lies further up.
     (tmp_path / ".onnxlint.toml").touch()
     (tmp_path / "project").mkdir()

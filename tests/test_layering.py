@@ -10,8 +10,8 @@ STANDS_ON = {folder: names.split() for folder, names in DECLARATION.findall((ROO
 FOLDERS = {folder.rpartition("/")[2]: folder for folder in STANDS_ON}
 # What ISO C++ lacks, or has only as a wrapper of the system's.
 SYSTEM_HEADER = (
-    r"(?:sys|linux|mach)/.*|csignal"
-    r"|(?:cxxabi|dirent|dlfcn|fcntl|malloc|poll|pthread|pwd|sched|signal|spawn|termios|unistd|uv|windows)\.h"
+    r"(?:sys|linux|mach)/.*|csignal|filesystem"
+    r"|(?:cxxabi|dirent|dlfcn|fcntl|io|libproc|malloc|poll|pthread|pwd|sched|signal|spawn|termios|unistd|uv|windows)\.h"
 )
 
 
@@ -69,3 +69,9 @@ def test_libonnx_and_protobuf_stay_in_the_loader_and_the_schemas():
 
 def test_the_operating_system_stays_in_the_platform_layer():
     assert layers_that_include(SYSTEM_HEADER) == {"linter/platform"}
+
+
+def test_paths_are_those_of_the_platform_layer():
+    """The standard ones hold UTF-16 and backslashes on Windows."""
+    users = {source for source, _ in includes(r"(std::filesystem::|namespace fs = )")}
+    assert users == {f"linter/platform/{name}" for name in ("path.h", "windows/path.h", "windows/path.cpp")}

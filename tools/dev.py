@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from devtool import environments, libonnx, lint
+from devtool import environments, libonnx, lint, platforms
 from devtool.build_trees import RELEASE, SANITIZE, BuildTree
-from devtool.distribution.packages import DIST, make_packages
+from devtool.distribution.packages import make_packages
 from devtool.editor import check_editor
+from devtool.foreign_code import compile_platform_layers
 from devtool.fuzz import fuzz
+from devtool.platform_tests import run_portable_tests, test_platform
 from devtool.processes import ROOT, DevError, run
 
 USAGE = """\
@@ -28,7 +32,11 @@ usage: ./dev COMMAND [ARGS...]
   bench [ARGS...]   compare speed, memory and findings with the peers; see `./dev bench --help`
   full-size [ARGS...]
                     download and export real models, and check them against ONNX Runtime; slow
-  package           build the wheel and the relocatable archive into dist/
+  package [--platform NAME]
+                    build the wheel and the relocatable archive into dist/, for this machine or a platform
+  test-platform NAME [--no-build] [ARGS...]
+                    package for a platform, and run pytest with ARGS on that, under QEMU or Wine if need be; slow
+  compile-platforms compile the platform layer for Windows and macOS
   test-package [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
@@ -41,11 +49,14 @@ if one is on PATH, and otherwise with py-rattler. ONNX and ONNX Runtime come fro
 
   ONNXLINT_ENV_DIR            where the environments go (default: .env in the checkout)
   CMAKE_BUILD_PARALLEL_LEVEL  how many compilers or clang-tidy processes run at once
+  ONNXLINT_OPTIMIZATION       0 or 1 makes a trial build for a platform sooner (default: 2)
   CI                          if set, compiler warnings and skipped tests are errors
 """
 
 
 def replace_process(command: Sequence[str], variables: dict[str, str]) -> NoReturn:
+    if sys.platform == "win32":  # There the shell would not wait for the new program.
+        sys.exit(subprocess.call(command, env=variables))
     # Python ignores these signals, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
@@ -72,7 +83,11 @@ def run_onnxlint(arguments: Sequence[str]) -> None:
 
 
 def test(arguments: Sequence[str]) -> None:
-    run_tests(RELEASE, arguments or ["tests"])
+    if platforms.has_gcc():
+        run_tests(RELEASE, arguments or ["tests"])
+        return
+    build()
+    run_portable_tests(platforms.host(), RELEASE.program("onnxlint"), arguments)
 
 
 def sanitize(arguments: Sequence[str]) -> None:
@@ -84,12 +99,24 @@ def sanitize(arguments: Sequence[str]) -> None:
     run_tests(SANITIZE, [*(arguments or ["tests"]), "--first-cases", "-m", "not unsanitized"])
 
 
+def package(arguments: Sequence[str]) -> None:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    if words and (words[0] != "--platform" or len(words) != 2):
+        raise DevError(f"`./dev package` takes only `--platform` with one of {', '.join(platforms.PLATFORMS)}")
+    make_packages(platforms.named(words[1]) if words else None)
+
+
 def test_package(arguments: Sequence[str]) -> None:
-    make_packages()
+    # Alone, since dist/ may also hold those of other platforms.
+    tested = ROOT / "build" / "tested-packages"
+    shutil.rmtree(tested, ignore_errors=True)
+    tested.mkdir(parents=True)
+    for made in make_packages():
+        shutil.copy(made, tested)
     users = environments.PACKAGE_TEST.ensure()
     # tests/conftest.py is for the build tree's program, and imports what this environment lacks.
     pytest = [str(users.program("python")), "-m", "pytest", "--confcutdir=tests/packages", "tests/packages"]
-    run([*pytest, *arguments], users.variables(ONNXLINT_DIST=str(DIST)), stdout=sys.stdout)
+    run([*pytest, *arguments], users.variables(ONNXLINT_DIST=str(tested)), stdout=sys.stdout)
 
 
 def full_size(arguments: Sequence[str]) -> None:
@@ -124,7 +151,7 @@ def show_help() -> None:
 
 PLAIN_COMMANDS: dict[str, Callable[[], None]] = {
     "build": build,
-    "package": make_packages,
+    "compile-platforms": compile_platform_layers,
     "help": show_help,
     "--help": show_help,
     "-h": show_help,
@@ -133,7 +160,9 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "run": run_onnxlint,
     "test": test,
     "sanitize": sanitize,
+    "package": package,
     "test-package": test_package,
+    "test-platform": test_platform,
     "full-size": full_size,
     "lint": lint.check,
     "format": lint.reformat,

@@ -25,7 +25,7 @@ lines_of() {
 default_base() {
   local parents
   if [[ $GITHUB_EVENT_NAME == pull_request && $(git rev-parse HEAD 2>/dev/null) == "$GITHUB_SHA" ]]; then
-    mapfile -t parents < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
+    read -ra parents <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | tr '\n' ' ')"
     if ((${#parents[@]} == 2)); then
       echo "${parents[0]}"
       return
@@ -102,7 +102,7 @@ config=$INPUT_CONFIG
 baseline=$INPUT_BASELINE
 sarif=$INPUT_SARIF
 # The action that uploads it starts from the workspace.
-if [[ $sarif && $sarif != /* ]]; then sarif=$PWD/$sarif; fi
+if [[ $sarif ]]; then sarif=$(absolute "$sarif"); fi
 enter_checkout
 trust_checkout "$scratch/gitconfig"
 

@@ -3,8 +3,11 @@
 
 # Prints the nearest folder, from this path up to the workspace, that is a checkout. Git itself may yet refuse it.
 checkout_around() {
-  local folder
-  folder=$(realpath -e --relative-base=. -- "$1" 2>/dev/null) || return
+  local folder=$1 top
+  [[ -d $folder ]] || folder=$(dirname -- "$folder")
+  top=$(pwd -P)
+  [[ -e $1 ]] && folder=$(CDPATH='' cd -P -- "$folder" && pwd -P) || return
+  if [[ $folder == "$top" ]]; then folder=.; else folder=${folder#"$top"/}; fi
   while [[ $folder != /* ]]; do
     if [[ -e $folder/.git ]]; then
       printf '%s\n' "$folder"
@@ -36,11 +39,18 @@ only_checkout() (
   printf '%s\n' "${entries[0]}"
 )
 
-# Takes the name of a variable. If its path starts from the workspace, it is made to start from `checkout`.
-restart_path() {
-  local -n named=$1
-  if [[ $named != . && -e $named ]]; then
-    named=$(realpath --no-symlinks --relative-to="$checkout" -- "$named")
+# Prints the path. If it starts from the workspace, it is made to start from `checkout`, or else from the root.
+restarted() {
+  local path=${1#"$PWD"/} inside=${checkout#./}
+  path=${path#./}
+  if [[ $1 == . || ! -e $1 ]]; then
+    printf '%s\n' "$1"
+  elif [[ ${path%/} == "$inside" ]]; then
+    echo .
+  elif [[ $path == "$inside"/* ]]; then
+    printf '%s\n' "${path#"$inside"/}"
+  else
+    absolute "$path"
   fi
 }
 
@@ -51,9 +61,9 @@ enter_checkout() {
   if [[ -z $checkout ]]; then
     checkout=$(checkout_of_paths "${paths[@]}" || only_checkout) || return 0
     [[ $checkout != . ]] || return 0
-    for index in "${!paths[@]}"; do restart_path "paths[$index]"; done
-    restart_path config
-    restart_path baseline
+    for index in "${!paths[@]}"; do paths[index]=$(restarted "${paths[index]}"); done
+    config=$(restarted "$config")
+    baseline=$(restarted "$baseline")
   fi
   CDPATH='' cd -P -- "$checkout" 2>/dev/null || fail "the input checkout-path names no folder"
 }
@@ -67,6 +77,6 @@ trust_checkout() {
   for file in "${earlier[@]}"; do
     if [[ -f $file && -r $file ]]; then git config --file "$1" --add include.path "$file"; fi
   done
-  git config --file "$1" --add safe.directory "$(pwd -P)"
+  git config --file "$1" --add safe.directory "$(real_folder)"
   export GIT_CONFIG_GLOBAL=$1
 }

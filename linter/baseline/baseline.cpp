@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "linter/platform/path.h"
 #include "linter/platform/whole_file.h"
 #include "linter/run/acceptance.h"
 #include "linter/text/printable.h"
@@ -12,8 +11,6 @@
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t most_mebibytes = 256;
 

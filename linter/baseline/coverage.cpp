@@ -1,9 +1,9 @@
 #include "linter/baseline/coverage.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 
 namespace onnxlint {
@@ -15,7 +15,7 @@ constexpr std::size_t most_files_for_partial_run = 5000;
 // Neither a stream that goes by its name, nor a mended copy.
 bool is_the_file_itself(const Input& input) {
   std::error_code ignored;
-  return !input.spool.is_open() && std::filesystem::equivalent(input.path, input.absolute_path, ignored);
+  return !input.spool.is_open() && fs::equivalent(input.path, input.absolute_path, ignored);
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <ranges>
 
 #include "linter/model/wording.h"
+#include "linter/platform/path.h"
 #include "linter/text/mapped.h"
 #include "linter/text/spelling.h"
 
@@ -37,10 +37,9 @@ void complain(std::span<const PathGlob* const> globs, const Paths& candidates, c
     if (!meant[index] || exact[index] || !globs[index]->stays_within(config.folder) || !coverage.all_files()) continue;
     if (anywhere.empty()) anywhere = first_matches(globs, *coverage.all_files(), false);
     if (anywhere[index]) continue;
-    complaints.push_back(
-        fmt::format("{}: the pattern {} matches no file; it differs from {} in letter case", config.file,
-                    quote(globs[index]->written()),
-                    quote(std::filesystem::path(*meant[index]).lexically_relative(config.folder).native())));
+    complaints.push_back(fmt::format("{}: the pattern {} matches no file; it differs from {} in letter case",
+                                     config.file, quote(globs[index]->written()),
+                                     quote(fs::path(*meant[index]).lexically_relative(config.folder).native())));
   }
 }
 

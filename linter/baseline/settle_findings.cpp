@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/baseline/misspelt_patterns.h"
 #include "linter/model/wording.h"
+#include "linter/platform/path.h"
 #include "linter/run/acceptance.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The stale entries of the configuration or of the baseline.
 class StaleReport {

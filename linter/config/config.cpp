@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <ranges>
 #include <set>
 
 #include "linter/config/stated_rules.h"
+#include "linter/platform/path.h"
 #include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
 
@@ -118,7 +118,6 @@ bool Allow::accepts(const Finding& finding) const {
 }
 
 RealNames real_names(const std::string& absolute_path) {
-  namespace fs = std::filesystem;
   const fs::path path = absolute_path;
   std::error_code error;
   const fs::path target = fs::canonical(path, error);

@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
+#include "linter/platform/path.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t most_mebibytes = 16;
 // Linting one file must not cost the listing of a huge folder.

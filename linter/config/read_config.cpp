@@ -113,7 +113,7 @@ class ConfigReader {
 
   [[nodiscard]] std::string read_path(const Entry& entry) const {
     const std::string path = parsed(entry, parse_path);
-    return fmt::format("{}{}", path.starts_with('/') ? "" : config_.folder + '/', path);
+    return fmt::format("{}{}", is_absolute_path(path) ? "" : config_.folder + '/', path);
   }
 
   [[nodiscard]] std::vector<PathGlob> read_paths(const std::vector<Entry>& items) const {

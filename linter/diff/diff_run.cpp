@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/diff/renames.h"
 #include "linter/diff/size_usage.h"
 #include "linter/diff/versions.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
 #include "linter/run/changed_models.h"
@@ -17,8 +17,6 @@
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 // It is what `diff` is for, so no `select` and no ignored category turns it off: only its own id does.
 std::optional<RuleSettings> settings_for(const Rule& rule, const std::string& absolute_path, const RunSetup& run) {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/model/wording.h"
 #include "linter/platform/files.h"
 #include "linter/platform/interruption.h"
+#include "linter/platform/path.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/changed_models.h"
 #include "linter/run/check_files.h"
@@ -16,7 +16,6 @@
 namespace onnxlint {
 namespace {
 
-namespace fs = std::filesystem;
 using Versions = std::vector<Version>;
 
 // `when` is empty for the working tree.

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "linter/dvc/project.h"
 #include "linter/dvc/tooling.h"
+#include "linter/platform/path.h"
 #include "linter/platform/whole_file.h"
 
 namespace onnxlint::dvc {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t most_mebibytes_of_listing = 1024;
 
@@ -50,7 +48,7 @@ void Outputs::add_project_around(const std::string& path) {
 }
 
 const Output* Outputs::holding(std::string_view path) const {
-  for (; !path.empty() && path.front() == '/'; path = path.substr(0, path.rfind('/'))) {
+  for (; path.find('/') != std::string_view::npos; path = path.substr(0, path.rfind('/'))) {
     if (const auto found = outputs_.find(path); found != outputs_.end()) return &found->second;
   }
   return nullptr;

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "linter/platform/descriptor.h"
+#include "linter/platform/path.h"
 #include "linter/text/encoding.h"
 #include "linter/text/phrases.h"
 
 namespace onnxlint::dvc {
 namespace {
 
-namespace fs = std::filesystem;
 using Scopes = std::vector<YAML::Node>;
 
 // The values of a list or a map, each under the name that DVC gives it.

@@ -5,10 +5,10 @@
 #include <fmt/ranges.h>
 #include <openssl/md5.h>
 
-#include <filesystem>
-
 #include "linter/platform/byte_source.h"
 #include "linter/platform/machine.h"
+#include "linter/platform/path.h"
+#include "linter/platform/system.h"
 #include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 #include "linter/text/plain_text.h"
@@ -16,10 +16,22 @@
 namespace onnxlint::dvc {
 namespace {
 
-namespace fs = std::filesystem;
-
 fs::path variable(const char* name, const fs::path& otherwise) {
   return environment_variable(name).value_or(otherwise.native());
+}
+
+fs::path home() { return variable(this_system == System::windows ? "USERPROFILE" : "HOME", "/"); }
+
+// Where DVC looks for the settings of the user, and then for those of the machine.
+std::array<fs::path, 2> usual_config_folders() {
+  if (this_system == System::windows) {
+    return {variable("LOCALAPPDATA", home() / "AppData/Local") / "iterative/dvc",
+            variable("ProgramData", "C:/ProgramData") / "iterative/dvc"};
+  }
+  if (this_system == System::macos) {
+    return {home() / "Library/Application Support/dvc", "/Library/Application Support/dvc"};
+  }
+  return {variable("XDG_CONFIG_HOME", home() / ".config") / "dvc", "/etc/xdg/dvc"};
 }
 
 // The `dir` under `[cache]`, as `dvc cache dir` writes it.
@@ -36,7 +48,7 @@ std::optional<fs::path> cache_named_in(const fs::path& config) {
     const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
     const std::string_view folder =
         is_quoted ? value.substr(1, value.find(value.front(), 1) - 1) : trimmed(value.substr(0, value.find('#')));
-    return folder.starts_with("~/") ? variable("HOME", "/") / folder.substr(2) : config.parent_path() / folder;
+    return folder.starts_with("~/") ? home() / folder.substr(2) : config.parent_path() / folder;
   }
   return std::nullopt;
 }
@@ -59,9 +71,9 @@ std::optional<std::string> project_of(const std::string& path) {
 
 std::array<std::string, 4> config_files(const std::string& project) {
   const fs::path own = fs::path(project) / ".dvc";
-  const fs::path of_user = variable("XDG_CONFIG_HOME", variable("HOME", "/") / ".config") / "dvc";
+  const auto [of_user, of_machine] = usual_config_folders();
   return {own / "config.local", own / "config", variable("DVC_GLOBAL_CONFIG_DIR", of_user) / "config",
-          variable("DVC_SYSTEM_CONFIG_DIR", "/etc/xdg/dvc") / "config"};
+          variable("DVC_SYSTEM_CONFIG_DIR", of_machine) / "config"};
 }
 
 std::optional<std::string> cached_file(const std::string& project, std::string_view md5) {

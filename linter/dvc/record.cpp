@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/dvc/pipeline.h"
 #include "linter/dvc/yaml_values.h"
+#include "linter/platform/path.h"
 #include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 
 namespace onnxlint::dvc {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t most_mebibytes = 64;
 

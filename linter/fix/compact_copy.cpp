@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <map>
 
 #include "linter/edit/fields.h"
@@ -10,13 +9,12 @@
 #include "linter/load/external_data.h"
 #include "linter/model/wording.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/structure/data_files.h"
 #include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct Moved {
   const Tensor* tensor = nullptr;

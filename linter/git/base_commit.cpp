@@ -111,7 +111,7 @@ BaseCommit find_base_of_hook() {
   if (const auto start = environment_variable("PRE_COMMIT_FROM_REF")) return find_base_commit(*start, true);
   const std::string repository = run(".", {"rev-parse", "--show-toplevel"}).line();
   std::optional<std::string> id = commit_of(repository, "HEAD");
-  if (!id) id = run(repository, {"hash-object", "-t", "tree", "/dev/null"}).line();
+  if (!id) id = run(repository, {"hash-object", "-t", "tree", "--stdin"}).line();
   return {.repository = repository, .revision = "HEAD", .id = *id};
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <vector>
 
 #include "linter/dvc/project.h"
@@ -13,13 +12,12 @@
 #include "linter/platform/descriptor.h"
 #include "linter/platform/files.h"
 #include "linter/platform/interruption.h"
+#include "linter/platform/path.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/shell_word.h"
 
 namespace onnxlint::git {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::vector<std::string_view> records_of(std::string_view output) { return parts_of(output, {"\0", 1}); }
 

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
+
+#include "linter/platform/path.h"
 
 namespace onnxlint::git {
-
-namespace fs = std::filesystem;
 
 std::vector<std::string_view> steps_to(std::string_view path) {
   std::vector<std::string_view> steps;

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 
 #include "linter/load/hub_cache.h"
+#include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
 
-namespace fs = std::filesystem;
 using Status = ExternalFile::Status;
 
 // Judged by the rules of every platform, since the model may be loaded on any.
@@ -24,6 +24,7 @@ std::optional<std::string_view> unsafe_spelling(std::string_view location) {
   const std::string_view rest = location.substr(has_drive ? 2 : 0);
   if (rest.starts_with('/') || rest.starts_with('\\')) return "is an absolute path";
   if (has_drive && rest.starts_with("..")) return "names a drive";
+  if (const std::string_view meaning = special_meaning(location); !meaning.empty()) return meaning;
   return std::nullopt;
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <string>
 
+#include "linter/platform/path.h"
+
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 // `models--owner--name`, `datasets--name`.
 bool is_repository(const fs::path& folder) {

@@ -1,18 +1,16 @@
 #include "linter/origin/workspace.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/load/hub_cache.h"
 #include "linter/origin/stack_trace.h"
 #include "linter/platform/descriptor.h"
+#include "linter/platform/path.h"
 #include "linter/platform/whole_file.h"
 #include "linter/text/encoding.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 // What a model can make us spend on looking.
 constexpr std::size_t most_paths = 256;

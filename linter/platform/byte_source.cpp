@@ -1,11 +1,8 @@
 #include "linter/platform/byte_source.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
+
+#include "linter/platform/files.h"
 
 namespace onnxlint {
 namespace {
@@ -16,14 +13,13 @@ constexpr std::size_t largest_window = 128 << 10;
 }  // namespace
 
 ByteSource::ByteSource(Descriptor file) : file_(std::move(file)) {
-  struct stat status{};
-  if (fstat(file_.get(), &status) != 0 || !S_ISREG(status.st_mode)) throw IoError("Not a regular file");
-  size_ = static_cast<std::uint64_t>(status.st_size);
+  const std::optional<std::uint64_t> size = regular_size(file_.get());
+  if (!size) throw IoError("Not a regular file");
+  size_ = *size;
 }
 
 std::shared_ptr<ByteSource> ByteSource::open(const std::string& path) {
-  // Opening a pipe must not block.
-  return std::make_shared<ByteSource>(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+  return std::make_shared<ByteSource>(open_without_waiting(path));
 }
 
 std::shared_ptr<ByteSource> ByteSource::duplicate(Handle handle) {
@@ -47,15 +43,15 @@ std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t lengt
   const std::size_t ahead = goes_on ? std::clamp(2 * window_.size(), smallest_window, largest_window) : smallest_window;
   window_.resize(std::min<std::uint64_t>(std::max(length, ahead), size_ - offset));
   window_offset_ = offset;
-  for (std::size_t filled = 0; filled < window_.size();) {
-    const ssize_t got =
-        pread(file_.get(), &window_[filled], window_.size() - filled, static_cast<off_t>(offset + filled));
-    if (got < 0 && errno == EINTR) continue;
-    if (got <= 0) {
-      window_.clear();
-      throw IoError(got == 0 ? "The file shrank while it was being read" : last_system_error());
+  try {
+    for (std::size_t filled = 0; filled < window_.size();) {
+      const std::size_t got = read_at(file_.get(), offset + filled, &window_[filled], window_.size() - filled);
+      if (got == 0) throw IoError("The file shrank while it was being read");
+      filled += got;
     }
-    filled += static_cast<std::size_t>(got);
+  } catch (const IoError&) {
+    window_.clear();
+    throw;
   }
   return std::string_view(window_).substr(0, length);
 }

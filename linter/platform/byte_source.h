@@ -10,7 +10,7 @@
 namespace onnxlint {
 
 /// Random access to a file or a string through a small window, so that what is skipped is never read.
-/// It uses `pread`: mapped pages would count as resident, and would raise SIGBUS if the file shrank.
+/// It reads, since mapped pages would count as resident, and would raise SIGBUS if the file shrank.
 class ByteSource {
  public:
   /// Opens a regular file. Throws `IoError`.

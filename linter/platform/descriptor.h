@@ -76,12 +76,18 @@ Ends make_channel();
 
 /// Reads at most `size` bytes; none means the end. Throws `IoError`.
 std::size_t read_some(Handle handle, char* into, std::size_t size);
+/// Likewise at a place in a regular file.
+std::size_t read_at(Handle file, std::uint64_t offset, char* into, std::size_t size);
 /// Adds what has arrived on a pipe or channel, waiting if nothing has. False if the other end has gone.
 bool receive_some(Handle handle, std::string& received);
 /// Throws `IoError`.
 void write_all(Handle handle, std::string_view bytes);
+/// For messages, whose loss is no reason to stop.
+void try_write(Handle handle, std::string_view bytes);
 /// Takes from `bytes` what a channel accepts at once. False if the other end has gone.
 bool send_some(Handle channel, std::string_view& bytes);
+/// The other end reads no more, even if forks hold copies of this one.
+void stop_sending(Handle channel);
 
 enum class Direction : std::uint8_t { in, out };
 

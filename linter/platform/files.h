@@ -19,6 +19,13 @@ using FileId = std::pair<std::uint64_t, std::uint64_t>;
 FileId file_id(const std::string& path);
 FileId file_id(Handle handle);
 
+/// For reading, even if it is a pipe that nobody writes to. Throws `IoError`.
+Descriptor open_without_waiting(const std::string& path);
+/// Absent unless it is a regular file.
+std::optional<std::uint64_t> regular_size(Handle handle);
+
+/// "names a device", if to this system the path means something other than a file below a folder. Otherwise empty.
+std::string_view special_meaning(std::string_view relative_path);
 /// Whether there is nothing of that name, not even a broken link.
 bool is_absent(const std::string& path);
 /// Whether the path names a stream even when a regular file is behind it, as `/dev/stdin` does.

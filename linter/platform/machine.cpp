@@ -1,22 +1,18 @@
 #include "linter/platform/machine.h"
 
-#include <sched.h>
-
 #include <cxxabi.h>
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 #include <memory>
 #include <thread>
 
 namespace onnxlint {
-
-std::optional<std::string> environment_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
-}
 
 unsigned usable_cores() {
   std::uint64_t cores = std::thread::hardware_concurrency();
@@ -30,10 +26,6 @@ unsigned usable_cores() {
   }
 #endif
   return static_cast<unsigned>(std::max<std::uint64_t>(cores, 1));
-}
-
-std::chrono::nanoseconds processor_time() {
-  return std::chrono::duration<std::clock_t, std::ratio<1, CLOCKS_PER_SEC>>(std::clock());
 }
 
 std::string type_name(const std::type_info& type) {

@@ -4,8 +4,12 @@
 #include <optional>
 #include <string>
 #include <typeinfo>
+#include <vector>
 
 namespace onnxlint {
+
+/// Those of `main` in UTF-8, without the name of the program.
+std::vector<std::string> program_arguments(int count, char** arguments);
 
 /// Absent if it is empty too.
 std::optional<std::string> environment_variable(const char* name);

@@ -35,6 +35,9 @@ enum class Output : std::uint8_t { copy, report };
 
 void mark_as(Output kind, const std::string& path, const FileVersion& version);
 bool is_marked_as(Output kind, const std::string& path);
+/// How this system stores one. Reading gives nothing where there is none.
+void write_mark(const std::string& path, std::string_view mark);
+std::string read_mark(const std::string& path);
 
 /// A file that gets its name only once it is whole. Where the file system allows, it has none before, so that even a
 /// kill leaves nothing behind. All of it throws `IoError`.
@@ -62,6 +65,7 @@ class PendingFile {
   [[nodiscard]] FileVersion version() const;
 
  private:
+  void append(std::string_view bytes);
   void flush();
   void give_back(const std::string& path);
   [[nodiscard]] std::string temporary_name() const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -29,7 +30,7 @@ struct Wiring {
 
 struct Ending {
   bool is_by_signal = false;
-  int code = 0;  ///< The signal, or the exit code.
+  int code = 0;  ///< The signal or, on Windows, the status of the exception; or the exit code.
 
   [[nodiscard]] bool is_success() const { return !is_by_signal && code == 0; }
 };
@@ -61,7 +62,8 @@ class Process {
  private:
   ProcessId id_ = 0;
   bool is_guest_ = false;
-  Ends lifeline_;
+  std::shared_ptr<void> handle_;  // On Windows.
+  std::shared_ptr<void> tie_;     // What ends it if this process is killed.
 };
 
 /// "signal 11: Segmentation fault".

@@ -1,11 +1,17 @@
 #include "linter/platform/spawn.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <uv.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "linter/platform/files.h"
+#include "linter/platform/system.h"
+
+// Windows defines these away.
+#undef near
+#undef far
 
 namespace onnxlint {
 namespace {
@@ -62,29 +68,31 @@ std::vector<uv_stdio_container_t> streams_for(const Wiring& wiring) {
 
 }  // namespace
 
-ProcessId spawn(const Command& command, const Wiring& wiring) {
+void spawn(const Command& command, const Wiring& wiring, const std::function<void(ProcessId)>& adopt) {
   const std::string file = file_of(command.arguments.front());
   std::vector<std::string> words = command.arguments;
   std::vector<std::string> entries = environment_for(command);
   std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> environment = pointers_to(entries);
   std::vector<uv_stdio_container_t> streams = streams_for(wiring);
+  const bool leads_group = wiring.guest_channel != no_handle && this_system != System::windows;
   const uv_process_options_t options{.file = file.c_str(),
                                      .args = arguments.data(),
                                      .env = environment.data(),
-                                     .flags = wiring.guest_channel != no_handle ? unsigned{UV_PROCESS_DETACHED} : 0U,
+                                     .flags = leads_group ? unsigned{UV_PROCESS_DETACHED} : 0U,
                                      .stdio_count = static_cast<int>(streams.size()),
                                      .stdio = streams.data()};
   uv_loop_t loop;
   require_success(uv_loop_init(&loop));
   uv_process_t process;
-  const int status = uv_spawn(&loop, &process, &options);
-  const ProcessId id = status == 0 ? process.pid : 0;
-  uv_close(reinterpret_cast<uv_handle_t*>(&process), nullptr);
-  uv_run(&loop, UV_RUN_DEFAULT);
-  uv_loop_close(&loop);
-  require_success(status);
-  return id;
+  // Only after `adopt`: on Windows the process keeps its number while this is open.
+  const absl::Cleanup let_go = [&] {
+    uv_close(reinterpret_cast<uv_handle_t*>(&process), nullptr);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+  };
+  require_success(uv_spawn(&loop, &process, &options));
+  adopt(process.pid);
 }
 
 }  // namespace onnxlint

@@ -1,13 +1,10 @@
 #include "linter/platform/worker_process.h"
 
-#include <sys/mman.h>
-#include <sys/socket.h>
-
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 
 #include "linter/platform/files.h"
+#include "linter/platform/memory.h"
 
 namespace onnxlint {
 namespace {
@@ -20,12 +17,8 @@ using Length = std::uint64_t;
 
 }  // namespace
 
-WorkerLink::WorkerLink(Descriptor channel, const Descriptor& memory) : channel_(std::move(channel)) {
-  const int flags = MAP_SHARED | (memory.is_open() ? 0 : MAP_ANONYMOUS);
-  void* const zeros = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, flags, memory.get(), 0);
-  if (zeros == MAP_FAILED) throw IoError(last_system_error());
-  shared_.reset(static_cast<Shared*>(zeros), [](Shared* shared) { munmap(shared, sizeof(Shared)); });
-}
+WorkerLink::WorkerLink(Descriptor channel, const Descriptor& memory)
+    : channel_(std::move(channel)), shared_(std::static_pointer_cast<Shared>(map_shared(memory, sizeof(Shared)))) {}
 
 std::optional<WorkerLink> WorkerLink::from_arguments(std::span<const std::string> arguments) {
   if (arguments.size() != 3 || arguments[0] != hidden_command) return std::nullopt;
@@ -53,7 +46,6 @@ std::optional<std::string> WorkerLink::take_message() {
 void WorkerLink::report(Progress& progress) const {
   progress.reading = &shared_->reading;
   record_death_in(shared_->last_words, progress);
-  std::signal(SIGXFSZ, SIG_IGN);             // A limit on file size is then an error like a full disk.
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // A worker ends without flushing what a plugin prints to debug.
 }
 
@@ -62,9 +54,9 @@ WorkerProcess::WorkerProcess(std::vector<Handle> handles) {
   const Descriptor memory = make_memory_file(std::string(sizeof(WorkerLink::Shared), '\0'));
   link_ = WorkerLink(std::move(ends.near), memory);
   handles.insert(handles.end(), {ends.far.get(), memory.get()});
-  // Under this name it is the same program, even if its file has been replaced meanwhile.
-  const Command command{
-      {"/proc/self/exe", hidden_command, std::to_string(ends.far.get()), std::to_string(memory.get())}};
+  // Under Linux's name it is the same program, even if its file has been replaced meanwhile.
+  const std::string program = this_system == System::unix_like ? "/proc/self/exe" : own_program();
+  const Command command{{program, hidden_command, std::to_string(ends.far.get()), std::to_string(memory.get())}};
   process_.emplace(command, Wiring{.inherited = std::move(handles)});
 }
 
@@ -85,7 +77,7 @@ Death WorkerProcess::examine_death() const {
 }
 
 bool WorkerProcess::dismiss() const {
-  shutdown(link_->channel(), SHUT_WR);  // Closing would not do: younger forks hold copies of this end.
+  stop_sending(link_->channel());
   return process_->wait().is_success();
 }
 

@@ -12,11 +12,12 @@
 
 #include "linter/platform/last_words.h"
 #include "linter/platform/process.h"
+#include "linter/platform/system.h"
 
 namespace onnxlint {
 
 /// Whether this system can start a worker as a copy of the running process.
-inline constexpr bool can_fork = true;
+inline constexpr bool can_fork = this_system == System::unix_like;
 
 class WorkerLink {
  public:

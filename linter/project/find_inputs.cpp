@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <set>
 
 #include "linter/dvc/tooling.h"
 #include "linter/load/hub_cache.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/unfetched.h"
 #include "linter/text/formatting.h"
 #include "linter/text/spelling.h"
@@ -17,8 +17,6 @@
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
 

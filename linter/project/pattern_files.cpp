@@ -1,15 +1,15 @@
 #include "linter/project/pattern_files.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 #include <map>
 #include <set>
 
+#include "linter/platform/path.h"
+
 namespace onnxlint {
 namespace {
 
-namespace fs = std::filesystem;
 using Paths = std::vector<std::string>;
 
 // Linting one file must not cost a search of a huge tree.

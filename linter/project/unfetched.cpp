@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/text/shell_word.h"
 
 namespace onnxlint {
-
-namespace fs = std::filesystem;
 
 std::string Unfetched::explain(const std::string& typed) const {
   const std::string pull = "dvc pull " + shell_word(fs::path(typed).lexically_normal().native());

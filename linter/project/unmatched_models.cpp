@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/model/wording.h"
+#include "linter/platform/path.h"
 #include "linter/project/pattern_files.h"
 #include "linter/project/unfetched.h"
 #include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct Pattern {
   const ModelEntry* entry = nullptr;

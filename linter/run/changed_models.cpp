@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "linter/load/lfs_pointer.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/project/unfetched.h"
 #include "linter/structure/data_files.h"
@@ -20,7 +20,6 @@
 namespace onnxlint::git {
 namespace {
 
-namespace fs = std::filesystem;
 using Locations = std::vector<std::string>;
 
 std::string without_links(const fs::path& path) {

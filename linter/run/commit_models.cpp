@@ -1,10 +1,10 @@
 #include "linter/run/commit_models.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/git/route.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/run/changed_models.h"
 #include "linter/text/user_error.h"
@@ -12,7 +12,6 @@
 namespace onnxlint::git {
 namespace {
 
-namespace fs = std::filesystem;
 using Paths = Revision::Paths;
 
 // A changed `dvc.lock` counts for the outputs that changed. One that is named all the same, as under `--all-files`,

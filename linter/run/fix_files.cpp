@@ -3,17 +3,14 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/fix/compact_copy.h"
+#include "linter/platform/path.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/unchecked.h"
 #include "linter/structure/data_files.h"
 
 namespace onnxlint {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The files that a fix is worked out from.
 auto originals_of(const Subject& subject, const FileVersion& before_loading) {
@@ -31,7 +28,8 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
   if (input.spool.is_open()) return "it comes from a stream; name a file with `--fix-output`";
   std::error_code error;
   const fs::path real = fs::canonical(input.path, error);
-  const bool is_outside = *real.lexically_relative(workspace).begin() == "..";
+  const fs::path way = real.lexically_relative(workspace);
+  const bool is_outside = way.empty() || *way.begin() == "..";  // There is no way to another drive.
   const bool leads_away = is_outside && real != fs::absolute(input.path).lexically_normal();
   if (error || (!leads_away && !fs::is_symlink(input.path, error))) return std::nullopt;
   return fmt::format(

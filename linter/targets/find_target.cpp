@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <mutex>
 
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
+#include "linter/platform/path.h"
 #include "linter/platform/whole_file.h"
 #include "linter/targets/read_profile.h"
 #include "linter/text/embedded_file.h"
@@ -18,7 +18,6 @@
 namespace onnxlint {
 namespace {
 
-namespace fs = std::filesystem;
 using targets::Profile;
 
 constexpr auto built_ins = std::to_array<EmbeddedFile>({

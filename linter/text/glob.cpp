@@ -94,10 +94,13 @@ bool NameGlob::matches(std::string_view pattern, std::string_view name) {
 
 PathGlob::PathGlob(std::string_view pattern, std::string_view folder) : written_(pattern) {
   if (pattern.empty()) throw UserError("a path pattern cannot be empty");
-  const bool is_absolute = pattern.starts_with('/');
+  const std::string path = parse_path(pattern);
+  const bool is_absolute = is_absolute_path(path);
+  const std::string_view whole = is_absolute ? std::string_view(path) : folder;
+  root_ = whole.substr(0, whole.find_first_not_of('/'));
   if (!is_absolute) base_ = owned_parts(folder);
 
-  const auto written = owned_parts(parse_path(pattern));
+  const auto written = owned_parts(path);
   for (const std::string& part : written) {
     if (part == "..") {
       std::vector<std::string>& last = parts_.empty() ? base_ : parts_;
@@ -117,7 +120,7 @@ std::string PathGlob::start() const {
   std::string path;
   for (const std::string& part : base_) path += '/' + part;
   for (const std::string& part : parts_ | std::views::take_while(is_plain_name)) path += '/' + part;
-  return path.empty() ? "/" : path;
+  return path.empty() ? "/" : root_ + path.substr(1);
 }
 
 bool PathGlob::is_literal() const { return std::ranges::all_of(parts_, is_plain_name); }

@@ -49,6 +49,7 @@ class PathGlob {
 
   std::string written_;
   std::string extension_;          ///< With its dot; may be empty.
+  std::string root_;               // One slash, two before a server, or none before a drive.
   std::vector<std::string> base_;  ///< The folder to start from, whose names are no patterns.
   std::vector<std::string> parts_;
   bool floats_ = false;

@@ -18,6 +18,7 @@
 #include "linter/weights/avx2_hash.h"
 #include "linter/weights/moments.h"
 #include "linter/weights/reading.h"
+#include "linter/weights/simd.h"
 #include "linter/weights/tap.h"
 #include "linter/weights/unread.h"
 
@@ -32,7 +33,7 @@ void add_to(TensorHash& hash, const TensorHash& part) {
 
 TensorHash hash_of(std::string_view bytes, std::uint64_t position) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) {
+  if (simd::has_avx2()) {
     const auto [low, high] = hash_with_avx2(bytes.data(), bytes.size(), position);
     return {.high = high, .low = low};
   }

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "linter/platform/interruption.h"
+#include "linter/platform/memory.h"
 #include "linter/platform/sanitizer.h"
 #include "linter/workers/job.h"
 #include "linter/workers/serve.h"
@@ -17,6 +18,8 @@ constexpr double longest_gap_seconds = 1;
 constexpr double grace_seconds = 1;
 // Each takes a file descriptor, of which 1024 are usual.
 constexpr unsigned worker_ceiling = 512;
+// More than a worker holds before its first job.
+constexpr std::uint64_t idle_mebibytes = 64;
 
 using JobResult = std::variant<std::string, Death>;
 
@@ -73,6 +76,7 @@ struct Slot {
   std::optional<double> seconds_left;
   std::uint64_t bytes_read = 0;
   bool is_out_of_time = false;
+  bool is_out_of_memory = false;
 };
 
 class Pool {
@@ -91,6 +95,7 @@ class Pool {
       hand_out_jobs();
       collect_results();
       enforce_time_limits();
+      if constexpr (!budget_is_binding) enforce_memory_limits();
       DeferredInterruption::check();
       if (watch_.on_progress) watch_.on_progress(progress());
     }
@@ -160,10 +165,11 @@ class Pool {
       const std::optional<std::string> reply = slot.worker.link().take_message();
       if (!reply) return true;
       finish(slot, result_of(packing::unpack<Reply>(*reply), watch_));
-      return !slot.is_out_of_time;  // It has just made it, but the signal is on its way.
+      return !slot.is_out_of_time && !slot.is_out_of_memory;  // It has just made it, but the signal is on its way.
     }
     Death death = slot.worker.examine_death();
     if (slot.is_out_of_time) death.cause = CauseOfDeath::time_limit;
+    if (slot.is_out_of_memory) death.cause = CauseOfDeath::memory_limit;
     finish(slot, std::move(death));
     return false;
   }
@@ -186,6 +192,15 @@ class Pool {
       slot.is_out_of_time ? slot.worker.process().kill() : slot.worker.process().call_time();
       slot.is_out_of_time = true;
       slot.seconds_left = grace_seconds;
+    }
+  }
+
+  void enforce_memory_limits() {
+    for (Slot& slot : slots_) {
+      if (!slot.job || slot.mebibytes == 0 || slot.mebibytes >= beyond_any_machine) continue;
+      if (slot.worker.process().peak_memory() <= slot.mebibytes + idle_mebibytes) continue;
+      slot.is_out_of_memory = true;
+      slot.worker.process().kill();
     }
   }
 

@@ -157,7 +157,7 @@ class NativePlugin : public Plugin {
                                 std::string(run.config)};
     return isolated(report_job, request, limits_, setup_);
   } catch (const UserError& error) {
-    std::fputs(reporters::render_concise(run).c_str(), stderr);  // This may have been the only report.
+    try_write(standard_error, reporters::render_concise(run));  // This may have been the only report.
     throw UserError(fmt::format("plugin {} could not write the {} report: {}", quote(name),
                                 quote(reporters[index].name), error.what()));
   }

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdlib>
-#include <filesystem>
 
 #include "linter/platform/files.h"
+#include "linter/platform/machine.h"
+#include "linter/platform/path.h"
+#include "linter/platform/system.h"
 #include "linter/text/embedded_file.h"
 #include "linter/text/user_error.h"
 #include "plugins/process/process_plugin.h"
@@ -12,8 +13,6 @@
 
 namespace onnxlint::plugins {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The modules of python/onnxlint/plugin. The program carries them, so that they fit it and need not be installed.
 constexpr auto runtime_sources = std::to_array<EmbeddedFile>({
@@ -44,14 +43,16 @@ std::optional<std::string> own_interpreter() {
 }
 
 std::string find_interpreter() {
-  if (const char* const chosen = std::getenv("ONNXLINT_PYTHON"); chosen && *chosen != '\0') {
-    const fs::path path = chosen;
-    if (path.has_parent_path() ? is_program(path) : find_program(path).has_value()) return chosen;
-    throw UserError(fmt::format("ONNXLINT_PYTHON is `{}`, which is not a program", chosen));
+  if (const std::optional<std::string> chosen = environment_variable("ONNXLINT_PYTHON")) {
+    const fs::path path = *chosen;
+    if (path.has_parent_path() ? is_program(path) : find_program(path).has_value()) return *chosen;
+    throw UserError(fmt::format("ONNXLINT_PYTHON is `{}`, which is not a program", *chosen));
   }
   if (const std::optional<std::string> own = own_interpreter()) return *own;
-  if (const std::optional<std::string> usual = find_program("python3")) return *usual;
-  throw UserError("it needs Python, and there is no `python3` on the PATH; name an interpreter in ONNXLINT_PYTHON");
+  const std::string name = this_system == System::windows ? "python" : "python3";
+  if (const std::optional<std::string> usual = find_program(name)) return *usual;
+  throw UserError(
+      fmt::format("it needs Python, and there is no `{}` on the PATH; name an interpreter in ONNXLINT_PYTHON", name));
 }
 
 }  // namespace

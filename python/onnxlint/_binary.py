@@ -15,7 +15,8 @@ from onnxlint._errors import OnnxlintError
 def binary_path() -> Path:
     """The program that this package drives: the bundled one, unless `ONNXLINT_BINARY` names another."""
     chosen = os.environ.get("ONNXLINT_BINARY")
-    path = Path(chosen).absolute() if chosen else Path(__file__).parent / "_bundle" / "bin" / "onnxlint"
+    name = "onnxlint.exe" if sys.platform == "win32" else "onnxlint"
+    path = Path(chosen).absolute() if chosen else Path(__file__).parent / "_bundle" / "bin" / name
     if not path.is_file():
         advice = "correct ONNXLINT_BINARY" if chosen else "install the wheel, or set ONNXLINT_BINARY"
         raise OnnxlintError(f"the onnxlint program is not at `{path}`; {advice}")

@@ -1,8 +1,8 @@
-#include <filesystem>
 
 #include "linter/engine/context.h"
 #include "linter/load/lfs_pointer.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/structure/data_files.h"
 #include "linter/structure/shortfalls.h"
 #include "linter/weights/unread.h"
@@ -77,7 +77,7 @@ void check_content(const DataFile& data, Context& context) {
 }
 
 bool is_tracked_by_dvc(const Model& model, std::string_view location) {
-  return !is_absent(std::filesystem::path(model.data_folder.value_or("")) / fmt::format("{}.dvc", location));
+  return !is_absent(fs::path(model.data_folder.value_or("")) / fmt::format("{}.dvc", location));
 }
 
 void check(const Model& model, Context& context) {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import re
 
 import pytest
@@ -152,7 +151,7 @@ def test_a_full_standard_output_is_exit_code_2(project):
 )
 def test_colour_on_a_terminal(project, flags, env, coloured):
     project.model("a.onnx", unused=["mask"])
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     project.run("a.onnx", *flags, env={"TERM": "xterm"} | env, stdout=terminal)
     shown = os.read(screen, 4096)
     os.close(screen)

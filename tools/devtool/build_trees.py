@@ -9,10 +9,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtool import environments, libonnx
+from devtool import environments, libonnx, libraries, platforms
 from devtool.environments import Environment
 from devtool.locking import locked
-from devtool.processes import ROOT, Command, DevError, output, require_success, run, say
+from devtool.platforms import Platform
+from devtool.processes import ROOT, Command, DevError, output, passed_on, require_success, run, say
 from devtool.stamps import Stamp
 
 CCACHE_SETTINGS = {
@@ -31,9 +32,10 @@ IDLE_LINE = re.compile(rb"ninja: no work to do|\[\d+/\d+\] Re-checking globbed d
 class BuildTree:
     folder: Path
     options: tuple[str, ...]
+    platform: Platform | None = None  # If set, Zig compiles for it, and links statically.
 
     def program(self, name: str) -> Path:
-        return self.folder / "bin" / name
+        return self.folder / "bin" / (name + (self.platform.program_suffix if self.platform else ""))
 
     def build(self, target: str) -> None:
         """Bring `target` up to date, in silence if it already is."""
@@ -43,10 +45,10 @@ class BuildTree:
             command: Command = [toolchain.program("cmake"), "--build", self.folder, "--target", target, "--", "-k0"]
             with subprocess.Popen(
                 command,
-                env=toolchain.variables(NINJA_STATUS="[%f/%t] ", **CCACHE_SETTINGS),
+                env=self._variables(toolchain),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                pass_fds=(lock,),
+                pass_fds=passed_on(lock),
             ) as ninja:
                 for line in ninja.stdout or ():
                     if not IDLE_LINE.match(line):
@@ -69,12 +71,15 @@ class BuildTree:
             raise DevError(f"Ninja has lost the list of {program}'s headers; remove {self.folder} and try again")
         return {(self.folder / name).resolve() for name in names}
 
-    def _configure(self, toolchain: Environment, lock: int) -> None:
+    def _variables(self, toolchain: Environment) -> dict[str, str]:
+        return toolchain.variables(NINJA_STATUS="[%f/%t] ", **CCACHE_SETTINGS, **platforms.zig_variables())
+
+    def _with_gcc(self, toolchain: Environment) -> tuple[list[str], Environment]:
+        """CMake's options, and the libraries that were built for them."""
+        if not platforms.has_gcc():
+            raise DevError("this needs GCC's build, which is made on x86-64 Linux only")
         onnx = libonnx.ensure(toolchain)
         options = [
-            f"-S{ROOT}",
-            f"-B{self.folder}",
-            "-GNinja",
             f"-DCMAKE_PREFIX_PATH={onnx.prefix};{toolchain.prefix}",
             f"-DCMAKE_CXX_COMPILER={toolchain.program('g++')}",
             f"-DCMAKE_CXX_COMPILER_LAUNCHER={toolchain.program('ccache')}",
@@ -83,20 +88,48 @@ class BuildTree:
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
             "-DONNXLINT_TESTS=ON",
             f"-DONNXLINT_WERROR={'ON' if os.environ.get('CI') else 'OFF'}",
-            *self.options,
         ]
-        stamp = Stamp(self.folder / "dev.stamp", "\n".join([*options, onnx.stamp.text]))
+        return options, onnx
+
+    def _with_zig(self, toolchain: Environment, platform: Platform) -> tuple[list[str], Environment]:
+        level = os.environ.get("ONNXLINT_OPTIMIZATION") or "2"
+        if level not in ("0", "1", "2"):
+            raise DevError(f"ONNXLINT_OPTIMIZATION is `{level}`, and must be 0, 1 or 2")
+
+        def at(chosen: str) -> list[str]:
+            flags = [f"-DCMAKE_{language}_FLAGS_PACKAGE=-O{chosen} -DNDEBUG" for language in ("C", "CXX")]
+            return [*platform.cmake_options(), "-DCMAKE_BUILD_TYPE=Package", *flags]
+
+        # The libraries do little of a run's work, and take long to optimize.
+        built = libraries.ensure(platform.name, at("1" if level == "2" else "0"), toolchain, self._variables(toolchain))
+        strip = [] if level == "0" else ["-DCMAKE_EXE_LINKER_FLAGS=-s"]
+        return [*at(level), libraries.cmake_option(built), *strip, "-DONNXLINT_TESTS=OFF"], built
+
+    def _configure(self, toolchain: Environment, lock: int) -> None:
+        chosen, built = self._with_zig(toolchain, self.platform) if self.platform else self._with_gcc(toolchain)
+        options = [f"-S{ROOT}", f"-B{self.folder}", "-GNinja", *chosen, *self.options]
+        stamp = Stamp(self.folder / "dev.stamp", "\n".join([*options, built.stamp.text]))
         if stamp.is_current() and all((self.folder / name).is_file() for name in ("build.ninja", "CMakeCache.txt")):
             return
         say(f"configuring {self.folder.relative_to(ROOT)}")
         stamp.remove()
         # Installed headers keep their old dates, so Ninja would miss a new library. Without its log it redoes all.
         (self.folder / ".ninja_log").unlink(missing_ok=True)
-        run([toolchain.program("cmake"), "--fresh", "--log-level=WARNING", *options], toolchain.variables(), lock=lock)
+        run(
+            [toolchain.program("cmake"), "--fresh", "--log-level=WARNING", *options],
+            self._variables(toolchain),
+            lock=lock,
+        )
         stamp.write()
 
 
-RELEASE = BuildTree(ROOT / "build", ("-DCMAKE_BUILD_TYPE=Release",))
+def static_tree(platform: Platform) -> BuildTree:
+    return BuildTree(ROOT / "build" / platform.name, (), platform)
+
+
+RELEASE = (
+    BuildTree(ROOT / "build", ("-DCMAKE_BUILD_TYPE=Release",)) if platforms.has_gcc() else static_tree(platforms.host())
+)
 # Unoptimised and with line tables only, which compiles fastest and still gives whole stack traces.
 SANITIZE = BuildTree(
     ROOT / "build" / "sanitize",

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import os
+import platform
 import re
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +37,7 @@ FOREIGN_VARIABLES = frozenset(
 
 def suits_toolchain(folder: Path) -> bool:
     """conda's GCC pastes its own path, unquoted, into its specs file and into `-Wl,` and rpath lists."""
-    return re.search(r"[\s,:;%]", str(folder)) is None
+    return re.search(r"[\s,:;%]", str(folder).removeprefix(folder.drive)) is None
 
 
 def environments_folder() -> Path:
@@ -75,7 +77,10 @@ def read_dependencies(file: Path) -> tuple[list[str], list[str]]:
 
 
 def _lines(file: Path) -> list[str]:
-    return [line.partition("#")[0].rstrip() for line in file.read_text(encoding="utf-8").splitlines()]
+    """Without comments. A line whose comment opens with `[linux-64]` is empty on other machines."""
+    is_linux_64 = (sys.platform, platform.machine()) == ("linux", "x86_64")
+    lines = [line.partition("#") for line in file.read_text(encoding="utf-8").splitlines()]
+    return [text.rstrip() if is_linux_64 or not note.startswith(" [linux-64]") else "" for text, _, note in lines]
 
 
 @dataclass(frozen=True)
@@ -85,13 +90,24 @@ class Environment:
     prefix: Path
     stamp: Stamp
 
+    @property
+    def root(self) -> Path:
+        """Where its `include` and `lib` folders are."""
+        return self.prefix / "Library" if sys.platform == "win32" else self.prefix
+
     def program(self, name: str) -> Path:
+        if sys.platform == "win32":
+            return Path(shutil.which(name, path=os.pathsep.join(self._program_folders())) or self.root / "bin" / name)
         return self.prefix / "bin" / name
+
+    def _program_folders(self) -> list[str]:
+        folders = [self.prefix, self.prefix / "Scripts"] if sys.platform == "win32" else []
+        return [str(folder) for folder in (*folders, self.root / "bin")]
 
     def variables(self, **extra: str) -> dict[str, str]:
         """The process environment in which to run its programs."""
         inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
-        path = os.pathsep.join([str(self.prefix / "bin"), *os.get_exec_path()])
+        path = os.pathsep.join([*self._program_folders(), *os.get_exec_path()])
         return {**inherited, "PATH": path, "PYTHONNOUSERSITE": "1", **extra}
 
     def pip(self, arguments: Command, lock: int | None = None) -> None:
@@ -105,6 +121,7 @@ class Recipe:
 
     name: str
     file: Path
+    subdir: str = ""  # conda's name for the platform, if it is not this machine's.
 
     def ensure(self) -> Environment:
         """Install the environment, unless it is already complete and up to date."""
@@ -118,7 +135,7 @@ class Recipe:
                 if not stamp.is_current():
                     say(f"installing {self.file.relative_to(ROOT)} into {prefix}")
                     clear(prefix, stamp)
-                    installers.install(prefix, packages, lock)
+                    installers.install(prefix, packages, lock, self.subdir)
                     if requirements:
                         environment.pip(["install", *requirements], lock)
                     stamp.write()

@@ -15,13 +15,16 @@ CHANNEL = "conda-forge"
 RATTLER = "py-rattler>=0.22,<0.31"
 
 
-def install(prefix: Path, packages: Sequence[str], lock: int) -> None:
-    """Make a new environment at `prefix`."""
+def install(prefix: Path, packages: Sequence[str], lock: int, subdir: str = "") -> None:
+    """Make a new environment at `prefix`, for this machine or for the platform that conda calls `subdir`."""
+    foreign = {**os.environ, "CONDA_SUBDIR": subdir, "CONDA_OVERRIDE_WIN": "10"} if subdir else None
     for name in ("micromamba", "mamba", "conda"):
         if installer := shutil.which(name):
             options = ["--yes", "--quiet", "--override-channels", "--channel", CHANNEL]
-            run([os.path.abspath(installer), "create", *options, "--prefix", prefix, *packages], lock=lock)
+            run([os.path.abspath(installer), "create", *options, "--prefix", prefix, *packages], foreign, lock=lock)
             return
+    if subdir:
+        raise DevError(f"installing for {subdir} takes micromamba, mamba or conda on PATH")
     say("none of micromamba, mamba and conda is on PATH; using py-rattler")
     with tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
         library = Path(scratch) / "library"

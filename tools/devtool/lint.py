@@ -10,6 +10,7 @@ from pathlib import Path
 from devtool import environments
 from devtool.clang_tidy import run_clang_tidy
 from devtool.environments import Environment
+from devtool.foreign_code import is_foreign
 from devtool.processes import DevError, run, say
 from devtool.sources import UNIT_SUFFIXES, find_sources
 
@@ -29,7 +30,7 @@ def check(arguments: Sequence[str]) -> None:
         ("ruff format", _tool(linters, "ruff", "format", "--check"), sources.python),
         ("shellcheck", _tool(linters, "shellcheck"), sources.shell),
         ("mypy", partial(_run_mypy, linters), typed),
-        ("clang-tidy", partial(run_clang_tidy, linters), tidied),
+        ("clang-tidy", partial(run_clang_tidy, linters), [file for file in tidied if _is_in_gcc_build(file)]),
     ]
     failed = []
     for name, tool, files in checks:
@@ -52,6 +53,10 @@ def reformat(arguments: Sequence[str]) -> None:
     if sources.python:
         _tool(linters, "ruff", "check", "--quiet", "--select=I", "--fix-only")(sources.python)
         _tool(linters, "ruff", "format")(sources.python)
+
+
+def _is_in_gcc_build(file: Path) -> bool:
+    return not is_foreign(file) and file.parts[0] != "cmake"
 
 
 def _tool(linters: Environment, name: str, *options: str) -> Tool:

@@ -38,9 +38,13 @@ def run(
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=stdout,
-        pass_fds=() if lock is None else (lock,),
+        pass_fds=passed_on(lock),
     )
     require_success(command, status)
+
+
+def passed_on(lock: int | None) -> tuple[int, ...]:
+    return () if lock is None or sys.platform == "win32" else (lock,)
 
 
 def capture(command: Command, variables: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:

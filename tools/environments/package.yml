@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - patchelf=0.19
+  - patchelf=0.19  # [linux-64]
   - python=3.11
   - python-build=1.6
   - scikit-build-core=1.1

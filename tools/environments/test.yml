@@ -19,8 +19,8 @@ dependencies:
   - markdown-it-py=4.2
   - jsonschema=4.26
   - nodejs=22  # installs the SARIF validator and Mermaid
-  - strace
-  - vim
+  - strace  # [linux-64]
+  - vim  # [linux-64]
   - pyyaml
   - types-pyyaml
   - pip

@@ -34,20 +34,23 @@ def third_party_notices(files: Iterable[Path], toolchain: Environment) -> str:
     used = owners(files, installed)
     gcc = [package for package in used if package.licence == GCC_LICENCE]
     onnx_licence = (libonnx.ensure(toolchain).prefix / libonnx.LICENCE).read_text(encoding="utf-8").strip("\n")
-    sections = [_section([f"libonnx {libonnx.pinned_version()}"], "Apache-2.0", {libonnx.LICENCE: onnx_licence})]
-    sections += [_section([each.title], each.licence, _licences(each, installed)) for each in used if each not in gcc]
+    sections = [section([f"libonnx {libonnx.pinned_version()}"], "Apache-2.0", {libonnx.LICENCE: onnx_licence})]
+    sections += [
+        section([each.title], each.licence, licences_of_package(each, installed)) for each in used if each not in gcc
+    ]
     if gcc:
-        sections.append(_section([each.title for each in gcc], GCC_LICENCE, _gcc_licences(gcc, installed)))
+        sections.append(section([each.title for each in gcc], GCC_LICENCE, _gcc_licences(gcc, installed)))
     return "\n".join([PREAMBLE, *sections])
 
 
-def _licences(package: Package, installed: Sequence[Package]) -> dict[str, str]:
+def licences_of_package(package: Package, installed: Sequence[Package]) -> dict[str, str]:
     texts = package.installed_licences() or package.archived_licences()
-    if texts and UTF8_RANGE_HEADER in package.record["files"]:
-        header = (package.environment.prefix / UTF8_RANGE_HEADER).read_text(encoding="utf-8")
+    files = {name.removeprefix("Library/") for name in package.record["files"]}  # That folder is for Windows.
+    if texts and UTF8_RANGE_HEADER in files:
+        header = (package.environment.root / UTF8_RANGE_HEADER).read_text(encoding="utf-8")
         texts["libutf8_range and libutf8_validity"] = "\n\n".join([header.partition("\n\n")[0], _mit_terms(installed)])
-    if not texts and UTFCPP_HEADER in package.record["files"]:
-        header = (package.environment.prefix / UTFCPP_HEADER).read_text(encoding="utf-8")
+    if not texts and UTFCPP_HEADER in files:
+        header = (package.environment.root / UTFCPP_HEADER).read_text(encoding="utf-8")
         texts[UTFCPP_HEADER] = header.partition("#ifndef")[0].strip()
     return texts
 
@@ -70,7 +73,7 @@ def _gcc_licences(gcc: Sequence[Package], installed: Sequence[Package]) -> dict[
     return {**exception, GPL_FILE: linker[GPL_FILE]} if exception and GPL_FILE in linker else {}
 
 
-def _section(titles: Sequence[str], licence: str, texts: dict[str, str]) -> str:
+def section(titles: Sequence[str], licence: str, texts: dict[str, str]) -> str:
     if not texts:
         raise DevError(f"found no licence text for {titles[0]}, so nothing is packaged")
     rule = "=" * 80

@@ -366,7 +366,12 @@ typedef const OnnxlintApi* (*OnnxlintGetApi)(OnnxlintContext* context, uint32_t 
 
 /* The one symbol that a plugin exports. It calls `get_api(context, ONNXLINT_ABI_VERSION)`, keeps the table, and adds
  * what it offers. It runs once in each process that uses the plugin, and must add the same things each time. */
-__attribute__((visibility("default"))) void onnxlint_plugin(OnnxlintGetApi get_api, OnnxlintContext* context);
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+void onnxlint_plugin(OnnxlintGetApi get_api, OnnxlintContext* context);
 
 #ifdef __cplusplus
 }

@@ -1,17 +1,19 @@
 #include "linter/platform/memory.h"
 
-#include <sys/mman.h>
-
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <memory_resource>
+
+#include "linter/platform/path.h"
+#include "linter/platform/posix/dialect.h"
 #include "linter/platform/sanitizer.h"
 
 namespace onnxlint {
@@ -48,7 +50,6 @@ void budget_memory(std::uint64_t mebibytes) {
   mallopt(M_ARENA_MAX, 1);  // An arena for each thread would take 64 MiB of the address space.
 #endif
 
-  constexpr std::uint64_t beyond_any_machine = std::uint64_t{1} << 40U;
   // AddressSanitizer reserves terabytes, and cannot survive a refusal.
   if (address_sanitizer_is_on || mebibytes == 0 || mebibytes >= beyond_any_machine) return;
   rlim_t pages = 0;
@@ -69,10 +70,10 @@ std::uint64_t peak_mebibytes(int process) {
   return 0;
 }
 
-std::uint64_t peak_mebibytes_in_group(int group) {
+std::uint64_t dialect::peak_mebibytes_in_group(pid_t group) {
   std::uint64_t largest = 0;
   std::error_code error;
-  for (std::filesystem::directory_iterator at("/proc", error), end; !error && at != end; at.increment(error)) {
+  for (fs::directory_iterator at("/proc", error), end; !error && at != end; at.increment(error)) {
     const std::string name = at->path().filename();
     pid_t process = 0;
     std::from_chars(name.data(), name.data() + name.size(), process);

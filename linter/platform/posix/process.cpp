@@ -3,7 +3,6 @@
 #include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,9 +15,13 @@
 
 #include "linter/platform/interruption.h"
 #include "linter/platform/memory.h"
+#include "linter/platform/posix/dialect.h"
 #include "linter/platform/sanitizer.h"
 #include "linter/platform/spawn.h"
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 #ifdef ONNXLINT_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>
 #endif
@@ -61,13 +64,8 @@ class CleanSlate {
   std::vector<Handle> inheritable_;
 };
 
-// A worker is killed without warning, and can tidy nothing up. But once either end of the lifeline closes, the kernel
-// sends the signal that the other end asks for.
-void tie(const Ends& lifeline, pid_t victims) {
-  for (const Handle end : {lifeline.near.get(), lifeline.far.get()}) {
-    fcntl(end, F_SETOWN, victims);
-    fcntl(end, F_SETSIG, SIGKILL);
-    fcntl(end, F_SETFL, O_ASYNC);
+void reap(pid_t process) {
+  while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) {
   }
 }
 
@@ -82,8 +80,7 @@ std::optional<Ending> look_at(int process, int flags) {
 
 }  // namespace
 
-Process::Process(const Command& command, const Wiring& wiring)
-    : is_guest_(wiring.guest_channel != no_handle), lifeline_(make_pipe()) {
+Process::Process(const Command& command, const Wiring& wiring) : is_guest_(wiring.guest_channel != no_handle) {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   std::optional<CleanSlate> slate;
@@ -91,10 +88,17 @@ Process::Process(const Command& command, const Wiring& wiring)
   // libuv resets the signal's handler, which may be that of a program that embeds us.
   const struct sigaction former = heeded_child_signal();
   const absl::Cleanup restore = [&] { sigaction(SIGCHLD, &former, nullptr); };
-  id_ = spawn(command, wiring);
-  tie(lifeline_, is_guest_ ? -id_ : id_);
+  spawn(command, wiring, [&](ProcessId id) { id_ = id; });
+  try {
+    tie_ = dialect::tie(is_guest_ ? -id_ : id_);
+  } catch (const IoError&) {
+    kill();
+    reap(id_);
+    throw;
+  }
 }
 
+#ifdef __linux__
 Process::Process(const std::function<void()>& body) {
   const struct sigaction heeded = heeded_child_signal();
   sigaction(SIGCHLD, &heeded, nullptr);
@@ -107,11 +111,13 @@ Process::Process(const std::function<void()>& body) {
   dup2(standard_error, standard_output);
   body();
 }
+#else
+Process::Process(const std::function<void()>& /*body*/) { throw IoError("`fork` is not safe on this system"); }
+#endif
 
 Process::~Process() {
   kill();
-  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  reap(id_);
 }
 
 std::optional<Ending> Process::ending() const { return look_at(id_, WNOHANG); }
@@ -121,9 +127,15 @@ void Process::call_time() const { ::kill(id_, SIGALRM); }
 void Process::kill() const { ::kill(is_guest_ ? -id_ : id_, SIGKILL); }
 
 std::uint64_t Process::peak_memory() const { return peak_mebibytes(id_); }
-std::uint64_t Process::peak_memory_of_family() const { return std::max(peak_mebibytes_in_group(id_), peak_memory()); }
+std::uint64_t Process::peak_memory_of_family() const {
+  return std::max(dialect::peak_mebibytes_in_group(id_), peak_memory());
+}
 
-std::string signal_in_words(int signal) { return fmt::format("signal {}: {}", signal, strsignal(signal)); }
+std::string signal_in_words(int signal) {
+  const std::string_view name = strsignal(signal);
+  return fmt::format("signal {}: {}", signal, name.substr(0, name.find(':')));  // macOS adds the number.
+}
+
 bool is_kill(int signal) { return signal == SIGKILL; }
 
 bool is_from_outside(int signal) {

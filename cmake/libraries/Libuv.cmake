@@ -1,0 +1,11 @@
+set(LIBUV_BUILD_SHARED OFF CACHE BOOL "")
+add_subdirectory(${SOURCES}/uvloop/vendor/libuv libuv EXCLUDE_FROM_ALL)
+set_target_properties(uv_a PROPERTIES EXCLUDE_FROM_ALL OFF EXPORT_NAME libuv::libuv)
+foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+  # Zig knows this library of Windows only by its own name.
+  get_target_property(linked uv_a ${property})
+  list(TRANSFORM linked REPLACE "synchronization" "api-ms-win-core-synch-l1-2-0")
+  set_target_properties(uv_a PROPERTIES ${property} "${linked}")
+endforeach()
+install(TARGETS uv_a EXPORT libraries ARCHIVE DESTINATION lib)
+install_headers(${SOURCES}/uvloop/vendor/libuv/include/)
