@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +11,8 @@
 #include "linter/platform/descriptor.h"
 
 namespace onnxlint {
+
+using ProcessId = int;
 
 struct Command {
   std::vector<std::string> arguments;                          ///< The first is looked for on the PATH.
@@ -27,7 +30,7 @@ struct Wiring {
 
 struct Ending {
   bool is_by_signal = false;
-  int code = 0;  ///< The signal, or the exit code.
+  int code = 0;  ///< The signal or, on Windows, the status of the exception; or the exit code.
 
   [[nodiscard]] bool is_success() const { return !is_by_signal && code == 0; }
 };
@@ -57,11 +60,10 @@ class Process {
   [[nodiscard]] std::uint64_t peak_memory_of_family() const;
 
  private:
-  /// True in the child.
-  bool split();
-
-  int id_ = 0;
-  Descriptor lifeline_;  // A guest's.
+  ProcessId id_ = 0;
+  bool is_guest_ = false;
+  std::shared_ptr<void> handle_;  // On Windows.
+  std::shared_ptr<void> tie_;     // What ends it if this process is killed.
 };
 
 /// "signal 11: Segmentation fault".
