@@ -32,6 +32,7 @@ constexpr auto commands = std::to_array<Command>({
     {"rules", "", "List the rules", run_rules},
     {"explain", " RULE", "Say what a rule finds, why it matters and what to do", run_explain},
     {"init", " [MODEL...]", "Write a commented .onnxlint.toml, with the models' contracts", run_init},
+    {"schema", " NAME", "Print the JSON Schema of the configuration or the report", run_schema},
     {"test", " PATH...", "Run rule fixtures", run_test},
     {"new-plugin", " NAME", "Write a plugin project that builds and passes its tests", run_new_plugin},
     {"cmake-dir", "", "Print the folder of the CMake package for native plugins", run_cmake_dir},

@@ -26,6 +26,7 @@ ExitCode run_init(CommandLine& line);
 ExitCode run_test(CommandLine& line);
 ExitCode run_new_plugin(CommandLine& line);
 ExitCode run_cmake_dir(CommandLine& line);
+ExitCode run_schema(CommandLine& line);
 
 /// `arguments` leaves out the program's name.
 ExitCode run_command(Words arguments);

@@ -1,0 +1,125 @@
+#include "linter/engine/rule.h"
+#include "linter/model/element_type.h"
+#include "reporters/schemas/parts.h"
+
+namespace onnxlint::schemas {
+namespace {
+
+// A table whose keys must all hold, and which joins others of its own kind.
+Json condition(std::string_view kind, std::vector<Key> keys) {
+  const Json operands = with(list_of(defined(kind)), "minItems", 1);
+  keys.insert(keys.end(), {{"any", operands, "At least one of these holds."},
+                           {"all", operands, "Each of these holds."},
+                           {"not", defined(kind), "This does not hold."}});
+  return table(keys);
+}
+
+Json condition_on_items(std::string_view kind, std::string_view item, std::vector<Key> keys = {}) {
+  keys.insert(keys.end(), {{"count", defined("test"), "How many there are."},
+                           {"some", defined(item), "It holds for at least one."},
+                           {"every", defined(item), "It holds for each."}});
+  return condition(kind, std::move(keys));
+}
+
+Json with_positions(Json schema, std::string_view item) {
+  return with(std::move(schema), "patternProperties", with({}, "^-?[0-9]+$", defined(item)));
+}
+
+Json datum_test() {
+  const Json bound = any_of({number(), boolean()});
+  const Json bounds = condition_on_items("test", "test",
+                                         {{"min", bound},
+                                          {"max", bound},
+                                          {"multiple-of", whole_number(1)},
+                                          {"dynamic", boolean(), "Whether a size is free."},
+                                          {"present", boolean()}});
+  return any_of({text(), number(), boolean(), list_of(defined("test")), with_positions(bounds, "test")});
+}
+
+Json node_condition() {
+  return condition("node", {{"op", defined("operators"), "The operator, as a pattern or a list of them."},
+                            {"domain", defined("test"), "The operator's domain."},
+                            {"name", defined("test"), "The node's name."},
+                            {"opset", defined("test"), "The opset that the model imports for the domain."},
+                            {"attributes", defined("attributes"), "A condition for each attribute."},
+                            {"inputs", defined("ports"), "Conditions on inputs, by position or for some or all."},
+                            {"outputs", defined("ports"), "Conditions on outputs, by position or for some or all."},
+                            {"live", boolean(), "Whether it reaches an output."},
+                            {"as", text(), "The name by which a message refers to it."}});
+}
+
+Json value_condition() {
+  return condition("value", {{"name", defined("test"), "The value's name."},
+                             {"type", defined("types"), "The element type, or a list of them."},
+                             {"rank", defined("test"), "The number of axes."},
+                             {"shape", defined("test"), "The size of each axis."},
+                             {"size", defined("test"), "The number of elements."},
+                             {"elements", defined("test"), "What a constant holds."},
+                             {"constant", boolean(), "Whether it depends on no input."},
+                             {"initializer", boolean()},
+                             {"model-input", boolean()},
+                             {"model-output", boolean()},
+                             {"live", boolean(), "Whether it reaches an output."},
+                             {"present", boolean(), "Whether an optional input or output is given."},
+                             {"producer", defined("node"), "The node that makes it."},
+                             {"consumers", defined("consumers"), "The nodes that use it."},
+                             {"as", text(), "The name by which a message refers to it."}});
+}
+
+Json policy() {
+  const Json bounds = table({{"min", whole_number()}, {"max", whole_number()}});
+  const Json versions = any_of({whole_number(), with(bounds, "minProperties", 1)});
+  const Json keys = table(
+      {{"allow-operators", one_or_list_of(text()), "The only operators that a model may use."},
+       {"deny-operators", one_or_list_of(text()), "Operators that a model must not use."},
+       {"max-size", any_of({whole_number(), text()}), "In bytes, or with a unit as in \"50 MiB\"."},
+       {"max-parameters", whole_number()},
+       {"max-nodes", whole_number()},
+       {"opset", versions, "The opset of the default domain."},
+       {"opsets", map_of(versions), "The opset of each domain."},
+       {"ir-version", versions},
+       {"metadata", any_of({one_or_list_of(text()), map_of(defined("test"))}), "The keys that a model must have."},
+       {"input-names", defined("test")},
+       {"output-names", defined("test")}});
+  return with(keys, "minProperties", 1);
+}
+
+Json custom_table() {
+  Names categories = category_names();
+  for (const Category of_the_run : {Category::file, Category::config}) std::erase(categories, in_words(of_the_run));
+  Json schema = table({{"id", text_like("^[a-z0-9_-]+/[a-z0-9_-]+$"), "Such as \"acme/no-loops\"."},
+                       {"severity", severities()},
+                       {"category", choice(categories)},
+                       {"default", boolean(), "Whether it runs without being selected."},
+                       {"stability", choice({in_words(Stability::stable), in_words(Stability::preview)})},
+                       {"message", text(), "What was found. It may quote `{node}`, `{value}` and what `as` names."},
+                       {"notes", one_or_list_of(text()), "The evidence."},
+                       {"help", text(), "What to do."},
+                       {"summary", text(), "One sentence for `onnxlint rules`."},
+                       {"why", text(), "The harm, for `onnxlint explain`."},
+                       {"match", defined("node"), "The nodes to report."},
+                       {"match-value", defined("value"), "The values to report."},
+                       {"policy", policy(), "What must be true of the whole model."}},
+                      {"id"});
+  for (const Names& needed : {Names{"match", "message"}, Names{"match-value", "message"}, Names{"policy"}}) {
+    schema["oneOf"].push_back(with({}, "required", needed));
+  }
+  return schema;
+}
+
+}  // namespace
+
+std::vector<Key> custom_rule_definitions() {
+  const Json element_type = choice(element_type_names());
+  return {{"custom", custom_table()},
+          {"node", node_condition()},
+          {"value", value_condition()},
+          {"operators", any_of({one_or_list_of(text()), condition("operators", {})})},
+          {"types", any_of({one_or_list_of(element_type), condition("types", {})})},
+          {"attributes", with(condition("attributes", {}), "additionalProperties", defined("test"))},
+          {"ports", with_positions(condition_on_items("ports", "value"), "value")},
+          {"consumers", condition_on_items("consumers", "node")},
+          {"test", datum_test()}};
+}
+
+}  // namespace onnxlint::schemas
