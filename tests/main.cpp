@@ -1,8 +1,8 @@
+#include <onnxlint/linter.h>
+
 #include <catch2/catch_session.hpp>
 
-#include "linter/library/linter.h"
-
 int main(int argc, char** argv) {
-  onnxlint::Linter::serve_if_worker(std::vector<std::string>(argv + 1, argv + argc));
+  onnxlint_linter_serve_if_worker(argc, argv);
   return Catch::Session().run(argc, argv);
 }

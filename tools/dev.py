@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from devtool import environments, libonnx, lint
@@ -33,6 +34,7 @@ usage: ./dev COMMAND [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
   editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  library [--test]  build the package of the C++ library into dist/; --test also unpacks and tests it; slow
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -111,6 +113,10 @@ def bench(arguments: Sequence[str]) -> None:
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
 
 
+def make_library_package(arguments: Sequence[str]) -> None:
+    import_module("devtool.library").make_library_package(arguments)
+
+
 def use_onnx(arguments: Sequence[str]) -> None:
     if len(arguments) != 1:
         raise DevError("`./dev use-onnx` takes one version, as in `./dev use-onnx 1.24.0`")
@@ -140,6 +146,7 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "bench": bench,
     "fuzz": fuzz,
     "editor": check_editor,
+    "library": make_library_package,
     "use-onnx": use_onnx,
 }
 

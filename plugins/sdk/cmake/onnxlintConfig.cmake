@@ -16,3 +16,11 @@ if(NOT TARGET onnxlint::sdk)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/onnxlintAddPlugin.cmake")
+
+# The library, as `onnxlint::linter`.
+include("${CMAKE_CURRENT_LIST_DIR}/onnxlintLinter.cmake" OPTIONAL)
+if(onnxlint_FIND_REQUIRED_linter AND NOT TARGET onnxlint::linter)
+  set(onnxlint_FOUND FALSE)
+  set(onnxlint_NOT_FOUND_MESSAGE
+      "This installation has no library. Put the unpacked libonnxlint-VERSION-PLATFORM on CMAKE_PREFIX_PATH.")
+endif()
