@@ -88,7 +88,11 @@ onnxlint_share_header(onnxlint)
 install(TARGETS onnxlint)
 
 include(cmake/Plugins.cmake)
-include(cmake/Library.cmake)
+if(EMSCRIPTEN)
+  include(cmake/Npm.cmake)
+else()
+  include(cmake/Library.cmake)
+endif()
 
 if(ONNXLINT_TESTS)
   add_library(onnxlint_fuzz_targets STATIC tests/fuzz/targets.cpp tests/fuzz/libfuzzer_entry.cpp)

@@ -7,6 +7,7 @@
 
 #include "linter/config/find_config.h"
 #include "linter/model/wording.h"
+#include "linter/platform/abilities.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
 #include "plugins/hosted_rule.h"
@@ -38,6 +39,10 @@ std::string identity_of(const Reference& reference) {
 }
 
 std::string ask_for_offer(const Reference& reference, const Limits& limits, const RunSetup& run) {
+  if (!can_run_other_code && reference.is_code()) {
+    throw UserError(
+        "the npm package cannot run plugins that are code; install the native program, or use custom rules");
+  }
   if (reference.kind != Kind::python_package) {
     std::error_code error;
     const bool is_file = fs::is_regular_file(fs::status(reference.location, error));

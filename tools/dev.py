@@ -35,6 +35,8 @@ usage: ./dev COMMAND [ARGS...]
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
   editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
   library [--test]  build the package of the C++ library into dist/; --test also unpacks and tests it; slow
+  npm [--test [FOLDER...]]
+                    build the npm package into dist/ with Emscripten; --test also installs and tests it; slow
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -108,13 +110,17 @@ def bench(arguments: Sequence[str]) -> None:
     build()
     tools = environments.BENCH.ensure()
     python = tools.program("python")
-    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost")
+    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost", "npm-speed")
     script, *options = arguments if is_named else ["speed", *arguments]
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
 
 
 def make_library_package(arguments: Sequence[str]) -> None:
     import_module("devtool.library").make_library_package(arguments)
+
+
+def make_npm_package(arguments: Sequence[str]) -> None:
+    import_module("devtool.npm").make_npm_package(arguments)
 
 
 def use_onnx(arguments: Sequence[str]) -> None:
@@ -147,6 +153,7 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "fuzz": fuzz,
     "editor": check_editor,
     "library": make_library_package,
+    "npm": make_npm_package,
     "use-onnx": use_onnx,
 }
 

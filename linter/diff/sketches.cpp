@@ -99,7 +99,7 @@ Sketch sketch_of(const Elements& elements, ElementType type, const Quantization*
     const std::size_t start = position % Sketch::width;
     Block block{};
     const std::span<double> values =
-        std::span(block).subspan(start, std::min(Sketch::width - start, elements.count - done));
+        std::span(block).subspan(start, std::min<std::uint64_t>(Sketch::width - start, elements.count - done));
     sketch.float_bits |= decode(type, elements.bytes, done, values);
     if (quantization) quantization->restore(values, position);
     for (double& value : values) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 
+#include "linter/platform/abilities.h"
 #include "linter/platform/process.h"
 #include "linter/text/user_error.h"
 
@@ -35,6 +36,9 @@ std::string on_one_line(std::string_view text) {
 }  // namespace
 
 Outcome attempt(const std::string& folder, std::vector<std::string> arguments, const Sink& sink) {
+  if (!can_run_other_code) {
+    throw UserError("the npm package cannot run Git; to compare with a revision, install the native program");
+  }
   arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder});
   Ends output;
   Ends errors;

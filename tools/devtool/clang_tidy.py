@@ -21,6 +21,7 @@ DIAGNOSTIC_START = re.compile(r"^(?=\S.*:\d+:\d+: (?:error|warning): )", re.MULT
 
 
 def run_clang_tidy(linters: Environment, files: Sequence[Path]) -> None:
+    files = [file for file in files if file.parts[0] != "npm"]  # Only Emscripten has their headers.
     TIDY.generate()
     toolchain = environments.BUILD.ensure()
     compiler_arguments = [

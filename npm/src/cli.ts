@@ -1,0 +1,93 @@
+#!/usr/bin/env node
+// `npx onnxlint`: the program on the machine's own files and streams.
+
+import { accessSync, constants, fstatSync, fsyncSync, readFileSync, statSync, writeSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { isatty } from "node:tty";
+import type { FileSystem, Runtime, Transfer } from "./emscripten.js";
+import glue from "./host-glue.js";
+import { instantiate } from "./program.js";
+
+// Emscripten's numbers.
+const denied = 2;
+const tryAgain = 6;
+const inputOutputError = 29;
+const brokenPipe = 64;
+const withoutWaiting = 0o4000;
+
+const trouble = 2;
+const endedByBrokenPipe = 128 + 13;
+
+/** Node hands its children pipes that do not block, and Emscripten cannot wait for one. */
+function blocking(transfer: Transfer): Transfer {
+  const pause = new Int32Array(new SharedArrayBuffer(4));
+  return (...args) => {
+    for (;;) {
+      try {
+        return transfer(...args);
+      } catch (error) {
+        const { errno } = error as { errno?: number };
+        if (errno === brokenPipe) process.exit(endedByBrokenPipe);
+        if (errno !== tryAgain) throw error;
+        Atomics.wait(pause, 0, 0, 1);
+      }
+    }
+  };
+}
+
+function failureOf(work: () => void, errno: number): number {
+  try {
+    work();
+    return 0;
+  } catch {
+    return errno;
+  }
+}
+
+/** Makes up for what Emscripten only pretends to ask of the system. */
+function connect(FS: FileSystem): void {
+  FS.read = blocking(FS.read);
+  FS.write = blocking(FS.write);
+  FS.streams.forEach((stream, number) => {
+    if (stream) stream.tty = isatty(number);
+  });
+  FS.nodePermissions = ({ path }, wanted) =>
+    wanted.includes("w") ? failureOf(() => accessSync(path, constants.W_OK), denied) : 0;
+  const open = FS.open;
+  FS.open = (path, flags, mode) => {
+    // Emscripten would wait for a writer. The program refuses any file that is not regular, so another will do.
+    const isIdlePipe =
+      Number(flags) & withoutWaiting && failureOf(() => accessSync(path), 1) === 0 && statSync(path).isFIFO();
+    const stream = open(isIdlePipe ? devNull : path, flags, mode);
+    const status = fstatSync(stream.nfd);
+    stream.seekable = status.isFile() || status.isDirectory();
+    return stream;
+  };
+}
+
+/** The program knows only POSIX paths. Windows takes those too, as paths on the current drive. */
+function withoutDrive(text: string): string {
+  const drive = /^[a-z]:/i.exec(process.cwd())?.[0];
+  const slashed = text.replaceAll("\\", "/");
+  return drive ? slashed.replace(new RegExp(`(^|=)${drive}/`, "i"), "$1/") : slashed;
+}
+
+try {
+  const asPosix = process.platform === "win32" ? withoutDrive : (text: string) => text;
+  const code = new WebAssembly.Module(readFileSync(new URL("./onnxlint.wasm", import.meta.url)));
+  const variables = { ...process.env, TMPDIR: asPosix(tmpdir()) };
+  const runtime: Runtime = await instantiate(
+    glue,
+    code,
+    { preRun: [({ ENV }) => Object.assign(ENV, variables)] },
+    // A fixed model must be on the disk before it takes the place of the old one.
+    { fd_sync: (file: number) => failureOf(() => fsyncSync(runtime.FS.streams[file]?.nfd ?? -1), inputOutputError) },
+  );
+  connect(runtime.FS);
+  runtime.FS.cwd = () => asPosix(process.cwd());
+  process.exit(runtime.callMain(process.argv.slice(2).map(asPosix)));
+} catch (error) {
+  // Node's own exit code, 1, would pass for "there are findings".
+  writeSync(2, `onnxlint: error: ${(error as Error).message}\n`);
+  process.exit(trouble);
+}

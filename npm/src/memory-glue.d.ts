@@ -1,0 +1,5 @@
+import type { Glue } from "./emscripten.js";
+
+/** Emscripten writes it; see cmake/Npm.cmake. */
+declare const glue: Glue;
+export default glue;
