@@ -18,7 +18,7 @@ struct ViewRequest {
 
 // These are in the order of the formats.
 constexpr std::array inspect_views{views::inspect_text, views::inspect_json};
-constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing};
+constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing, views::dump_onnxtxt};
 
 std::string write_view(const Subject& subject, const ViewRequest& view) {
   if (!view.is_dump) return inspect_views.at(view.format)(subject.model);
@@ -32,7 +32,7 @@ constexpr ModelJob<ViewRequest, Shown> view_job("view", [](const Subject& subjec
 });
 
 ExitCode run_view(CommandLine& line, ViewRequest view) {
-  static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
+  static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing", "onnxtxt"});
   line.format(std::span(formats).first(view.is_dump ? dump_views.size() : inspect_views.size()), view.format);
   ModelArguments arguments;
   if (view.is_dump) {
@@ -44,6 +44,10 @@ ExitCode run_view(CommandLine& line, ViewRequest view) {
   add_size_options(line, arguments);
   add_model_options(line, arguments);
   return print_about_one_model(line, arguments, [&](std::span<const Input> inputs, const RunSetup& run) {
+    if (formats.at(view.format) == "onnxtxt" &&
+        (view.with_cost || view.with_ranges || run.measured || !run.sizes.empty())) {
+      line.fail("`--format onnxtxt` prints the model as it is, without cost, ranges or given sizes");
+    }
     view.with_ranges = view.with_ranges || run.measured;
     return std::move(view_job.run_on(inputs, run, view).front());
   });

@@ -28,6 +28,8 @@ std::string dump_text(const Model& model, DumpStyle style = {});
 std::string dump_json(const Model& model, DumpStyle style = {});
 /// The lines of `dump_text` as JSON, each with the bytes that it stands for, by which an editor places findings.
 std::string dump_listing(const Model& model, DumpStyle style = {});
+/// The model itself in ONNX's text syntax, to be read back. It takes no style.
+std::string dump_onnxtxt(const Model& model, DumpStyle style = {});
 
 /// A part of the file, and the line of the dump that stands for it.
 struct Anchor {

@@ -1,5 +1,7 @@
 #include "linter/load/text/parse_data.h"
 
+#include <utility>
+
 #include "linter/model/tensor.h"
 
 namespace onnxlint {
@@ -10,7 +12,7 @@ std::optional<ElementType> element_named(std::string_view name) {
 }
 
 bool names_container(std::string_view name) {
-  return name == "seq" || name == "map" || name == "optional" || name == "sparse_tensor";
+  return name == "seq" || name == "map" || name == "optional" || name == "sparse_tensor" || name == "opaque";
 }
 
 ElementType parse_element(Scanner& in) {
@@ -60,6 +62,16 @@ ParsedType parse_tensor_type(Scanner& in) {
   return type;
 }
 
+// `name`, or `domain, name`.
+std::string parse_opaque(Scanner& in) {
+  const auto word = [&] { return in.peek() == '"' ? in.string() : std::string(in.word()); };
+  WireWriter out;
+  std::string name = word();
+  if (in.accept(",")) out.bytes(1, std::exchange(name, word()));
+  if (!name.empty()) out.bytes(2, name);
+  return out.release();
+}
+
 ParsedType parse_nested_type(Scanner& in, int depth) {
   if (depth > deepest_message) in.fail("types are nested deeper than protobuf's limit");
   WireWriter out;
@@ -75,6 +87,8 @@ ParsedType parse_nested_type(Scanner& in, int depth) {
   WireWriter content;
   if (container == "sparse_tensor") {
     out.bytes(8, parse_tensor_type(in).encoded);
+  } else if (container == "opaque") {
+    out.bytes(7, parse_opaque(in));
   } else if (container == "map") {
     content.integer(1, static_cast<int>(parse_element(in)));
     in.expect(",");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "linter/load/text/outline.h"
 #include "linter/load/text/parse_attribute.h"
 #include "linter/load/text/parse_data.h"
 #include "linter/model/wording.h"
@@ -49,45 +50,90 @@ struct Declaration {
 // The numbers are the fields of onnx.proto, as in read_model.cpp.
 class ModelParser {
  public:
-  explicit ModelParser(std::string_view text) : in_(text) {}
+  /// Unless `outline` is null, it gets the parts of the model.
+  ModelParser(std::string_view text, TextPart* outline) : in_(text), open_(outline) {}
 
   EncodedModel parse() {
     places_[0] = in_.place();
     parse_header(model_keys);
     parse_graph(7);
-    while (!in_.at_end()) parse_function();
+    part(Role::functions, [&] {
+      while (!in_.at_end()) parse_function();
+    });
     return {out_.release(), std::move(places_)};
   }
 
  private:
+  using Role = TextPart::Role;
+
+  // Adds what `parse_content` reads to the outline. Unless that says otherwise, it means what it writes.
+  template <class ParseContent>
+  void part(Role role, const ParseContent& parse_content) {
+    if (!open_) return parse_content();
+    TextPart& outer = *open_;
+    TextPart& made = outer.parts.emplace_back(TextPart{.role = role, .begin = in_.next_offset()});
+    const std::size_t written = out_.written().size();
+    open_ = &made;
+    parse_content();
+    open_ = &outer;
+    made.end = in_.taken_offset();
+    const bool stands_before_next = role == Role::header || role == Role::label || role == Role::name;
+    if (made.end <= made.begin) made.begin = made.end = stands_before_next ? made.begin : made.end;
+    if (!made.is_list() && made.parts.empty() && made.meaning.empty()) made.meaning = out_.written().substr(written);
+  }
+
+  std::string keyed(std::string key) {
+    if (open_) open_->key = key;
+    return key;
+  }
+
+  void means(const std::string& meaning) {
+    if (open_) open_->meaning = meaning;
+  }
+
+  // The name of the part that is being read.
+  std::string parse_own_name(std::string_view what) {
+    std::string name;
+    part(Role::name, [&] { means(name = in_.name(what)); });
+    return keyed(std::move(name));
+  }
+
   // Writes what `parse_content` reads as a nested message, which stands where its first token does.
   template <class ParseContent>
-  void message(std::uint32_t field, const ParseContent& parse_content) {
+  void message(Role role, std::uint32_t field, const ParseContent& parse_content) {
     if (out_.depth() >= deepest_message) in_.fail("subgraphs are nested deeper than protobuf's limit");
     const std::uint32_t start = out_.open(field);
     places_[start] = in_.place();
-    parse_content();
+    part(role, parse_content);
     out_.close(start);
   }
 
-  void parse_header(std::span<const HeaderKey> keys) {
-    if (!in_.accept("<")) return;
-    in_.list(">", [&] {
-      const auto key = std::ranges::find(keys, in_.peek_identifier(), &HeaderKey::name);
-      if (key == keys.end()) fail_on_key(keys);
-      in_.identifier();
-      in_.expect(":");
-      switch (key->kind) {
-        case HeaderKey::Kind::integer:
-          return out_.integer(key->field, in_.number<std::int64_t>());
-        case HeaderKey::Kind::opsets:
-          return parse_opsets(key->field);
-        case HeaderKey::Kind::entries:
-          return parse_entries(in_, out_, key->field);
-        case HeaderKey::Kind::string:
-          out_.bytes(key->field, in_.string());
-      }
+  template <class ParseItem>
+  void angled_list(Role role, const ParseItem& parse_item) {
+    part(role, [&] {
+      if (in_.accept("<")) in_.list(">", parse_item);
     });
+  }
+
+  void parse_header(std::span<const HeaderKey> keys) {
+    angled_list(Role::header, [&] { part(Role::setting, [&] { parse_setting(keys); }); });
+  }
+
+  void parse_setting(std::span<const HeaderKey> keys) {
+    const auto key = std::ranges::find(keys, in_.peek_identifier(), &HeaderKey::name);
+    if (key == keys.end()) fail_on_key(keys);
+    keyed(std::string(in_.identifier()));
+    in_.expect(":");
+    switch (key->kind) {
+      case HeaderKey::Kind::integer:
+        return out_.integer(key->field, in_.number<std::int64_t>());
+      case HeaderKey::Kind::opsets:
+        return part(Role::opsets, [&] { parse_opsets(key->field); });
+      case HeaderKey::Kind::entries:
+        return parse_entries(in_, out_, key->field);
+      case HeaderKey::Kind::string:
+        out_.bytes(key->field, in_.string());
+    }
   }
 
   [[noreturn]] void fail_on_key(std::span<const HeaderKey> keys) {
@@ -98,8 +144,8 @@ class ModelParser {
   void parse_opsets(std::uint32_t field) {
     in_.expect("[");
     in_.list("]", [&] {
-      message(field, [&] {
-        out_.bytes(1, in_.string());
+      message(Role::opset, field, [&] {
+        out_.bytes(1, keyed(in_.string()));
         in_.expect(":");
         out_.integer(2, in_.number<std::int64_t>());
       });
@@ -107,25 +153,40 @@ class ModelParser {
   }
 
   void parse_graph(std::uint32_t field) {
-    message(field, [&] {
-      out_.bytes(2, in_.name("the name of a graph"));
-      if (in_.accept("(")) {
+    message(Role::graph, field, [&] {
+      out_.bytes(2, parse_own_name("the name of a graph"));
+      part(Role::inputs, [&] {
+        if (!in_.accept("(")) return;
         in_.list(")", [&] {
-          const Declaration input = parse_declaration();
-          write_value_info(11, input);
-          if (in_.accept("=")) parse_initializer(input);
+          declare([&](const Declaration& input) {
+            write_value_info(11, input);
+            if (in_.accept("=")) parse_initializer(input);
+          });
         });
-      }
+      });
       in_.expect("=>");
-      in_.expect("(");
-      in_.list(")", [&] { write_value_info(12, parse_declaration()); });
-      if (in_.accept("<")) {
-        in_.list(">", [&] {
-          const Declaration declaration = parse_declaration();
-          in_.accept("=") ? parse_initializer(declaration) : write_value_info(13, declaration);
+      parse_declarations(Role::outputs, [&](const Declaration& output) { write_value_info(12, output); });
+      angled_list(Role::declarations, [&] {
+        declare([&](const Declaration& declaration) {
+          if (!in_.accept("=")) return write_value_info(13, declaration);
+          keyed(declaration.name + '=');  // It may have a `value_info` entry too.
+          parse_initializer(declaration);
         });
-      }
+      });
       parse_nodes(1);
+    });
+  }
+
+  template <class Finish>
+  void declare(const Finish& finish) {
+    part(Role::declaration, [&] { finish(parse_declaration()); });
+  }
+
+  template <class Finish>
+  void parse_declarations(Role role, const Finish& finish) {
+    part(role, [&] {
+      in_.expect("(");
+      in_.list(")", [&] { declare(finish); });
     });
   }
 
@@ -134,10 +195,10 @@ class ModelParser {
     Scanner after_word = in_;
     const bool has_word = !after_word.identifier().empty();
     if (has_word && (starts_type(in_) ? !after_word.at_any_of(",)>") : after_word.peek() == '[')) {
-      declaration.type = parse_type(in_);
+      part(Role::type, [&] { means(declaration.type.emplace(parse_type(in_)).encoded); });
     }
     // An initializer without a name is printed without one.
-    if (!declaration.type || in_.peek() != '=') declaration.name = in_.name("the name of a value");
+    if (!declaration.type || in_.peek() != '=') declaration.name = parse_own_name("the name of a value");
     return declaration;
   }
 
@@ -149,37 +210,58 @@ class ModelParser {
   }
 
   void parse_initializer(const Declaration& declaration) {
-    const std::string tensor = parse_tensor(in_, declaration.type.value_or(ParsedType()), declaration.name);
-    places_[out_.bytes(5, tensor)] = declaration.place;
+    part(Role::data, [&] {
+      const std::string tensor = parse_tensor(in_, declaration.type.value_or(ParsedType()), declaration.name);
+      places_[out_.bytes(5, tensor)] = declaration.place;
+    });
   }
 
   void parse_nodes(std::uint32_t field) {
-    in_.expect("{");
-    while (!in_.accept("}")) {
-      if (!in_.at_any_of("[\",=") && in_.peek_identifier().empty()) in_.fail_expecting("a node or `}`");
-      message(field, [&] { parse_node(); });
-    }
+    part(Role::nodes, [&] {
+      in_.expect("{");
+      while (!in_.accept("}")) {
+        if (!in_.at_any_of("[\",=") && in_.peek_identifier().empty()) in_.fail_expecting("a node or `}`");
+        message(Role::node, field, [&] { parse_node(); });
+      }
+    });
   }
 
   void parse_node() {
-    if (in_.accept("[")) {
+    part(Role::label, [&] {
+      if (!in_.accept("[")) return;
       out_.bytes(3, in_.optional_name());
       in_.expect("]");
-    }
-    parse_names(2, "=");
-    parse_operator();
-    const bool attributes_come_first = parse_attributes();
-    in_.expect("(");
-    parse_names(1, ")");
-    if (!attributes_come_first) parse_attributes();
+    });
+    part(Role::outputs, [&] { parse_names(2, "="); });
+    if (open_ && !open_->parts.back().parts.empty()) keyed(open_->parts.back().parts.front().meaning);
+    part(Role::op, [&] { in_.peek() == '"' ? parse_quoted_operator() : parse_operator(); });
+    const bool attributes_come_first = in_.peek() == '<';
+    parse_attributes();
+    part(Role::inputs, [&] {
+      in_.expect("(");
+      parse_names(1, ")");
+    });
+    if (attributes_come_first || in_.peek() != '<') return;
+    if (open_) std::erase_if(open_->parts, [](const TextPart& each) { return each.role == Role::attributes; });
+    parse_attributes();
   }
 
   // Nothing before a comma is an omitted name; nothing after the last one is no name at all.
   void parse_names(std::uint32_t field, std::string_view close) {
+    const std::string_view expected = close == "=" ? "a name or `=`" : "a name or `)`";
     while (!in_.accept(close)) {
-      out_.bytes(field, in_.peek() == ',' ? "" : in_.name(fmt::format("a name or `{}`", close)));
+      part(Role::name, [&] { out_.bytes(field, in_.peek() == ',' ? "" : in_.name(expected)); });
       if (!in_.accept(",") && !in_.at_any_of(close)) in_.fail_expecting(fmt::format("`,` or `{}`", close));
     }
+  }
+
+  // `"domain"."Type":"overload"`.
+  void parse_quoted_operator() {
+    std::vector<std::string> names{in_.string()};
+    while (in_.accept(".")) names.push_back(in_.name("the rest of the operator's name"));
+    if (in_.accept(":")) out_.bytes(8, in_.name("the name of an overload"));
+    if (names.size() > 1) out_.bytes(7, separated(std::span(names).first(names.size() - 1), "."));
+    out_.bytes(4, names.back());
   }
 
   // `domain.Type:overload`. A type may hold `::`, and a domain may be a URL.
@@ -200,10 +282,9 @@ class ModelParser {
     out_.bytes(4, dot == std::string::npos ? text : text.substr(dot + 1));
   }
 
-  bool parse_attributes() {
-    if (!in_.accept("<")) return false;
-    in_.list(">", [&] { parse_attribute(5, parse_attribute_name()); });
-    return true;
+  void parse_attributes() {
+    angled_list(Role::attributes,
+                [&] { part(Role::attribute, [&] { parse_attribute(5, keyed(parse_attribute_name())); }); });
   }
 
   std::string parse_attribute_name() {
@@ -221,34 +302,34 @@ class ModelParser {
   }
 
   void parse_function() {
-    message(25, [&] {
+    message(Role::function, 25, [&] {
       parse_header(function_keys);
-      out_.bytes(1, in_.name("a function or the end of the file"));
-      if (in_.accept("<")) {
-        in_.list(">", [&] {
-          const std::string name = parse_attribute_name();
+      out_.bytes(1, parse_own_name("a function or the end of the file"));
+      angled_list(Role::attributes, [&] {
+        part(Role::attribute, [&] {
+          const std::string name = keyed(parse_attribute_name());
           if (in_.at_any_of(":=")) return parse_attribute(11, name);
           out_.bytes(6, name);
         });
-      }
-      parse_parameters(4);
+      });
+      parse_parameters(Role::inputs, 4);
       in_.expect("=>");
-      parse_parameters(5);
-      if (in_.accept("<")) in_.list(">", [&] { write_value_info(12, parse_declaration()); });
+      parse_parameters(Role::outputs, 5);
+      angled_list(Role::declarations,
+                  [&] { declare([&](const Declaration& declaration) { write_value_info(12, declaration); }); });
       parse_nodes(7);
     });
   }
 
-  void parse_parameters(std::uint32_t field) {
-    in_.expect("(");
-    in_.list(")", [&] {
-      const Declaration parameter = parse_declaration();
+  void parse_parameters(Role role, std::uint32_t field) {
+    parse_declarations(role, [&](const Declaration& parameter) {
       places_[out_.bytes(field, parameter.name)] = parameter.place;
       if (parameter.type) write_value_info(12, parameter);
     });
   }
 
   Scanner in_;
+  TextPart* open_;  // The part of the outline that is being read, if there is an outline.
   WireWriter out_;
   std::unordered_map<std::uint32_t, TextPlace> places_;
 };
@@ -269,6 +350,12 @@ bool starts_onnx_syntax(std::string_view head) {
   return in.accept("=>") || (in.accept("(") && (starts_type(in) || head.find("=>") != std::string_view::npos));
 }
 
-EncodedModel parse_onnx_syntax(std::string_view text) { return ModelParser(text).parse(); }
+EncodedModel parse_onnx_syntax(std::string_view text) { return ModelParser(text, nullptr).parse(); }
+
+TextPart outline_onnx_syntax(std::string_view text) {
+  TextPart model{.end = text.size()};
+  ModelParser(text, &model).parse();
+  return model;
+}
 
 }  // namespace onnxlint

@@ -25,9 +25,21 @@ TextPlace place_after(std::string_view text, TextPlace start) {
 }
 
 void Scanner::skip_space() {
+  if (at_ != space_end_) space_begin_ = at_;
   while (at_ < text_.size() && (is_space(text_[at_]) || text_[at_] == '#')) {
     at_ = text_[at_] == '#' ? std::min(text_.find('\n', at_), text_.size()) : at_ + 1;
   }
+  space_end_ = at_;
+}
+
+std::size_t Scanner::next_offset() {
+  skip_space();
+  return at_;
+}
+
+std::size_t Scanner::taken_offset() {
+  skip_space();
+  return space_begin_;
 }
 
 std::string_view Scanner::take(std::string_view token) {

@@ -29,6 +29,9 @@ class Scanner {
   bool at_any_of(std::string_view characters) { return characters.find(peek()) != std::string_view::npos; }
   /// Where the next token starts.
   TextPlace place();
+  /// The same in bytes, and where the last token ended.
+  std::size_t next_offset();
+  std::size_t taken_offset();
 
   bool accept(std::string_view token);
   void expect(std::string_view token);
@@ -69,6 +72,8 @@ class Scanner {
 
   std::string_view text_;
   std::size_t at_ = 0;
+  std::size_t space_begin_ = 0;  // With `space_end_`, the last run of spaces and comments.
+  std::size_t space_end_ = 0;
   std::size_t counted_to_ = 0;  // Lines are counted on from here, so that all places together cost one pass.
   TextPlace counted_{1, 1};
 };
