@@ -6,18 +6,32 @@
 
 #include "cli/jobs.h"
 #include "linter/run/fix_files.h"
+#include "linter/text/encoding.h"
+#include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "linter/text/spelling.h"
 #include "linter/text/user_error.h"
+#include "reporters/views/line_diff.h"
 #include "reporters/views/model_diff.h"
+#include "reporters/views/shown.h"
 
 namespace onnxlint::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
+std::string shown_lines(std::string_view saved) {
+  const std::string text = decode_text(saved);
+  return separated(lines_of(text), "\n", views::shown) + '\n';
+}
+
+std::string show_changes(const Draft& draft) {
+  if (!draft.original_text()) return views::model_diff(draft.original(), draft.model());
+  return views::unified_diff(shown_lines(*draft.original_text()), shown_lines(draft.text()));
+}
+
 constexpr FixJob preview_job("preview", [](const Subject& subject, const FixRequest& request) {
-  return fix_model(subject, request, views::model_diff);
+  return fix_model(subject, request, show_changes);
 });
 
 void print_preview(const Input& input, const FixOutcome& outcome) {
@@ -60,7 +74,8 @@ void FixStage::check_usage(std::span<const ReportRequest> reports, const RunFile
   // `onnx.load` tells the form by these.
   for (const std::string_view text :
        {".onnxtxt", ".onnxtext", ".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json", ".onnxjson"}) {
-    if (has_extension(*output_, text))
+    const bool stays_text = text == ".onnxtxt" && read.inputs.size() == 1 && has_extension(read.inputs[0].path, text);
+    if (has_extension(*output_, text) && !stays_text)
       throw UserError(fmt::format("--fix-output writes a binary model, not `{}` text", text));
   }
   if (read.inputs.size() == 1 && fs::equivalent(read.inputs.front().path, *output_, ignored)) {

@@ -30,8 +30,8 @@ Report& Report::trail(std::span<const Node* const> nodes) {
 }
 
 Report& Report::fix(std::string title, const std::function<void(Edits&)>& edit) {
-  // A text model cannot be fixed. Only `--fix` hears of its fixes, so that it can say so.
-  if (analyses_.model().is_text && !settings_.edits) return *this;
+  // Protobuf's text forms cannot be fixed in place. Only `--fix` hears of their fixes, so that it can say so.
+  if (analyses_.model().is_text && analyses_.model().text_places.empty() && !settings_.edits) return *this;
   finding_.fix = {.title = std::move(title)};
   if (!settings_.edits) return *this;
   finding_.fix->edits = static_cast<std::uint32_t>(settings_.edits->size());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "linter/edit/rewrite.h"
+#include "linter/fix/retype.h"
 #include "linter/load/load.h"
 #include "linter/ops/custom_operators.h"
 
@@ -10,13 +11,16 @@ namespace onnxlint {
 
 void Draft::apply(const Edits& edits) {
   if (obstacle_) throw FixRefused(*obstacle_);
-  if (original_.is_text) {
-    throw FixRefused(
-        "it is a text model, whose comments and layout would be lost; mend it by hand, or fix its binary form");
-  }
   original_.progress->begin("writing the fixed model");
   auto file = std::make_unique<PendingFile>(folder_);
-  rewrite(edits, [&](std::string_view bytes) { file->write(bytes); });
+  if (original_text_) {
+    std::string encoded;
+    rewrite(edits, [&](std::string_view bytes) { encoded += bytes; });
+    text_ = retype(file_ ? text_ : *original_text_, encoded);
+    file->write(text_);
+  } else {
+    rewrite(edits, [&](std::string_view bytes) { file->write(bytes); });
+  }
   Loaded loaded = load_model(file->read());
   if (const auto* const unreadable = std::get_if<Unreadable>(&loaded)) {
     throw FixRefused(fmt::format("the result would not be a model: {}", unreadable->message));

@@ -9,6 +9,7 @@
 #include "linter/run/acceptance.h"
 #include "linter/run/unchecked.h"
 #include "linter/structure/data_files.h"
+#include "linter/text/spelling.h"
 
 namespace onnxlint {
 namespace {
@@ -40,11 +41,21 @@ std::optional<std::string> why_not_in_place(const Input& input, const std::strin
       real.string());
 }
 
+constexpr std::string_view not_onnx_syntax =
+    "only a model in ONNX's own text syntax can be fixed as text; write a binary copy with `--fix-output`";
+
 FixOutcome failed(const Input& input, std::string_view why) {
   return {.failure = fmt::format("`{}` is left as it was: {}", input.path, why)};
 }
 
 }  // namespace
+
+std::optional<std::string> onnx_syntax_of(const Subject& subject) {
+  if (subject.model.text_places.empty()) return std::nullopt;
+  const Input& input = subject.input;
+  const auto bytes = input.spool.is_open() ? ByteSource::duplicate(input.spool.get()) : ByteSource::open(input.path);
+  return std::string(bytes->read(0, bytes->size()));
+}
 
 FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview preview) try {
   subject.model.progress->stopwatch.switch_to(Timing::Kind::step, "fixing");
@@ -53,26 +64,34 @@ FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview 
   Analyses analyses(model);
   require_fit_measurements(analyses, plan.settings);
   const bool is_in_place = !request.output && !preview;
-  const std::optional<std::string> obstacle =
-      is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
+  std::optional<std::string> obstacle = is_in_place ? why_not_in_place(input, plan.settings.workspace) : std::nullopt;
+  std::optional<std::string> text;
+  if (!request.output || has_extension(*request.output, ".onnxtxt")) {
+    text = onnx_syntax_of(subject);
+    if (!text && (model.is_text || request.output)) obstacle = not_onnx_syntax;
+  }
   const auto require_unchanged = [originals = originals_of(subject, request.version)] {
     for (const auto& [path, version] : originals) {
       if (FileVersion::of(path) != version) throw FileChanged(path);
     }
   };
   const fs::path written = fs::absolute(request.output.value_or(input.path));
-  Draft draft(model, preview ? fs::temp_directory_path() : written.parent_path(), obstacle);
+  Draft draft(model, preview ? fs::temp_directory_path() : written.parent_path(), obstacle, std::move(text));
+  std::optional<FindingName> only = request.only;
   Passes passes(plan, run.catalogue, request.with_unsafe, [&](std::vector<Finding>& findings) {
     // In the order of a report, so that the baseline spends no entry on a finding that is allowed.
     UsedAllows used;
     drop_allowed(findings, plan, used);
     drop_recognised(request.recorded, findings);
+    if (!request.only) return;
+    std::erase_if(findings, [&](const Finding& finding) { return FindingName::of(finding) != only; });
+    only.reset();
   });
   FixOutcome outcome{.applied = passes.run(draft)};
   if (request.output) {
     write_compact_copy(draft, passes, *request.output, require_unchanged);
   } else if (draft.file() && preview) {
-    outcome.preview = preview(model, draft.model());
+    outcome.preview = preview(draft);
   } else if (draft.file()) {
     draft.file()->take_permissions_of(input.path);
     draft.file()->sync();

@@ -5,16 +5,31 @@
 #include <string>
 #include <vector>
 #include "linter/finding/finding_record.h"
+#include "linter/fix/draft.h"
 #include "linter/platform/pending_file.h"
 #include "linter/run/model_jobs.h"
 
 namespace onnxlint {
+
+/// Tells a sealed finding from the others of its model.
+struct FindingName {
+  std::string rule;
+  std::string graph;
+  std::string subject;
+  std::string message;
+
+  static FindingName of(const Finding& finding) {
+    return {finding.rule, finding.location.graph, finding.subject, finding.message};
+  }
+  bool operator==(const FindingName&) const = default;
+};
 
 struct FixRequest {
   bool with_unsafe = false;
   std::optional<std::string> output;    ///< Where the fixed copy goes.
   FileVersion version;                  ///< Of the input, before it is loaded.
   std::vector<FindingRecord> recorded;  ///< The findings that are to be left alone, besides the allowed ones.
+  std::optional<FindingName> only;      ///< If set, no other finding is fixed.
 };
 
 struct FixOutcome {
@@ -25,8 +40,11 @@ struct FixOutcome {
 };
 
 using FixJob = ModelJob<FixRequest, FixOutcome>;
-/// It is given the original and the result, and says what would change.
-using Preview = std::string (*)(const Model&, const Model&);
+/// It says what would change.
+using Preview = std::string (*)(const Draft&);
+
+/// The content of the model's file. Absent unless it is in ONNX's text syntax. Throws `IoError`.
+std::optional<std::string> onnx_syntax_of(const Subject& subject);
 
 /// With a `preview`, nothing is written.
 FixOutcome fix_model(const Subject& subject, const FixRequest& request, Preview preview);

@@ -191,15 +191,6 @@ def test_a_hard_link_keeps_the_old_content(project, model):
     assert (project.folder / "cached").read_bytes() == before != model.read_bytes()
 
 
-def test_a_text_model_is_refused_and_the_others_are_fixed(project, model):
-    text = project.write("text.onnxtxt", f'# A comment.\n<ir_version: 8, opset_import: ["" : 17]> {ORPHAN}')
-    before = text.read_bytes()
-    assert "fix" not in project.check("text.onnxtxt").findings[0]
-    result = project.run("--fix", ".")
-    assert (result.code, text.read_bytes(), len(onnx.load(model).graph.initializer)) == (2, before, 0)
-    assert "it is a text model" in result.err
-
-
 def test_a_result_with_a_new_error_is_thrown_away(project):
     """Once `axes` is an input, it turns out to be out of range."""
     path = project.write(
