@@ -1,6 +1,6 @@
 """Times whole processes of onnxlint and its peers in turn, and prints a Markdown table.
 
-The other benchmarks are `./dev bench growth`, `./dev bench faults` and `./dev bench plugin-cost`.
+The other benchmarks are `./dev bench growth`, `faults`, `plugin-cost` and `server`.
 """
 
 import argparse

@@ -29,6 +29,7 @@ constexpr auto commands = std::to_array<Command>({
     {"inspect", " MODEL", "Show a model's interface, cost, operators and largest tensors", run_inspect},
     {"dump", " MODEL", "Print the graph, a node a line, with inferred shapes", run_dump},
     {"precision", " MODEL", "Say which nodes to keep in float32 when converting to float16", run_precision},
+    {"server", "", "Serve an editor over the Language Server Protocol", run_server},
     {"rules", "", "List the rules", run_rules},
     {"explain", " RULE", "Say what a rule finds, why it matters and what to do", run_explain},
     {"init", " [MODEL...]", "Write a commented .onnxlint.toml, with the models' contracts", run_init},

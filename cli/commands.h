@@ -20,6 +20,7 @@ ExitCode run_targets(CommandLine& line);
 ExitCode run_inspect(CommandLine& line);
 ExitCode run_dump(CommandLine& line);
 ExitCode run_precision(CommandLine& line);
+ExitCode run_server(CommandLine& line);
 ExitCode run_rules(CommandLine& line);
 ExitCode run_explain(CommandLine& line);
 ExitCode run_init(CommandLine& line);

@@ -4,6 +4,7 @@
 #include "linter/library/linter.h"
 #include "linter/platform/interruption.h"
 #include "linter/platform/process.h"
+#include "server/server.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -12,7 +13,9 @@ ExitCode run_program(int argc, char** argv) {
   try {
     reserve_standard_streams();
     const Words arguments(argv + 1, argv + argc);
-    Linter::serve_if_worker(arguments, own_jobs());
+    std::vector<const JobKind*> jobs = own_jobs();
+    std::ranges::copy(server::job_kinds(), std::back_inserter(jobs));
+    Linter::serve_if_worker(arguments, std::move(jobs));
     return run_command(arguments);
   } catch (const Interrupted& interrupted) {
     interrupted.end_process();

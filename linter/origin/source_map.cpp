@@ -166,6 +166,18 @@ const std::optional<Source>& SourceMap::of_node(const Node& node) const {
   return entry->second;
 }
 
+std::vector<Source> SourceMap::stack_of(const Node& node, const std::string& workspace,
+                                        std::span<const std::string> source_roots) const {
+  std::vector<Source> stack;
+  if (!first_traced_) return stack;
+  if (!workspace_) workspace_.emplace(workspace, source_roots, model_.file_path);
+  for (const Frame& frame : candidates_in(frames_of(node), /*with_callers=*/false)) {
+    if (const std::optional<Line> line = line_of(frame, *workspace_))
+      stack.push_back(source_at(frame.function, *line, 1));
+  }
+  return stack;
+}
+
 std::optional<Source> SourceMap::find(const Site& site, const std::string& workspace,
                                       std::span<const std::string> source_roots) const {
   if (!first_traced_) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "linter/finding/finding.h"
 #include "linter/model/name_map.h"
@@ -25,6 +26,9 @@ class SourceMap {
   /// The folders must be the same at every call.
   [[nodiscard]] std::optional<Source> find(const Site& site, const std::string& workspace,
                                            std::span<const std::string> source_roots) const;
+  /// All lines in those folders that were running when the node was made, innermost first.
+  [[nodiscard]] std::vector<Source> stack_of(const Node& node, const std::string& workspace,
+                                             std::span<const std::string> source_roots) const;
 
  private:
   struct Signature {

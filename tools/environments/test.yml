@@ -26,3 +26,4 @@ dependencies:
   - pip
   - pip:
       - -r oracles.txt
+      - pygls==2.1.1  # the client that drives the language server

@@ -1,0 +1,80 @@
+#include "server/pages.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "linter/platform/files.h"
+#include "linter/text/plain_text.h"
+#include "linter/text/spelling.h"
+#include "reporters/manual/manual.h"
+
+namespace onnxlint::server {
+namespace {
+
+void make_writable(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::permissions(path, std::filesystem::perms::owner_write, std::filesystem::perm_options::add, ignored);
+}
+
+void write_read_only(const std::string& path, std::string_view text) {
+  make_writable(path);
+  write_all(Descriptor(path, Access::overwrite).get(), text);
+  std::error_code ignored;
+  std::filesystem::permissions(path, std::filesystem::perms::owner_read, ignored);
+}
+
+}  // namespace
+
+std::string rule_page(const Rule& rule) { return fmt::format("# {}\n\n{}", rule.id, reporters::rule_markdown(rule)); }
+
+Pages::~Pages() {
+  for (const auto& [model, file] : dump_files_) make_writable(file);
+  for (const auto& [page, file] : rule_files_) make_writable(file);
+  if (std::error_code ignored; !folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+}
+
+std::optional<Address> Pages::address_of(const std::string& uri) const {
+  if (const std::optional<std::string> model = path_in(uri, dump_scheme)) return Address{*model, true};
+  const std::optional<std::string> path = path_in(uri);
+  if (!path) return std::nullopt;
+  for (const auto& [model, file] : dump_files_) {
+    if (file == path) return Address{model, true};
+  }
+  return Address{*path, style_ == PageStyle::in_place && has_extension(*path, ".onnx")};
+}
+
+std::string Pages::uri_of(const Address& address) const {
+  if (address.is_dump && style_ == PageStyle::on_request) return uri_for(address.path, dump_scheme);
+  return uri_for(address.is_dump && has_file_for(address.path) ? dump_files_.at(address.path) : address.path);
+}
+
+// Each has a folder of its own, so that it can keep the model's name.
+std::string Pages::new_file(const std::string& name) {
+  if (folder_.empty()) folder_ = make_temporary_folder();
+  const std::filesystem::path own = std::filesystem::path(folder_) / std::to_string(++file_count_);
+  if (std::error_code error; !std::filesystem::create_directory(own, error)) throw IoError(error.message());
+  return *path_in(uri_for((std::filesystem::canonical(own) / name).generic_string()));
+}
+
+void Pages::write_dump(const std::string& model, std::string_view text) {
+  if (style_ != PageStyle::temporary) return;
+  if (!has_file_for(model))
+    dump_files_.emplace(model, new_file(std::filesystem::path(model).stem().string() + ".onnxdump"));
+  write_read_only(dump_files_.at(model), text);
+}
+
+std::string Pages::uri_of(const Rule& rule) {
+  if (style_ == PageStyle::on_request) {
+    return fmt::format("{}:/{}.md?{}", rule_scheme, percent_encoded(rule.id), percent_encoded(root_.path));
+  }
+  const std::string page = rule_page(rule);
+  if (!rule_files_.contains(page)) {
+    const std::string file = new_file(replaced(rule.id, {{"/", "."}}) + ".md");
+    write_read_only(file, page);
+    rule_files_[page] = file;
+  }
+  return uri_for(rule_files_.at(page));
+}
+
+}  // namespace onnxlint::server
