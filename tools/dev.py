@@ -32,7 +32,7 @@ usage: ./dev COMMAND [ARGS...]
   test-package [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
-  editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it, Neovim and Helix
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -106,7 +106,7 @@ def bench(arguments: Sequence[str]) -> None:
     build()
     tools = environments.BENCH.ensure()
     python = tools.program("python")
-    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost")
+    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost", "server")
     script, *options = arguments if is_named else ["speed", *arguments]
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
 

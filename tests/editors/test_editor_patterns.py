@@ -10,6 +10,7 @@ import pytest
 from checkout import ROOT
 
 EDITORS = ROOT / "editors"
+PLUGIN = "runtime plugin/onnxlint.vim"
 FIELDS = ("file", "line", "column", "severity", "message", "code")
 
 # The last input's name poses as the start of another finding.
@@ -69,17 +70,21 @@ def test_github_matchers(project, expected):
     assert found == [tuple("notice" if part == "note" else part for part in finding) for finding in expected]
 
 
-def test_vim_fills_its_quickfix_list(project, expected):
-    entries = "map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text]})"
-    commands = [
-        f"set encoding=utf-8 shell=/bin/sh | let &runtimepath .= ',' . {json.dumps(str(EDITORS / 'vim'))}",
-        "compiler onnxlint",
-        "silent make! .",
-        f"call writefile([json_encode({entries})], 'quickfix.json')",
-        "quitall!",
-    ]
+def run_vim(project, result, *commands):
+    """The value of the expression `result` after the commands."""
+    project.write(
+        "../script.vim",
+        "\n".join(
+            [
+                f"set encoding=utf-8 shell=/bin/sh | let &runtimepath .= ',' . {json.dumps(str(EDITORS / 'vim'))}",
+                *commands,
+                f"call writefile([json_encode({result})], '../result.json')",
+                "quitall!",
+            ]
+        ),
+    )
     subprocess.run(
-        ["vim", "--clean", "-n", "-es", *(f"+{command}" for command in commands)],
+        ["vim", "--clean", "-n", "-es", "-S", "../script.vim"],
         cwd=project.folder,
         env=os.environ | {"PATH": os.pathsep.join([os.path.dirname(project.binary), os.environ["PATH"]])},
         stdin=subprocess.DEVNULL,
@@ -87,8 +92,33 @@ def test_vim_fills_its_quickfix_list(project, expected):
         timeout=60,
         check=True,
     )
-    listed = json.loads((project.folder / "quickfix.json").read_text())
+    return json.loads((project.folder.parent / "result.json").read_text())
+
+
+def test_vim_fills_its_quickfix_list(project, expected):
+    entries = "map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text]})"
+    listed = run_vim(project, entries, "compiler onnxlint", "silent make! .")
     assert [[os.path.normpath(file), *rest] for file, *rest in listed] == [
         [os.path.normpath(file), line, column, severity[0], f"{message} [{rule}]"]
         for file, line, column, severity, message, rule in expected
     ]
+
+
+@pytest.mark.parametrize(("make", "jump"), [("make", "cc"), ("lmake", "ll")])
+def test_in_vim_a_finding_opens_the_dump_at_its_node(project, expected, make, jump):
+    visit = f"for n in range(1, 5) | execute '{jump}' n | call add(seen, getline('.')[col('.') - 1 :]) | endfor"
+    seen = run_vim(project, "seen", PLUGIN, "compiler onnxlint", f"silent {make}! my*", "let seen = []", visit)
+    assert sorted(seen) == [
+        "float[N,3] dead = Neg(x)",
+        "initializer w = float[1] {1}",
+        'input float[N] "x:7:7: error: [no-rule]"',
+        "input float[N] a",
+        "input float[N] b",
+    ]
+
+
+def test_vim_never_writes_the_dump_over_its_model(project):
+    model = project.model("m.onnx")
+    before = model.read_bytes()
+    lines = run_vim(project, "getline(1, '$')", PLUGIN, "edit m.onnx", "silent! write!", "silent! 1,2write!")
+    assert (lines, model.read_bytes()) == (project.run("dump", "m.onnx").out.splitlines(), before)

@@ -23,6 +23,7 @@ test("the extension in VS Code", async (context) => {
     page.screenshot({ path: path.join(ROOT, "build/editor", `${name}.png`), clip });
   const step = async (name: string, act: () => Promise<void>) => {
     try {
+      await page.mouse.move(0, 0); // A tooltip would take the next click.
       await act();
       console.log(`passed: ${name}`);
     } finally {
@@ -30,13 +31,16 @@ test("the extension in VS Code", async (context) => {
     }
   };
 
-  await step("without trust, the folder's configuration and program are not used", async () => {
-    await page.getByRole("button", { name: /No, I don't trust/ }).click();
-    await code.status("onnxlint: 1 model").waitFor();
-    await code.command("Problems: Focus on Problems View");
-    await code.problem("reaches no output").waitFor();
-    assert.ok(!fs.existsSync(scratch.path("ran")));
-  });
+  await step(
+    "without trust, the bundled program runs, and the folder's configuration and program are not used",
+    async () => {
+      await page.getByRole("button", { name: /No, I don't trust/ }).click();
+      await code.status("onnxlint: 1 model").waitFor();
+      await code.command("Problems: Focus on Problems View");
+      await code.problem("reaches no output").waitFor();
+      assert.ok(!fs.existsSync(scratch.path("ran")));
+    },
+  );
 
   await step("a model opens as its dump, with findings on their lines", async () => {
     await code.openFromExplorer("pruned.onnx");
@@ -53,7 +57,7 @@ test("the extension in VS Code", async (context) => {
     await page.getByText("read-only").first().waitFor();
   });
 
-  await step("with trust, they are", async () => {
+  await step("with trust, they are used", async () => {
     await code.command("Workspaces: Manage Workspace Trust");
     await page
       .getByRole("button", { name: /^Trust/ })
@@ -88,6 +92,37 @@ test("the extension in VS Code", async (context) => {
     await code.problem("`mask`").waitFor(gone);
   });
 
+  await step("a text model has hovers and quick fixes, and is linted as it is typed", async () => {
+    scratch.write("project/typed.onnxtxt", TEXT_MODEL);
+    await code.goTo("`mask`");
+    await code.hover("Relu");
+    await page.locator(".monaco-hover", { hasText: "Range: " }).waitFor();
+    await picture("hover");
+    await code.goTo("`mask`");
+    await code.quickFix("Unsafe fix");
+    await code.problem("`mask`").waitFor(gone);
+    assert.equal(fs.readFileSync(scratch.path("project/typed.onnxtxt"), "utf8"), TEXT_MODEL);
+    await code.command("View: Revert and Close Editor");
+    await code.goTo("`mask`");
+    await code.quickFix("Allow `unused-input`");
+    await page.locator(".view-line", { hasText: "say why this is fine" }).waitFor();
+    await page.keyboard.type("Kept.");
+    await page.keyboard.press("Control+s");
+    await code.problem("`mask`").waitFor(gone);
+    assert.match(fs.readFileSync(scratch.path("project/.onnxlint.toml"), "utf8"), /reason = "Kept."/);
+    await code.command("View: Close All Editors");
+    fs.rmSync(scratch.path("project/typed.onnxtxt"));
+  });
+
+  await step("a quick fix rewrites a binary model", async () => {
+    scratch.copy(PRUNED, "project/pruned.onnx");
+    await code.goTo("is declared as");
+    await code.quickFixInDump("(rewrites pruned.onnx)");
+    await code.problem("is declared as").waitFor(gone);
+    await page.locator(".view-line", { hasText: "# declared" }).waitFor(gone);
+    scratch.copy(GOOD, "project/pruned.onnx");
+  });
+
   await step("a mistake in the configuration is shown on its line", async () => {
     scratch.write("project/.onnxlint.toml", 'fail_on = "note"\n');
     await code.status("onnxlint: incomplete").waitFor();
@@ -111,6 +146,15 @@ test("the extension in VS Code", async (context) => {
     await code.underlined("= Dropout");
     await picture("vscode", { x: 0, y: 34, width: 1280, height: 700 });
     await page.setViewportSize(WINDOW);
+  });
+
+  await step("a model opens as a graph", async () => {
+    await code.command("View: Close All Editor Groups");
+    await code.openFromExplorer("fusion.onnx");
+    await page.locator(".view-line", { hasText: "graph main" }).waitFor();
+    await code.command("onnxlint: Show Graph");
+    const graph = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await graph.getByText("training-mode-operator").first().waitFor();
   });
 
   await step("a file from outside the workspace says what it is", async () => {
@@ -140,10 +184,30 @@ test("the extension in VS Code", async (context) => {
   });
 
   await step("so does the plain task", async () => {
+    scratch.write("bin/onnxlint", `#!/bin/sh\nexec '${ONNXLINT}' "$@"\n`, 0o755);
     scratch.copy("editors/matchers/tasks.json", "project/.vscode/tasks.json");
     await code.command("Terminal: Kill All Terminals");
     await page.reload();
     await code.status("onnxlint: 0 models").waitFor();
     await runTask(/^onnxlint(?!:)/);
+  });
+
+  await step("each folder of a workspace has its own configuration and server", async () => {
+    scratch.write("project/.vscode/settings.json", "{}");
+    scratch.write("project/.onnxlint.toml", 'select = ["unused-input", "dead-node"]\n');
+    scratch.write("project/inner/.onnxlint.toml", 'select = ["stale-shape"]\n');
+    scratch.copy(GOOD, "project/pruned.onnx");
+    scratch.copy(PRUNED, "project/inner/nested.onnx");
+    scratch.write("project/outer.onnxtxt", TEXT_MODEL);
+    const folders = JSON.stringify({ folders: [{ path: "." }, { path: "inner" }] });
+    const workspace = scratch.write("project/both.code-workspace", folders);
+    await page.goto(`${new URL(page.url()).origin}/?workspace=${encodeURIComponent(workspace)}`);
+    await code.status(" models").waitFor();
+    await code.command("Problems: Focus on Problems View");
+    await code.problem("`mask`").waitFor();
+    await code.goTo("is declared as");
+    assert.equal(await code.problem("reaches no output").count(), 0);
+    await code.quickFixInDump("(rewrites nested.onnx)");
+    await code.problem("is declared as").waitFor(gone);
   });
 });

@@ -11,7 +11,7 @@ import type { Readable } from "node:stream";
 import type { TestContext } from "node:test";
 import { chromium, type Locator, type Page } from "playwright-core";
 
-import { ONNXLINT, Scratch } from "../test/scratch";
+import { Scratch } from "../test/scratch";
 
 /** Tall, because lists and editors render only what is in view. */
 export const WINDOW = { width: 1200, height: 1100 };
@@ -23,6 +23,7 @@ const SETTINGS = {
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
   "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "always",
   "telemetry.telemetryLevel": "off",
@@ -54,7 +55,7 @@ async function addressIn(output: Readable): Promise<string> {
 export class Workbench {
   private constructor(readonly page: Page) {}
 
-  /** Installs the packaged extension into a new profile, and opens the folder. */
+  /** Installs the packaged extension into a new profile, and opens the folder. `bin` beside that is on PATH. */
   static async open(context: TestContext, folder: string): Promise<Workbench> {
     const stops: (() => Promise<unknown>)[] = [];
     context.after(async () => {
@@ -71,7 +72,7 @@ export class Workbench {
       PASSWORD: password,
       // Otherwise a login shell decides PATH.
       VSCODE_CLI: "1",
-      PATH: [path.dirname(ONNXLINT), process.env.PATH].join(path.delimiter),
+      PATH: [path.resolve(folder, "../bin"), process.env.PATH].join(path.delimiter),
     };
     const program = required("CODE_SERVER");
     execFileSync(program, ["--install-extension", required("ONNXLINT_VSIX")], { env, stdio: "pipe" });
@@ -119,6 +120,31 @@ export class Workbench {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(file);
     await this.pick(path.basename(file));
+  }
+
+  /** Puts the cursor on a problem. */
+  async goTo(text: string): Promise<void> {
+    await this.problem(text).getByText(text).first().dblclick();
+  }
+
+  async hover(word: string): Promise<void> {
+    await this.page.locator(".editor-instance .view-line").getByText(word, { exact: true }).hover();
+  }
+
+  /** Takes one of the actions that are offered at the cursor. */
+  async quickFix(title: string): Promise<void> {
+    await this.page.locator(".lightBulbWidget, .glyph-margin-widgets [class*=lightbulb]").first().waitFor();
+    await this.page.keyboard.press("Control+.");
+    // The list takes no click until the mouse has moved.
+    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    await action.hover({ force: true });
+    await action.click();
+  }
+
+  async quickFixInDump(title: string): Promise<void> {
+    await this.page.locator(".editor-instance .monaco-editor.focused[data-uri^='onnxlint:']").waitFor();
+    await this.page.keyboard.press("Control+.");
+    await this.pick(title);
   }
 
   problem(text: string): Locator {

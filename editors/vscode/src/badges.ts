@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { dumpUri } from "./documents";
+import { DUMP_SCHEME, dumpUri } from "./documents";
 
 /** A binary model's diagnostics belong to its dump, so the Explorer would not mark the file by itself. */
 export class Badges implements vscode.FileDecorationProvider {
@@ -9,19 +9,20 @@ export class Badges implements vscode.FileDecorationProvider {
 
   readonly onDidChangeFileDecorations = this.changed.event;
 
-  constructor(private readonly diagnostics: vscode.DiagnosticCollection) {
-    this.registration = vscode.window.registerFileDecorationProvider(this);
-  }
-
-  refresh(): void {
-    this.changed.fire(undefined);
+  constructor() {
+    this.registration = vscode.Disposable.from(
+      vscode.window.registerFileDecorationProvider(this),
+      vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+        if (uris.some(({ scheme }) => scheme === DUMP_SCHEME)) this.changed.fire(undefined);
+      }),
+    );
   }
 
   provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
     if (uri.scheme !== "file") return undefined;
-    const counted = (this.diagnostics.get(dumpUri(uri.fsPath)) ?? []).filter(
-      ({ severity }) => severity <= vscode.DiagnosticSeverity.Warning,
-    );
+    const counted = vscode.languages
+      .getDiagnostics(dumpUri(uri.fsPath))
+      .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning);
     if (counted.length === 0) return undefined;
     const hasError = counted.some(({ severity }) => severity === vscode.DiagnosticSeverity.Error);
     const colour = new vscode.ThemeColor(hasError ? "list.errorForeground" : "list.warningForeground");

@@ -2,27 +2,11 @@
 
 import * as vscode from "vscode";
 
-import { isModel } from "./paths";
-import type { Program } from "./program";
-import { folderOf } from "./settings";
-
 export const DUMP_SCHEME = "onnxlint";
 const RULE_SCHEME = "onnxlint-rule";
 
 export function dumpUri(model: string): vscode.Uri {
   return vscode.Uri.file(model).with({ scheme: DUMP_SCHEME });
-}
-
-export function ruleUri(rule: string, folder: string): vscode.Uri {
-  return vscode.Uri.from({ scheme: RULE_SCHEME, path: `/${rule}`, query: folder });
-}
-
-/** The models that have a tab, as a dump or as text. */
-export function openedModels(): Set<string> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  const uris = tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? [input.uri] : []));
-  const models = uris.filter((uri) => uri.scheme === DUMP_SCHEME || (uri.scheme === "file" && isModel(uri.path)));
-  return new Set(models.map((uri) => uri.fsPath));
 }
 
 function asComment(error: unknown): string {
@@ -35,7 +19,8 @@ const redirectToDump: vscode.CustomReadonlyEditorProvider = {
   openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
   async resolveCustomEditor({ uri }, panel) {
     const group = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === panel.viewColumn);
-    await vscode.window.showTextDocument(dumpUri(uri.fsPath), {
+    // `showTextDocument` would keep the document open for minutes after its tab, and so its findings too.
+    await vscode.commands.executeCommand("vscode.open", dumpUri(uri.fsPath), {
       viewColumn: panel.viewColumn ?? vscode.ViewColumn.Active,
       preview: group?.activeTab?.isPreview ?? false,
     });
@@ -44,22 +29,19 @@ const redirectToDump: vscode.CustomReadonlyEditorProvider = {
   },
 };
 
-/** `onDidChange` tells which dumps are out of date. */
+/** `contentOf` asks the server that `file` belongs to. `onDidChange` tells which dumps are out of date. */
 export function registerDocuments(
-  programFor: (folder: string) => Program,
+  contentOf: (uri: vscode.Uri, file: string) => Promise<string>,
   onDidChange: vscode.Event<vscode.Uri>,
 ): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.window.registerCustomEditorProvider("onnxlint.model", redirectToDump),
     vscode.workspace.registerTextDocumentContentProvider(DUMP_SCHEME, {
       onDidChange,
-      provideTextDocumentContent: ({ fsPath }) =>
-        programFor(folderOf(fsPath))
-          .dump(fsPath)
-          .then((listing) => listing.text, asComment),
+      provideTextDocumentContent: (uri) => contentOf(uri, uri.fsPath).catch(asComment),
     }),
     vscode.workspace.registerTextDocumentContentProvider(RULE_SCHEME, {
-      provideTextDocumentContent: (uri) => programFor(uri.query).explain(uri.path.slice(1)).catch(asComment),
+      provideTextDocumentContent: (uri) => contentOf(uri, uri.query).catch(asComment),
     }),
   );
 }

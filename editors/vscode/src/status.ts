@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 
-import { ProgramNotFound } from "./program";
-import type { Project } from "./project";
+import type { ServerStatus } from "./client";
 
 /** Tells an empty Problems panel that means "clean" from one that means "not checked". */
 export class Status {
@@ -13,24 +12,24 @@ export class Status {
     this.item.command = "onnxlint.showLog";
   }
 
-  showBusy(): void {
-    this.item.text = "$(sync~spin) onnxlint";
+  show(servers: readonly ServerStatus[]): void {
     this.item.show();
-  }
-
-  showOutcome(projects: readonly Project[]): void {
-    const failures = projects.flatMap((project) => project.failures);
-    const count = projects.reduce((sum, project) => sum + project.modelCount, 0);
+    if (servers.some(({ busy }) => busy)) {
+      this.item.text = "$(sync~spin) onnxlint";
+      return;
+    }
+    const failures = servers.flatMap((server) => server.failures);
+    const count = servers.reduce((sum, server) => sum + server.models, 0);
     const models = `${count} ${count === 1 ? "model" : "models"}`;
     const restricted = vscode.workspace.isTrusted ? "" : " with the default rules, as the workspace is not trusted";
     const failed = failures.length > 0;
     this.item.text = failed ? "$(error) onnxlint: incomplete" : `onnxlint: ${models}`;
-    this.item.tooltip = failed ? failures.map(({ message }) => message).join("\n") : `Linted ${models}${restricted}`;
+    this.item.tooltip = failed ? failures.join("\n") : `Linted ${models}${restricted}`;
     this.item.backgroundColor = failed ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
 
-    const fresh = failures.find(({ message }) => !this.told.has(message));
-    this.told = new Set(failures.map(({ message }) => message));
-    if (fresh) void notify(fresh);
+    const fresh = failures.find((failure) => !this.told.has(failure));
+    this.told = new Set(failures);
+    if (fresh) void showFailure(fresh);
   }
 
   dispose(): void {
@@ -38,10 +37,10 @@ export class Status {
   }
 }
 
-async function notify(failure: Error): Promise<void> {
-  const isAboutSettings = failure instanceof ProgramNotFound || failure.message.includes("--trust-plugins");
+export async function showFailure(failure: string): Promise<void> {
+  const isAboutSettings = failure.includes("`onnxlint.path`") || failure.includes("--trust-plugins");
   // A notification makes a link of `[text](command:...)`, and a failure quotes file names.
-  const text = `onnxlint: ${failure.message.replaceAll("](", "] (")}`;
+  const text = `onnxlint: ${failure.replaceAll("](", "] (")}`;
   if (!(await vscode.window.showErrorMessage(text, isAboutSettings ? "Open Settings" : "Show Log"))) return;
   if (isAboutSettings) await vscode.commands.executeCommand("workbench.action.openSettings", "@ext:onnxlint.onnxlint");
   else await vscode.commands.executeCommand("onnxlint.showLog");

@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.onnxtxt,*.onnxtext,*.onnxdump setlocal filetype=onnx
