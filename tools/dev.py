@@ -42,7 +42,7 @@ usage: ./dev COMMAND [ARGS...]
   test-package [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
-  editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it, Neovim and Helix
   docs              build the manual as a site in build/site, and fail on a broken link
   library [--test]  build the package of the C++ library into dist/; --test also unpacks and tests it; slow
   npm [--test [FOLDER...]]
@@ -139,7 +139,7 @@ def bench(arguments: Sequence[str]) -> None:
     build()
     tools = environments.BENCH.ensure()
     python = tools.program("python")
-    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost", "npm-speed")
+    is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost", "npm-speed", "server")
     script, *options = arguments if is_named else ["speed", *arguments]
     replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
 
