@@ -24,12 +24,14 @@ include(cmake/CompilerOptions.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 include(cmake/SchemaTable.cmake)
+include(cmake/Viewer.cmake)
 
 onnxlint_write_schema_table(${PROJECT_BINARY_DIR}/generated/schema_table.inc)
 onnxlint_embed(target_profiles linter/targets/profiles *.toml)
 onnxlint_embed(page_assets reporters/html page.css page.js)
 onnxlint_embed(python_runtime python/onnxlint/plugin *.py)
 onnxlint_embed(templates plugins/templates *.in)
+onnxlint_embed_viewer()
 
 # docs/architecture.md says what each layer is for.
 onnxlint_layer(linter/text WITH absl::strings tomlplusplus::tomlplusplus utf8cpp utf8proc::utf8proc)

@@ -8,6 +8,7 @@ dependencies:
   - gxx=15
   - cmake=4.4
   - ninja=1.13
+  - nodejs=22  # bundles the viewer's page
   - ccache=4.14
   - python=3.11  # fetches and builds libonnx, whose release is in tools/environments/libonnx.txt
   - pip

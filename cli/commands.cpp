@@ -28,6 +28,7 @@ constexpr auto commands = std::to_array<Command>({
     {"targets", " [PATH...]", "List the deployment targets, or say where models run", run_targets},
     {"inspect", " MODEL", "Show a model's interface, cost, operators and largest tensors", run_inspect},
     {"dump", " MODEL", "Print the graph, a node a line, with inferred shapes", run_dump},
+    {"view", " MODEL", "Write one HTML page with the whole graph and its findings", run_view},
     {"precision", " MODEL", "Say which nodes to keep in float32 when converting to float16", run_precision},
     {"rules", "", "List the rules", run_rules},
     {"explain", " RULE", "Say what a rule finds, why it matters and what to do", run_explain},

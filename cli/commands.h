@@ -19,6 +19,7 @@ ExitCode run_baseline(CommandLine& line);
 ExitCode run_targets(CommandLine& line);
 ExitCode run_inspect(CommandLine& line);
 ExitCode run_dump(CommandLine& line);
+ExitCode run_view(CommandLine& line);
 ExitCode run_precision(CommandLine& line);
 ExitCode run_rules(CommandLine& line);
 ExitCode run_explain(CommandLine& line);

@@ -11,6 +11,7 @@ namespace onnxlint::cli {
 extern const JobKind& inventory_kind;
 extern const JobKind& hash_kind;
 extern const JobKind& preview_kind;
+extern const JobKind& graph_kind;
 extern const JobKind& precision_kind;
 extern const JobKind& interface_kind;
 extern const JobKind& held_file_kind;
@@ -20,7 +21,7 @@ extern const JobKind& view_kind;
 
 inline std::vector<const JobKind*> own_jobs() {
   return {&inventory_kind, &hash_kind,    &preview_kind, &interface_kind, &held_file_kind,
-          &matrix_kind,    &fixture_kind, &view_kind,    &precision_kind};
+          &matrix_kind,    &fixture_kind, &view_kind,    &precision_kind, &graph_kind};
 }
 
 /// What a command prints of one model.

@@ -8,7 +8,7 @@
 
 namespace onnxlint::cli {
 
-ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, const TextJob& job) {
+void parse_one_model(CommandLine& line, ModelArguments& arguments) {
   const Words& paths = arguments.sources.paths = line.parse();
   if (paths.empty()) line.fail("name a model, or `-` for standard input");
   line.expect_none(std::span(paths).subspan(1));
@@ -16,6 +16,10 @@ ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, con
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw UserError(fmt::format("{} is a folder; name one model", path));
   }
+}
+
+ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, const TextJob& job) {
+  parse_one_model(line, arguments);
   const Linter linter = make_linter(arguments);
   const RunSetup& run = linter.setup();
   std::ranges::for_each(linter.failures(), print_error);

@@ -14,7 +14,10 @@ namespace onnxlint::cli {
 
 using TextJob = std::function<ModelOutcome<Shown>(std::span<const Input>, const RunSetup&)>;
 
-/// Parses the command line, whose options must have been declared, and prints what `job` makes of the model.
+/// Parses the command line, whose options must have been declared. Throws `UserError` unless it names one model.
+void parse_one_model(CommandLine& line, ModelArguments& arguments);
+
+/// Does that, and prints what `job` makes of the model.
 ExitCode print_about_one_model(CommandLine& line, ModelArguments& arguments, const TextJob& job);
 
 /// Under the model's contract and measurements. Throws `UnfitPremises` if either is not about this model.

@@ -38,16 +38,20 @@ std::string parse_folder(const std::string& name) {
 
 }  // namespace
 
+void add_output_options(CommandLine& line, ReportArguments& arguments) {
+  line.value("-o,--output", "FILE", "Write the report here instead of standard output",
+             [&](const std::string& name) { arguments.output = parse_name(name); });
+  line.value("--source-root", "DIR", "Where the exporting code lies; repeatable",
+             [&](const std::string& name) { arguments.source_roots.push_back(parse_folder(name)); });
+}
+
 void add_report_options(CommandLine& line, ReportArguments& arguments, std::span<const reporters::Reporter> formats) {
   line.group("Reports");
   line.value("--format", "FORMAT", separated(formats, ", ", &reporters::Reporter::name),
              [&](const std::string& name) { arguments.format = name; });
-  line.value("-o,--output", "FILE", "Write the report here instead of standard output",
-             [&](const std::string& name) { arguments.output = parse_name(name); });
+  add_output_options(line, arguments);
   line.value("--report", "FORMAT=FILE", "Write a further report; repeatable",
              [&](const std::string& text) { arguments.further.push_back(parse_report(text)); });
-  line.value("--source-root", "DIR", "Where the exporting code lies; repeatable",
-             [&](const std::string& name) { arguments.source_roots.push_back(parse_folder(name)); });
   add_colour_option(line, arguments.colour);
   line.flag("--no-fold", "Show every finding of a long series", arguments.unfolded);
 }

@@ -24,6 +24,9 @@ struct ReportRequest {
   std::string file;  ///< `-` for standard output.
 };
 
+/// `--output` and `--source-root`.
+void add_output_options(CommandLine& line, ReportArguments& arguments);
+/// Those, the formats and the rest.
 void add_report_options(CommandLine& line, ReportArguments& arguments,
                         std::span<const reporters::Reporter> formats = reporters::all());
 

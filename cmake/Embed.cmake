@@ -1,6 +1,6 @@
 # Writes generated/NAME.inc, with a row of `EmbeddedFile` for each file of FOLDER that a pattern matches, in order.
 function(onnxlint_embed name folder)
-  set(folder ${PROJECT_SOURCE_DIR}/${folder})
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
   list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${patterns})
   set(rows "")

@@ -14,6 +14,7 @@ from devtool.distribution.packages import DIST, make_packages
 from devtool.editor import check_editor
 from devtool.fuzz import fuzz
 from devtool.processes import ROOT, DevError, run
+from devtool.viewer import check_viewer
 
 USAGE = """\
 usage: ./dev COMMAND [ARGS...]
@@ -33,6 +34,8 @@ usage: ./dev COMMAND [ARGS...]
                     package, then install both as a user would and run pytest with ARGS on them
   fuzz [TARGET...]  fuzz the parsers and the linter; see `./dev fuzz --help`
   editor [--e2e]    check the VS Code extension and package it into dist/; --e2e also tries it in VS Code
+  viewer [--site | --bench MODEL...]
+                    test the viewer's page in Chromium, build its static site into dist/site, or time it
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -141,6 +144,7 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "fuzz": fuzz,
     "editor": check_editor,
     "use-onnx": use_onnx,
+    "viewer": check_viewer,
 }
 
 

@@ -7,6 +7,7 @@
 #include "linter/origin/source_map.h"
 #include "linter/structure/call_graph.h"
 #include "linter/structure/namesakes.h"
+#include "linter/text/mapped.h"
 
 namespace onnxlint {
 namespace {
@@ -22,10 +23,17 @@ std::string excerpt_of(const Site& site, Analyses& analyses) {
   return site.value->declared ? print_declaration(*site.value->declared) : std::string();
 }
 
+Pointers pointers_to(const Site& site) {
+  const auto id_of = [](const auto* part) { return part ? std::optional(part->id) : std::nullopt; };
+  return {id_of(site.graph), id_of(site.node), id_of(site.declaration ? site.declaration->value : site.value)};
+}
+
 }  // namespace
 
 Report& Report::trail(std::span<const Node* const> nodes) {
-  if (settings_.draws) finding_.picture = draw_picture(analyses_, site_, nodes);
+  if (!settings_.draws) return *this;
+  finding_.picture = draw_picture(analyses_, site_, nodes);
+  finding_.pointers.trail = mapped(nodes, &Node::id);
   return *this;
 }
 
@@ -62,6 +70,7 @@ Report Context::add(const Site& site, std::string message) {
   finding.source = get<SourceMap>().find(site, settings_.workspace, settings_.source_roots);
   // The line may hold the very secret that such a rule takes care not to print.
   if (finding.source && rule().category == Category::security) finding.source->code.clear();
+  if (settings_.draws) finding.pointers = pointers_to(site);
   if (settings_.draws && pictures_drawn_++ < most_pictures_of_a_rule) finding.picture = draw_picture(analyses_, site);
 
   // What no runtime loads cannot stop the model from running.

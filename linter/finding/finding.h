@@ -61,6 +61,14 @@ struct Picture {
   std::vector<Arrow> arrows;
 };
 
+/// What a finding is about, by the ids of the model's parts, for the viewer.
+struct Pointers {
+  std::optional<std::uint32_t> graph;
+  std::optional<std::uint32_t> node;
+  std::optional<std::uint32_t> value;
+  std::vector<std::uint32_t> trail;  ///< Nodes, in the order of the data.
+};
+
 /// A change to the model that mends a finding.
 struct Fix {
   bool is_safe = true;      ///< It leaves the interface and every output bit as they were.
@@ -97,6 +105,7 @@ struct Finding {
   std::optional<Fix> fix;
   Ordinal ordinal;
   std::vector<std::string> gist;  ///< What a baseline compares. If it is empty, the message and the notes are.
+  Pointers pointers;              ///< Only if the report draws.
 };
 
 /// Something that was not checked in a file.

@@ -65,6 +65,18 @@ class Assessor {
     return std::move(problems_);
   }
 
+  std::vector<std::optional<Status>> places() && {
+    std::vector<std::optional<Status>> places(model_.node_count);
+    for (const Graph* graph : model_.graphs) {
+      if (!is_judged(*graph)) continue;
+      for (const Node& node : graph->nodes) {
+        model_.progress->reach(node);
+        if (!is_replaced_on_loading(node) && !is_removed(node)) places[node.id] = support_.of(node).status;
+      }
+    }
+    return places;
+  }
+
  private:
   // The nodes of one operator that got one answer.
   struct Group {
@@ -152,12 +164,16 @@ class Assessor {
     return {};
   }
 
+  [[nodiscard]] bool is_replaced_on_loading(const Node& node) const {
+    return (includes(profile_.inlines_functions, target_.release) && definitions_.callee(node)) ||
+           (!profile_.schemas.empty() && becomes_initializer(node));
+  }
+
   void check_node(const Node& node) {
-    if (includes(profile_.inlines_functions, target_.release) && definitions_.callee(node)) return;
+    if (is_replaced_on_loading(node)) return;
     // An opset that is refused outright is the one cause, and says nothing of the operators in it.
     if (const auto limit = outside_limits_.find(node.op->domain); limit != outside_limits_.end() && limit->second)
       return;
-    if (!profile_.schemas.empty() && becomes_initializer(node)) return;
     const Answer answer = support_.of(node);
     if (answer.status == Status::supported || is_removed(node)) return;
     // Arithmetic on shapes and constants costs nothing wherever it runs.
@@ -195,5 +211,9 @@ class Assessor {
 }  // namespace
 
 std::vector<Problem> assess(const Target& target, Analyses& analyses) { return Assessor(target, analyses).run(); }
+
+std::vector<std::optional<Status>> place_nodes(const Target& target, Analyses& analyses) {
+  return Assessor(target, analyses).places();
+}
 
 }  // namespace onnxlint::targets

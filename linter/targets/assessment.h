@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "linter/structure/analyses.h"
@@ -10,6 +11,9 @@ namespace onnxlint::targets {
 
 /// All that keeps the model from simply running on the target: versions first, then nodes in the order of the file.
 std::vector<Problem> assess(const Target& target, Analyses& analyses);
+
+/// How the target takes each node, by its id. Absent for a node that it folds, inlines, drops or never loads.
+std::vector<std::optional<Status>> place_nodes(const Target& target, Analyses& analyses);
 
 /// An analysis that lets the rules share the problems of each target.
 class Assessments {

@@ -113,6 +113,19 @@ bool is_reported(const BatchFault& fault, Context& context) {
   }
 }
 
+// One way by which the samples get from an input to `node`.
+std::vector<const Node*> way_of_samples(const Node& node, const axes::AxisFlow& flow, const Model& model) {
+  std::vector<const Node*> way;
+  // The bound ends the walk in a graph with a cycle.
+  for (const Node* at = &node; at && way.size() < model.node_count;) {
+    way.push_back(at);
+    const auto from = std::ranges::find_if(at->inputs, [&](const Value* in) { return flow.of(in).holds_samples(); });
+    at = from == at->inputs.end() ? nullptr : (*from)->producer;
+  }
+  std::ranges::reverse(way);
+  return way;
+}
+
 void report_mixing(const BatchFault& fault, Context& context) {
   const Node& node = *fault.placement.origin;
   const Wording wording = wording_of(fault.placement.meeting);
@@ -127,6 +140,7 @@ void report_mixing(const BatchFault& fault, Context& context) {
   if (const Node* softmax = fault.placement.meeting == Meeting::paired ? softmax_behind(node) : nullptr)
     report.note("{} then weighs the samples against each other", *softmax);
   note_outputs(report, fault.outputs);
+  if (context.settings().draws) report.trail(way_of_samples(node, fault.batch.flow, context.model()));
   report.advise(wording.advice);
 }
 

@@ -41,7 +41,8 @@ def staged() -> Iterator[str]:
         for folder in SDK_FOLDERS:
             shutil.copytree(RELEASE.folder / folder, BUNDLE / folder)
         headers = [file for file in RELEASE.headers_of("onnxlint") if file.is_relative_to(toolchain.prefix.resolve())]
-        NOTICES.write_text(third_party_notices([*libraries, *headers], toolchain), encoding="utf-8")
+        of_viewer = (RELEASE.folder / "viewer" / "out" / "NOTICES.txt").read_text(encoding="utf-8")
+        NOTICES.write_text(f"{third_party_notices([*libraries, *headers], toolchain)}\n{of_viewer}", encoding="utf-8")
 
         launcher = (ROOT / "packaging" / "launcher.sh").read_text(encoding="utf-8")
         LAUNCHER.write_text(launcher.replace("@VERSION@", version()), encoding="utf-8")
