@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "linter/analysis/learned.h"
 #include "linter/analysis/printing.h"
 #include "linter/model/wording.h"
 #include "linter/origin/source_map.h"
@@ -32,6 +33,11 @@ const Tensor* stored_tensor(const Value& value) {
   if (!is_constant_node(value.producer)) return value.initializer;
   const Attribute* held = value.producer->attribute("value");
   return held ? held->tensor() : nullptr;
+}
+
+// A tensor of a few numbers is printed with them, but not even a small bias belongs in the page.
+std::string without_weights(const std::string& text, Holding holding) {
+  return holding == Holding::weights ? text.substr(0, text.find(" {")) : text;
 }
 
 class GraphWriter {
@@ -120,7 +126,8 @@ class GraphWriter {
     if (node.op->function) json_.key("calls").number(node.op->function->body->id);
     if (!node.attributes.empty()) {
       json_.key("attributes").strings(node.attributes, [&](const Attribute& attribute) {
-        return shown(print_attribute(attribute, model_));
+        const std::string text = print_attribute(attribute, model_);
+        return shown(attribute.tensor() ? without_weights(text, holding_of(node, model_)) : text);
       });
     }
     json_.optional("cost", shown(node_costs_.text(node)));
@@ -151,12 +158,13 @@ class GraphWriter {
       json_.key("type").string(shown(in_words(*declared)));
     }
     if (value.is_initializer()) json_.key("is_initializer").boolean(true);
-    if (const Tensor* tensor = stored_tensor(value)) json_.key("tensor").object([&] { write_tensor(*tensor); });
+    if (const Tensor* tensor = stored_tensor(value)) json_.key("tensor").object([&] { write_tensor(*tensor, value); });
     if (value.is_required_input()) write_source(value);
   }
 
-  void write_tensor(const Tensor& tensor) {
-    json_.key("text").string(shown(print_tensor(tensor, model_)));
+  void write_tensor(const Tensor& tensor, const Value& value) {
+    const Holding holding = value.producer ? holding_of(*value.producer, model_) : holding_of(value, model_);
+    json_.key("text").string(shown(without_weights(print_tensor(tensor, model_), holding)));
     json_.key("size").string(byte_size(tensor.stored_size()));
     if (tensor.is_external) json_.optional("file", shown(tensor.external_data.find("location").value_or("")));
     const TensorStats* stats = weights_ ? weights_->of(tensor) : nullptr;

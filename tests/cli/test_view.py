@@ -48,6 +48,21 @@ def test_the_page_holds_statistics_and_no_weights(project):
     assert "--skip-weights" in skipped["remarks"][0]
 
 
+def test_small_weights_are_left_out_and_settings_are_shown(project):
+    model = parse("""
+        g (float[N,2] x) => (float[N] y) <float[2] bias = {0.625, 3}, int64[1] axes = {1}> {
+          gain = Constant<value = float[2] {0.375, 5}>()
+          shifted = Add(x, bias)
+          scaled = Mul(shifted, gain)
+          y = ReduceSum<keepdims = 0>(scaled, axes)
+        }""")
+    project.write("model.onnx", model.SerializeToString())
+    described = view(project, "model.onnx")["model"]
+    texts = {value["name"]: value["tensor"]["text"] for value in described["values"] if "tensor" in value}
+    assert texts == {"bias": "float[2]", "gain": "float[2]", "axes": "int64[1] {1}"}
+    assert described["nodes"][0]["attributes"] == ["value = float[2]"]
+
+
 def test_shapes_and_cost_follow_the_given_sizes(project):
     save_with_weights(project, np.eye(256, dtype=np.float32))
     model = view(project, "model.onnx", "--dim", "N=3")["model"]

@@ -50,6 +50,19 @@ export class Camera {
     this.reveal(focus ?? rect);
   }
 
+  /** Trades empty margin for more of the drawing. Nothing of it leaves the screen. */
+  fillWith(all: Rect): void {
+    const view = this.view();
+    const shift = (start: number, length: number, low: number, room: number) =>
+      length <= room
+        ? low + (room - length) / 2 - start
+        : Math.min(low - start, Math.max(0, low + room - start - length));
+    this.pan(
+      shift(this.x + all.x * this.scale, all.width * this.scale, view.x, view.width),
+      shift(this.y + all.y * this.scale, all.height * this.scale, view.y, view.height),
+    );
+  }
+
   /** Moves no more than it takes. Of what is too large, the middle of the top is shown. */
   reveal(rect: Rect): void {
     const view = this.view();

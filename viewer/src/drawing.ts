@@ -1,6 +1,6 @@
 // Draws the open part of a tree of items as SVG.
 
-import { captionOf, LINE_HEIGHT } from "./captions.ts";
+import { captionOf, LINE_HEIGHT, widthOf } from "./captions.ts";
 import type { Colouring } from "./colourings.ts";
 import { at } from "./document.ts";
 import { svg } from "./dom.ts";
@@ -24,6 +24,12 @@ function curveThrough(points: readonly Point[]): string {
     return previous.x === x ? `V${y}` : `C${previous.x},${middle} ${x},${middle} ${x},${y}`;
   });
   return steps.join("");
+}
+
+/** It keeps lines from striking through a label. */
+function backingOf({ x, y, text }: Point & { text: string }): Record<string, number> {
+  const width = widthOf(text, "small");
+  return { x: x - width / 2, y: y - LINE_HEIGHT / 2, width, height: LINE_HEIGHT - 1, rx: 3 };
 }
 
 export class Drawing {
@@ -76,6 +82,7 @@ export class Drawing {
       ),
       svg("path", { d: curveThrough(points) }),
       hasArrow && svg("path", { class: "arrow", d: `M${end.x},${end.y}l-3.5,-6h7z` }),
+      label && svg("rect", backingOf(label)),
       label && svg("text", { x: label.x, y: label.y + 3 }, label.text),
     );
     this.lines.push({ links, element });

@@ -79,6 +79,7 @@ export class GraphView {
     const shown = [...new Set(path.map((step) => step.standIn()))].flatMap((step) => this.rectOf(step) ?? []);
     if (isElsewhere || path.length > 0) this.camera.fit(union([handle, ...shown]), LEGIBLE, padded(handle));
     else this.camera.reveal(padded(handle));
+    this.camera.fillWith(this.bounds());
     this.select(item);
   }
 

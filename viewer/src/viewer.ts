@@ -104,7 +104,7 @@ function showModel(into: HTMLElement, view: ViewDocument, model: Model, extra: C
   into.replaceChildren(
     header(view.path, [search.element, roots.length > 1 && graphs.element, colours.element, ...extra]),
     findings.element,
-    html("main", {}, graph.element, legend, notice, tools),
+    html("main", {}, legend, graph.element, notice, tools),
     details,
   );
   document.body.onkeydown = (event) => onKey(event, { graph, findings, search: search.input });
