@@ -20,6 +20,7 @@ from devtool.fuzz import fuzz
 from devtool.manual_site import make_site
 from devtool.platform_tests import run_portable_tests, test_platform
 from devtool.processes import ROOT, DevError, run
+from devtool.viewer import check_viewer
 
 USAGE = """\
 usage: ./dev COMMAND [ARGS...]
@@ -47,6 +48,8 @@ usage: ./dev COMMAND [ARGS...]
   library [--test]  build the package of the C++ library into dist/; --test also unpacks and tests it; slow
   npm [--test [FOLDER...]]
                     build the npm package into dist/ with Emscripten; --test also installs and tests it; slow
+  viewer [--site | --bench MODEL...]
+                    test the viewer's page in Chromium, build its static site into dist/site, or time it
   use-onnx VERSION  move to another release of ONNX, then run the tests that show what it needs
   help              show this text
 
@@ -187,6 +190,7 @@ COMMANDS_WITH_ARGUMENTS: dict[str, Callable[[Sequence[str]], None]] = {
     "library": make_library_package,
     "npm": make_npm_package,
     "use-onnx": use_onnx,
+    "viewer": check_viewer,
 }
 
 

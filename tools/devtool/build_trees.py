@@ -71,6 +71,10 @@ class BuildTree:
             raise DevError(f"Ninja has lost the list of {program}'s headers; remove {self.folder} and try again")
         return {(self.folder / name).resolve() for name in names}
 
+    def viewer_notices(self) -> str:
+        """The licences of what the viewer's page bundles, which every build of the program holds."""
+        return (self.folder / "viewer" / "out" / "NOTICES.txt").read_text(encoding="utf-8")
+
     def _variables(self, toolchain: Environment) -> dict[str, str]:
         return toolchain.variables(NINJA_STATUS="[%f/%t] ", **CCACHE_SETTINGS, **platforms.zig_variables())
 

@@ -54,7 +54,7 @@ def staged(tree: BuildTree) -> Iterator[str]:
             tag, notices = _bundle_with_libraries(tree, toolchain)
         for name in SDK_FOLDERS:
             shutil.copytree(tree.folder / name, BUNDLE / name)
-        NOTICES.write_text(notices, encoding="utf-8")
+        NOTICES.write_text(f"{notices}\n{tree.viewer_notices()}", encoding="utf-8")
         if tree.platform != WINDOWS:
             _write_launcher()
         yield tag
