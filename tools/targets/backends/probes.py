@@ -11,9 +11,10 @@ from targets.backends.verdicts import Verdict, Verdicts
 TARGETS = ("openvino", "ncnn", "ncnn-legacy")
 PROBES = Path(__file__).with_name("probes.txt")
 DEFAULT_OPSET = 17
+OTHER_DOMAINS = {"com.microsoft": 1, "ai.onnx.ml": 3}
 # `in[1,3]` is an input and `w[3]` a stored tensor, of floats unless written `in:int64[1,3]`. `X` is one image,
-# and `in[_]` an input of no declared rank.
-TENSOR = re.compile(r"\b(in|w)(?::(\w+))?\[([\w,]*)\]|\bX\b")
+# `in[_]` an input of no declared rank, and `z[3]` stored zeros.
+TENSOR = re.compile(r"\b(in|w|z)(?::(\w+))?\[([\w,]*)\]|\bX\b")
 # `{1,2}` is a stored list and `#2` a stored scalar: of floats if written with a point, and otherwise of int64.
 LITERAL = re.compile(r"\{([-\d.,e]*)\}|#([-\d.e]+)")
 
@@ -66,10 +67,11 @@ def build(probe: str) -> onnx.ModelProto:
             return name
         dtype = onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.DataType.Value(element.upper()))
         shape = [int(size) for size in sizes.split(",") if size]
-        return store(np.asarray(random.uniform(0.1, 1, shape) if dtype.kind == "f" else np.ones(shape)).astype(dtype))
+        values = random.uniform(0.1, 1, shape) if dtype.kind == "f" else np.ones(shape)
+        return store(np.asarray(np.zeros(shape) if kind == "z" else values).astype(dtype))
 
     def literal(match: re.Match[str]) -> str:
-        numbers = [float(each) for each in (match[2] or match[1]).split(",") if each]
+        numbers = [(float if "." in match[0] else int)(each) for each in (match[2] or match[1]).split(",") if each]
         return store(np.array(numbers[0] if match[2] else numbers, np.float32 if "." in match[0] else np.int64))
 
     opset, text = probe[1:].split(" ", 1) if probe.startswith("@") else (DEFAULT_OPSET, probe)
@@ -77,8 +79,9 @@ def build(probe: str) -> onnx.ModelProto:
     if not re.match(r"[\w, ]+ = ", last):
         last = f"y = {last}"
     outputs = last.split(" = ")[0]
+    imports = "".join(f', "{domain}": {version}' for domain, version in OTHER_DOMAINS.items() if domain in text)
     model = onnx.parser.parse_model(
-        f'<ir_version: 10, opset_import: ["": {opset}]> probe ({", ".join(inputs.values())}) => ({outputs})'
+        f'<ir_version: 10, opset_import: ["": {opset}{imports}]> probe ({", ".join(inputs.values())}) => ({outputs})'
         f" {{ {' '.join(steps)} {last} }}"
     )
     model.graph.initializer.extend(stored)

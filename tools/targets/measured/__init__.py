@@ -1,0 +1,1 @@
+"""Profiles that are generated from what the real runtimes do with probes."""

@@ -1,0 +1,126 @@
+"""The runtimes that can be asked without their hardware. Each is installed on first use, and its answers are kept."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from targets.ort.releases import ROOT, english_locale, install, minor
+
+HERE = Path(__file__).parent
+CACHE = ROOT / ".env" / "measured-runtimes"
+CHROMIUM = "/usr/lib/chromium"  # Its Vulkan driver needs no GPU.
+
+
+class Outcome(NamedTuple):
+    stage: str  # `ok`, or what failed: `load`, `build`, `run` or `crash`.
+    said: str
+    on_cpu: list[str]  # The operator and name of each node that a provider did not take.
+
+
+@dataclass(frozen=True)
+class Runtime:
+    judge: str  # A function of judge.py, or a build that judge.mjs knows.
+    packages: dict[str, list[str]]  # By version, oldest first. To add a release, add it here.
+    environment: dict[str, str] = field(default_factory=dict)
+    is_npm: bool = False
+
+    @property
+    def releases(self) -> list[str]:
+        return [minor(version) for version in self.packages]
+
+
+def each_version(requirements: str, *versions: str) -> dict[str, list[str]]:
+    return {version: requirements.format(version).split() for version in versions}
+
+
+WEB = "1.31.1"
+RUNTIMES = {
+    "tensorrt-rtx": Runtime(
+        "tensorrt_rtx", each_version("tensorrt-rtx-cu12-libs=={0} tensorrt-rtx-cu12-bindings=={0}", "1.7.1.116")
+    ),
+    "opencv": Runtime("opencv", each_version("opencv-python-headless=={}", "5.1.0.95")),
+    "tract": Runtime("tract", each_version("tract=={}", "0.23.9"), {"RUST_BACKTRACE": "0"}),
+    "qnn": Runtime("qnn", each_version("onnxruntime-qnn=={} onnxruntime==1.32.0", "2.7.0")),
+    "onnxruntime-web": Runtime("wasm", each_version("onnxruntime-web@{}", WEB), is_npm=True),
+    "_onnxruntime-web-asyncify": Runtime("asyncify", each_version("onnxruntime-web@{}", WEB), is_npm=True),
+    "onnxruntime-webgpu": Runtime(
+        "webgpu",
+        each_version("onnxruntime-ep-webgpu==0.5.0 onnxruntime=={}", WEB),
+        {
+            "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1",
+            "VK_ICD_FILENAMES": f"{CHROMIUM}/vk_swiftshader_icd.json",
+            "LD_LIBRARY_PATH": CHROMIUM,
+        },
+    ),
+    "onnxruntime": Runtime("onnxruntime", each_version("onnxruntime=={}", WEB)),
+}
+
+
+def start(runtime: Runtime, version: str) -> subprocess.Popen[str]:
+    environment = os.environ | runtime.environment | {"OMP_NUM_THREADS": "1", "LOCPATH": str(english_locale(CACHE))}
+    packages = runtime.packages[version]
+    if runtime.is_npm:
+        folder = CACHE / packages[0]
+        if not folder.exists():
+            subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *packages], check=True)
+        dist = folder / "node_modules" / "onnxruntime-web" / "dist"
+        command = ["node", "--liftoff-only", str(HERE / "judge.mjs"), str(dist), runtime.judge]
+    else:
+        folders = [str(install(CACHE, each.replace("==", "-"), each)) for each in packages]
+        environment["PYTHONPATH"] = os.pathsep.join(folders)
+        command = [sys.executable, "-P", str(HERE / "judge.py"), runtime.judge]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, text=True)
+
+
+class Worker:
+    def __init__(self, runtime: Runtime, version: str) -> None:
+        self.runtime, self.version = runtime, version
+        self.process: subprocess.Popen[str] | None = None
+
+    def ask(self, path: Path) -> Outcome:
+        is_fresh = self.process is None
+        self.process = self.process or start(self.runtime, self.version)
+        assert self.process.stdin
+        assert self.process.stdout
+        print(path.resolve(), file=self.process.stdin, flush=True)
+        if line := self.process.stdout.readline():
+            return Outcome(*json.loads(line))
+        self.stop()
+        # An earlier model may have damaged the heap.
+        return Outcome("crash", "crash or time-out", []) if is_fresh else self.ask(path)
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.process = None
+
+
+def outcomes(name: str, version: str, paths: Iterable[Path]) -> dict[Path, Outcome]:
+    """Delete the kept answers after changing how a judge asks."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    store = CACHE / f"{name}-{version}.jsonl"
+    lines = store.read_text().splitlines() if store.exists() else []
+    known = {digest: Outcome(*answer) for digest, *answer in map(json.loads, lines)}
+    worker, found = Worker(RUNTIMES[name], version), {}
+    with store.open("a", buffering=1) as file:
+        try:
+            for path in paths:
+                digest = hashlib.sha1(path.read_bytes()).hexdigest()
+                if digest not in known:
+                    answer = worker.ask(path)
+                    if answer.stage == "crash" and not known:
+                        raise RuntimeError(f"{name} {version} does not start on this machine")
+                    known[digest] = answer
+                    print(json.dumps([digest, *answer]), file=file)
+                found[path] = known[digest]
+        finally:
+            worker.stop()
+    return found
