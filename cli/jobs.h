@@ -29,6 +29,12 @@ struct Shown {
   std::string size_failure;  ///< From `failure_at_given_sizes`.
 };
 
+/// What `targets` prints of one model.
+struct ShownMatrix {
+  Shown shown;
+  bool fails_on_a_named_target = false;
+};
+
 /// Says on standard error if the model does not run at the given sizes, which counts as a finding.
 inline ExitCode report_size_failure(const Input& input, const Shown& shown) {
   if (shown.size_failure.empty()) return ExitCode::clean;

@@ -46,17 +46,20 @@ void check_rule_ids(const targets::Profile& profile, const Catalogue& catalogue)
   }
 }
 
-Shown write_matrix(const Subject& subject, const bool& as_json) {
+ShownMatrix write_matrix(const Subject& subject, const bool& as_json) {
   const auto& [model, input, run] = subject;
   Targets chosen = run.plan(input.absolute_path).settings.targets;
-  if (chosen.empty()) chosen = built_in_targets();
+  const bool are_named = !chosen.empty();
+  if (!are_named) chosen = built_in_targets();
   const std::shared_ptr<const Target> runtime = find_target("onnxruntime", ".");
   const targets::Matrix matrix = targets::matrix_of(model, chosen, validity_settings(run.catalogue), *runtime);
-  return {as_json ? views::matrix_json(input.path, matrix) : views::matrix_text(input.path, matrix, *runtime),
-          failure_at_given_sizes(model)};
+  std::string text =
+      as_json ? views::matrix_json(input.path, matrix) : views::matrix_text(input.path, matrix, *runtime, are_named);
+  return {{std::move(text), failure_at_given_sizes(model)},
+          are_named && std::ranges::any_of(matrix.verdicts, &targets::Verdict::fails)};
 }
 
-constexpr ModelJob<bool, Shown> matrix_job("matrix", write_matrix);
+constexpr ModelJob<bool, ShownMatrix> matrix_job("matrix", write_matrix);
 
 ExitCode print_matrices(const ModelArguments& arguments, bool as_json) {
   const Linter linter = make_linter(arguments);
@@ -76,9 +79,10 @@ ExitCode print_matrices(const ModelArguments& arguments, bool as_json) {
 
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    if (std::optional<Shown>& shown = outcomes[i].result) {
-      code = std::max(code, report_size_failure(found.inputs[i], *shown));
-      parts.push_back(std::move(shown->text));
+    if (std::optional<ShownMatrix>& matrix = outcomes[i].result) {
+      code = std::max(code, report_size_failure(found.inputs[i], matrix->shown));
+      if (matrix->fails_on_a_named_target) code = std::max(code, ExitCode::findings);
+      parts.push_back(std::move(matrix->shown.text));
     } else {
       code = std::max(code, report_unchecked(found.inputs[i], outcomes[i].failure, run));
     }

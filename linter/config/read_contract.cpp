@@ -91,13 +91,18 @@ ExpectedRange read_range(const Entry& input) {
 }
 
 Budget read_budget(const Entry& table) {
-  static constexpr auto keys = std::to_array<std::string_view>({"flops", "activation-mib"});
+  static constexpr auto keys = std::to_array<std::string_view>({"flops", "activation-mib", "accelerated"});
   if (!table.node->is_table() || table.table().empty())
     table.fail_expecting("a table such as `{ flops = 2e10, activation-mib = 512 }`");
   Budget budget;
   for (const Entry& entry : table.table()) {
     if (std::ranges::count(keys, entry.name()) == 0) entry.fail_unknown("key", keys);
-    (entry.name() == "flops" ? budget.flops : budget.activation_mebibytes) = entry.amount();
+    if (entry.name() == "accelerated") {
+      if (entry.amount() > 1) entry.fail_expecting("a share from 0 to 1, such as `0.95`");
+      budget.accelerated = entry.amount();
+    } else {
+      (entry.name() == "flops" ? budget.flops : budget.activation_mebibytes) = entry.amount();
+    }
   }
   return budget;
 }

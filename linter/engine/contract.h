@@ -54,6 +54,7 @@ struct ExpectedRange {
 struct Budget {
   std::optional<double> flops;
   std::optional<double> activation_mebibytes;
+  std::optional<double> accelerated;  ///< The least share of the work, up to 1, that no target leaves to its fallback.
 };
 
 /// What the user says of a model. A part that is absent is not checked.

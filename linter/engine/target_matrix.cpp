@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linter/cost/cost.h"
 #include "linter/engine/engine.h"
 #include "linter/engine/locate.h"
 #include "linter/targets/assessment.h"
@@ -57,7 +58,11 @@ Matrix matrix_of(const Model& model, const Targets& targets, const Settings& val
 
   Analyses analyses(model);
   Matrix matrix;
-  for (const auto& target : targets) matrix.verdicts.push_back(verdict_of(*target, analyses, faults));
+  for (const auto& target : targets) {
+    Verdict& verdict = matrix.verdicts.emplace_back(verdict_of(*target, analyses, faults));
+    if (target->fallback() && faults.empty() && !verdict.fails())
+      verdict.partition = partition_of(*target, analyses, analyses.get<Cost>());
+  }
   for (Target release{runtime.profile}; faults.empty() && release.release < runtime.profile->releases.size();
        ++release.release) {
     if (std::ranges::none_of(assess(release, analyses), &Problem::blocks)) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linter/engine/settings.h"
+#include "linter/targets/partition.h"
 #include "linter/targets/profile.h"
 
 namespace onnxlint {
@@ -21,7 +22,10 @@ struct Verdict {
   bool is_certain = true;
   /// The first of the gravest findings, not yet printable. Its rule is empty if the model simply runs.
   Finding reason;
-  std::size_t further_reasons = 0;  ///< That lead to the same status.
+  std::size_t further_reasons = 0;     ///< That lead to the same status.
+  std::optional<Partition> partition;  ///< If the target has a fallback, and the model does not fail on it.
+
+  [[nodiscard]] bool fails() const { return status == Status::unsupported && is_certain; }
 };
 
 struct Matrix {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "linter/conditions/facts.h"
 #include "linter/model/wording.h"
@@ -55,11 +54,13 @@ class Assessor {
       if (!is_judged(*graph)) continue;
       for (const Node& node : graph->nodes) check_node(node);
     }
-    for (const Group& group : groups_) {
+    for (Group& group : groups_) {
       Problem problem = explain_answer(target_, group.answer, *group.node, analyses_);
       problem.is_invalid = is_invalid(*group.node);
       problem.doubt(std::string(group.doubt));
-      if (group.count > 1) problem.note(fmt::format("the same holds for {}", count_of(group.count - 1, "other node")));
+      problem.nodes = std::move(group.nodes);
+      if (const std::size_t others = problem.nodes.size() - 1)
+        problem.note(fmt::format("the same holds for {}", count_of(others, "other node")));
       problems_.push_back(std::move(problem));
     }
     return std::move(problems_);
@@ -71,9 +72,8 @@ class Assessor {
     const Node* node;
     Answer answer;
     std::string_view doubt;
-    std::size_t count = 0;
+    std::vector<const Node*> nodes;
   };
-  using GroupKey = std::tuple<std::string_view, std::string_view, Cause, const Kernel*, const Restriction*, TypeMask>;
 
   void check_versions() {
     if (const VersionLimit* limit = broken_limit(target_, std::nullopt, model_.ir_version)) {
@@ -98,7 +98,7 @@ class Assessor {
         problems_.push_back(explain_restriction(target, restriction, analyses_));
       }
     }
-    if (target.profile->fallback) check_model(*target.profile->fallback);
+    if (target.fallback()) check_model(*target.fallback());
   }
 
   bool is_judged(const Graph& graph) {
@@ -166,16 +166,15 @@ class Assessor {
         !analyses_.get<Dependence>().on_input_data(*output)) {
       return;
     }
-    const GroupKey key{node.op->domain, node.op->type,      answer.cause,
-                       answer.kernel,   answer.restriction, support_.type_of(answer.value)};
-    const auto [position, is_new] = group_index_.try_emplace(key, groups_.size());
+    const auto [position, is_new] = group_index_.try_emplace(support_.cause_key(node, answer), groups_.size());
     const std::string_view doubt = doubt_about(node, answer);
-    if (is_new) groups_.push_back({&node, answer, doubt});
+    if (is_new) groups_.push_back({&node, answer, doubt, {}});
     Group& group = groups_[position->second];
-    ++group.count;
+    group.nodes.push_back(&node);
     // The strongest case speaks for the group.
     const auto weakness = [&](const Node& at, std::string_view why) { return std::pair(is_invalid(at), !why.empty()); };
-    if (weakness(node, doubt) < weakness(*group.node, group.doubt)) group = {&node, answer, doubt, group.count};
+    if (weakness(node, doubt) < weakness(*group.node, group.doubt))
+      group = {&node, answer, doubt, std::move(group.nodes)};
   }
 
   const Target& target_;
@@ -187,7 +186,7 @@ class Assessor {
   Support support_;
   std::vector<bool> is_faulty_;                      // By node id.
   std::map<std::string_view, bool> outside_limits_;  // By domain: whether it is certainly refused.
-  std::map<GroupKey, std::size_t> group_index_;
+  std::map<CauseKey, std::size_t> group_index_;
   std::vector<Group> groups_;
   std::vector<Problem> problems_;
 };

@@ -9,6 +9,7 @@
 
 #include "linter/conditions/evaluator.h"
 #include "linter/conditions/facts.h"
+#include "linter/model/graph.h"
 #include "linter/model/wording.h"
 #include "linter/targets/type_mask.h"
 #include "linter/targets/vocabulary.h"
@@ -78,6 +79,11 @@ void check_type_names(const Term& subject, const Term& names) {
   if (names.literal.is(Datum::Kind::text)) parse_types(names.literal.text, {});
   if (names.operation != Operation::list) return;
   for (const Term& name : names.operands) check_type_names(subject, name);
+}
+
+// An optimiser fuses nodes only across a value that nothing else needs.
+Datum only_reader(const Value& value, Analyses& /*analyses*/) {
+  return datum_of(value.uses.size() == 1 && !value.is_output ? value.uses.front().node : nullptr);
 }
 
 class Parser {
@@ -238,9 +244,16 @@ class Parser {
     if (!accept(".")) fail("a property such as `.rank`");
     const std::string_view word = name();
     Term rest;
-    if (word == "input" && !is_list) {
+    conditions::Fact neighbour;  // The node that `rest` is about, unless it is about the value itself.
+    const bool leaves_the_value = !is_list && (word == "input" || word == "output" || word == "attribute");
+    if (leaves_the_value && word == "attribute") {
+      expect(".");
+      neighbour = facts::producer;
+      rest = attribute_term(std::string(name()), false);
+    } else if (leaves_the_value) {
       const auto index = static_cast<std::int64_t>(std::min<std::size_t>(position(), INT64_MAX));
-      rest = property_of(facts::port(facts::Side::input, index), false);
+      neighbour = word == "input" ? facts::producer : only_reader;
+      rest = property_of(facts::port(word == "input" ? facts::Side::input : facts::Side::output, index), false);
     } else {
       const Property& property = find_property(word);
       condition_.reads_shapes |= property.reads_shapes;
@@ -248,7 +261,7 @@ class Parser {
     }
     const std::string_view property_name = rest.name;
     if (is_list) rest = term_of(Operation::map, std::move(rest));
-    if (word == "input") rest = about(facts::producer, std::move(rest));
+    if (leaves_the_value) rest = about(neighbour, std::move(rest));
     Term term = about(subject, std::move(rest));
     term.name = property_name;
     return term;

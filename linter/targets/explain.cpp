@@ -56,6 +56,12 @@ std::string restriction_message(const Target& target, const Restriction& restric
   return fmt::format(fmt::runtime(wording), target.title(), what) + ": " + restriction.message;
 }
 
+bool holds_every_value(ElementType wide, ElementType narrow) {
+  if (narrow == ElementType::boolean) return true;
+  if (bits_of(narrow) < 8 || bits_of(narrow) >= bits_of(wide)) return false;
+  return is_integer(narrow) || (is_float(narrow) && is_float(wide) && bits_of(narrow) >= 16);
+}
+
 // Words one answer for one node.
 class Explainer {
  public:
@@ -85,7 +91,7 @@ class Explainer {
   [[nodiscard]] std::string type_name() const { return type_names(support_.type_of(answer_.value)).front(); }
 
   [[nodiscard]] std::string handover_message() const {
-    const std::string second = answer_.target->profile->fallback->title();
+    const std::string second = answer_.target->fallback()->title();
     if (!answer_.restriction) return fmt::format("{}, so it falls back to {}", message(), second);
     return fmt::format("{} leaves {} to {}: {}", title(), node_, second, answer_.restriction->message);
   }
@@ -119,6 +125,7 @@ class Explainer {
     if (const Restriction* restriction = answer_.restriction) {
       add_evidence(problem, restriction->when);
       add_remarks(problem, restriction->remarks);
+      problem.mend = restriction->mend;
     } else if (answer_.cause == Cause::unlisted) {
       problem.note(general.note);
       problem.advise(runtime_slip_advice(*node_.op).value_or(""));
@@ -185,6 +192,12 @@ class Explainer {
       if (is_integer(candidate) && bits_of(candidate) < bits_of(element) && (taken & mask_of(int64)) != 0) continue;
       if (!support_.in_table(node_, {own, mask_of(candidate)}).runs()) continue;
       problem.advise(fmt::format("there is a kernel for `{}`: cast around this node", candidate));
+      // Only ONNX Runtime's CPU provider is known to cast between all these types, anywhere in a model.
+      if (!asked_.profile->schemas.empty() && !asked_.fallback() && holds_every_value(candidate, element)) {
+        problem.mend = Mend::cast;
+        problem.found_type = element;
+        problem.wider_type = candidate;
+      }
       return;
     }
   }
@@ -197,6 +210,12 @@ class Explainer {
 };
 
 }  // namespace
+
+std::string basis_note(const Target& target) {
+  return target.profile->is_measured
+             ? fmt::format("the profile of {} was measured on the real target", target.title())
+             : fmt::format("the profile of {} was read from documents, not measured", target.title());
+}
 
 Problem explain_limit(const Target& target, const VersionLimit& limit, const Model& model, const OpsetImport* import) {
   const std::int64_t version = import ? import->version : model.ir_version.value_or(0);

@@ -7,6 +7,8 @@
 
 namespace onnxlint::targets {
 
+/// How the target's answers are known.
+std::string basis_note(const Target& target);
 /// `import` is null for the IR version.
 Problem explain_limit(const Target& target, const VersionLimit& limit, const Model& model, const OpsetImport* import);
 Problem explain_answer(const Target& target, const Answer& answer, const Node& node, Analyses& analyses);

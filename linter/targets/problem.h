@@ -21,6 +21,10 @@ struct Problem {
   std::vector<std::string> notes;
   std::string help;
   std::optional<std::int64_t> lower_ir_version;  ///< One that the target takes.
+  std::vector<const Node*> nodes;                ///< All that share the cause.
+  Mend mend = Mend::none;
+  ElementType found_type = ElementType::undefined;  ///< For `Mend::cast`: the type that has no kernel,
+  ElementType wider_type = ElementType::undefined;  ///< and one with a kernel that holds all its values.
   bool is_certain = true;
   /// The node is at fault on any target, which is for other rules to say.
   bool is_invalid = false;

@@ -70,6 +70,9 @@ struct Kernel {
 
 enum class Effect : std::uint8_t { refused, fails, misread, unknown, fallback };
 
+/// A rewrite that keeps every result. docs/target-profiles.md describes each.
+enum class Mend : std::uint8_t { none, drop_outputs, explicit_pads, lowercase_equation, slice_axes, zero_point, cast };
+
 struct Restriction {
   static constexpr std::string_view every_node = "*";
   static constexpr std::string_view whole_model = "graph";
@@ -81,6 +84,7 @@ struct Restriction {
   Effect effect = Effect::refused;
   std::string message;
   Remarks remarks;
+  Mend mend = Mend::none;
 };
 
 enum class Folding : std::uint8_t { nothing, constants, shapes, dynamic_shapes };
@@ -89,10 +93,11 @@ struct Profile {
   std::string name;
   std::string title;
   std::string source;
+  bool is_measured = false;           ///< Whether the real target was asked, and not just its documents.
   std::vector<std::string> releases;  ///< Oldest first. If there are none, release 0 stands for the profile.
   /// For each release, that of ONNX Runtime whose schemas it holds nodes against. Empty for other runtimes.
   std::vector<RuntimeRelease> schemas;
-  std::shared_ptr<const Target> fallback;
+  std::vector<std::shared_ptr<const Target>> fallbacks;  ///< One for each release, or none.
   Status unlisted = Status::unsupported;
   std::optional<Status> custom;
   Remarks remarks;
@@ -124,6 +129,10 @@ struct Target {
   [[nodiscard]] std::string id() const { return joined(profile->name, ':'); }
   /// `ONNX Runtime 1.20`.
   [[nodiscard]] std::string title() const { return joined(profile->title, ' '); }
+  /// The target that is handed the nodes which this one does not take; null if there is none.
+  [[nodiscard]] const Target* fallback() const {
+    return profile->fallbacks.empty() ? nullptr : profile->fallbacks[release].get();
+  }
   /// Why nothing is certain of this release; empty if it is.
   [[nodiscard]] std::string doubt() const {
     return targets::includes(profile->doubted, release) ? profile->remarks.doubt : std::string();

@@ -21,9 +21,9 @@ using Names = std::initializer_list<std::string_view>;
 
 constexpr std::int64_t newest_format = 1;
 constexpr auto top_keys = std::to_array<std::string_view>(
-    {"format",       "name",      "title", "source",    "releases", "extends",        "keep",        "fallback",
-     "unlisted",     "custom",    "note",  "help",      "doubt",    "doubt-releases", "tolerates",   "folds",
-     "drops-unused", "functions", "casts", "type-sets", "limit",    "operators",      "restriction", "schemas"});
+    {"format", "name",      "title", "source",    "releases",       "extends",   "keep",  "fallback",     "unlisted",
+     "custom", "note",      "help",  "doubt",     "doubt-releases", "tolerates", "folds", "drops-unused", "functions",
+     "casts",  "type-sets", "limit", "operators", "restriction",    "schemas",   "basis"});
 
 // A table whose keys have been checked.
 class Fields {
@@ -141,6 +141,10 @@ class ProfileReader {
         if (!profile_.schemas.empty()) {
           profile_.schemas = std::vector(std::max<std::size_t>(releases.size(), 1), profile_.schemas[base->release]);
         }
+        if (base->fallback()) {
+          profile_.fallbacks =
+              std::vector(std::max<std::size_t>(releases.size(), 1), profile_.fallbacks[base->release]);
+        }
       }
     }
     profile_.releases = std::move(releases);
@@ -158,6 +162,8 @@ class ProfileReader {
     profile_.title = profile_.name;
     top.read("title", profile_.title);
     top.read("source", profile_.source);
+    profile_.is_measured = false;  // That its base was measured says nothing of what it adds.
+    top.choose("basis", profile_.is_measured, {"documents", "measured"});
     top.read("unlisted", profile_.unlisted);
     if (top.find("custom")) top.read("custom", profile_.custom.emplace());
     top.read(profile_.remarks);
@@ -172,7 +178,7 @@ class ProfileReader {
       if (entry->node->is_string()) profile_.inlines_functions = releases_of(*entry);
     }
     if (const Entry* entry = top.find("schemas")) read_schemas(*entry);
-    if (const Entry* entry = top.find("fallback")) profile_.fallback = parsed(*entry, source_.find);
+    if (const Entry* entry = top.find("fallback")) read_fallbacks(*entry);
     for (const Entry& entry : top.table("type-sets")) profile_.type_sets[std::string(entry.name())] = types_of(entry);
     if (top.find("casts")) profile_.casts.clear();
     for (const Entry& entry : top.table("casts")) {
@@ -184,6 +190,19 @@ class ProfileReader {
       const ElementType from = toml_values::at(entry.key->source(), [&] { return element(entry.name()); });
       profile_.casts[from] = parsed(entry, element);
     }
+  }
+
+  void read_fallbacks(const Entry& entry) {
+    constexpr std::string_view own_release = "{release}";
+    const std::string& name = entry.string();
+    if (!name.ends_with(own_release) || profile_.releases.empty()) {
+      profile_.fallbacks = std::vector(std::max<std::size_t>(profile_.releases.size(), 1), parsed(entry, source_.find));
+      return;
+    }
+    const std::string start = name.substr(0, name.size() - own_release.size());
+    profile_.fallbacks = mapped(profile_.releases, [&](const std::string& release) {
+      return toml_values::at(entry.node->source(), [&] { return source_.find(start + release); });
+    });
   }
 
   void read_schemas(const Entry& entry) {
@@ -253,7 +272,8 @@ class ProfileReader {
   }
 
   void read_restriction(const Entry& table) {
-    const Fields fields(table, {"op", "when", "effect", "message", "note", "help", "doubt", "opsets", "releases"});
+    const Fields fields(table,
+                        {"op", "when", "effect", "message", "note", "help", "doubt", "fix", "opsets", "releases"});
     Restriction restriction{.releases = releases_of(fields), .message = fields.require("message").string()};
     for (const Entry& entry : fields.require("op").string_or_list()) {
       const bool is_special = entry.string() == Restriction::every_node || entry.string() == Restriction::whole_model;
@@ -262,6 +282,8 @@ class ProfileReader {
     if (const Entry* entry = fields.find("opsets")) restriction.opsets = range_of(*entry);
     restriction.when = condition_of(fields, restriction.operators);
     fields.choose("effect", restriction.effect, {"refused", "fails", "misread", "unknown", "fallback"});
+    fields.choose("fix", restriction.mend,
+                  {"none", "drop-outputs", "explicit-pads", "lowercase-equation", "slice-axes", "zero-point"});
     fields.read(restriction.remarks);
     profile_.restrictions.push_back(std::move(restriction));
   }

@@ -29,7 +29,7 @@ Status status_of(Effect effect) {
 const VersionLimit* broken_limit(const Target& target, std::optional<std::string_view> domain,
                                  std::optional<std::int64_t> version) {
   const Profile& profile = *target.profile;
-  const VersionLimit* worst = profile.fallback ? broken_limit(*profile.fallback, domain, version) : nullptr;
+  const VersionLimit* worst = target.fallback() ? broken_limit(*target.fallback(), domain, version) : nullptr;
   const auto gravity = [](const VersionLimit& limit) { return std::pair(limit.status, limit.remarks.doubt.empty()); };
   for (const VersionLimit& limit : profile.limits) {
     if (limit.domain != domain || !includes(limit.releases, target.release) || limit.range.has(version)) continue;
@@ -42,7 +42,7 @@ Support::Support(const Target& target, Analyses& analyses)
     : target_(target),
       analyses_(analyses),
       inference_(analyses.get<Inference>()),
-      fallback_(target.profile->fallback ? std::make_unique<Support>(*target.profile->fallback, analyses) : nullptr) {}
+      fallback_(target.fallback() ? std::make_unique<Support>(*target.fallback(), analyses) : nullptr) {}
 
 const Support::Listing& Support::listing(const Operator& op) {
   const auto [found, is_new] = listings_.try_emplace(&op);
@@ -63,6 +63,14 @@ const Support::Listing& Support::listing(const Operator& op) {
     }
   }
   return listing;
+}
+
+CauseKey Support::cause_key(const Node& node, const Answer& answer) const {
+  // What sends a node of any operator to the fallback, as a free size does on an NPU, is one cause.
+  const Restriction* restriction = answer.restriction;
+  if (restriction && answer.is_handed_over && std::ranges::count(restriction->operators, Restriction::every_node) != 0)
+    return {{}, {}, answer.cause, nullptr, restriction, 0};
+  return {node.op->domain, node.op->type, answer.cause, answer.kernel, restriction, type_of(answer.value)};
 }
 
 TypeMask Support::type_of(const Value* value) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -40,6 +41,9 @@ struct Answer {
   [[nodiscard]] bool runs() const { return status <= Status::fallback; }
 };
 
+/// Equal for the nodes that one change would mend.
+using CauseKey = std::tuple<std::string_view, std::string_view, Cause, const Kernel*, const Restriction*, TypeMask>;
+
 /// Stands in one type for another, throughout a node.
 struct Retyping {
   TypeMask from = 0;
@@ -59,6 +63,7 @@ class Support {
   /// The types that the kernels at the node's opset take in the place of `value`.
   [[nodiscard]] TypeMask types_for(const Node& node, const Value& value);
   [[nodiscard]] TypeMask type_of(const Value* value) const;
+  [[nodiscard]] CauseKey cause_key(const Node& node, const Answer& answer) const;
   /// Why the release's own schema does not let the node load, if it does not.
   [[nodiscard]] std::optional<Fault> schema_refusal(const Node& node) const;
 

@@ -1,5 +1,7 @@
 #include "linter/targets/vocabulary.h"
 
+#include <algorithm>
+
 #include "linter/conditions/facts.h"
 #include "linter/model/wording.h"
 #include "linter/shapes/inference.h"
@@ -58,6 +60,24 @@ Datum consumer_names(const Value& value, Analyses& analyses) {
   constexpr std::size_t most_consumers = 256;  // Each of them may ask for all the others.
   if (value.uses.size() > most_consumers) return {};
   return conditions::list_of(value.uses, [&](const Use& use) { return facts::operator_name(*use.node, analyses); });
+}
+
+// Unknown unless all sizes are known to be fixed or free.
+Datum free_axes(const Value& value, Analyses& analyses) {
+  const Datum shape = facts::shape(value, analyses);
+  if (shape.is_missing() || std::ranges::any_of(shape.items, &Datum::is_missing)) return {};
+  Datum axes{.kind = Datum::Kind::list};
+  for (std::size_t axis = 0; axis < shape.items.size(); ++axis) {
+    if (shape.items[axis].is(Datum::Kind::dynamic)) axes.items.push_back(datum_of(axis));
+  }
+  return axes;
+}
+
+Datum has_unnamed_size(const Value& value, Analyses& /*analyses*/) {
+  const Type* const type = value.declared_type();
+  if (!type || type->kind != TypeKind::tensor) return datum_of(!type);
+  const auto is_unnamed = [](const Dim& dim) { return !dim.is_fixed() && dim.name.empty(); };
+  return datum_of(!type->shape || std::ranges::any_of(*type->shape, is_unnamed));
 }
 
 std::string evidence_text(const Datum& datum) {
@@ -129,6 +149,8 @@ const Property& find_property(std::string_view name) {
       {"foldable", facts::is_foldable, say_origin},
       {"from_data", facts::is_from_data, say_origin},
       {"dynamic", facts::has_dynamic_shape, say_type, true},
+      {"free_axes", free_axes, say_type, true},
+      {"unnamed", has_unnamed_size, say_if_true("declares a size without a name, or no shape")},
       {"declared_rank", facts::declared_rank, say_undeclared},
       {"external", facts::is_external, say_if_true("is stored in an external file")},
       {"used", facts::is_used, say_if_true("is used")},

@@ -16,7 +16,7 @@ from onnxlint._findings import AppliedFix, FileReport, Finding, Fix, Location, S
 from onnxlint._inspect import Cost, CostPart, CostTotals, Dimension, Inspection, Tensor, Uncounted, Value, inspect
 from onnxlint._measure import measure
 from onnxlint._report import FindingsError, IncompleteError, Report
-from onnxlint._targets import Blocker, ModelTargets, TargetReport, Verdict, targets
+from onnxlint._targets import Blocker, Cut, ModelTargets, Partition, TargetReport, Verdict, targets
 
 __all__ = [
     "AppliedFix",
@@ -25,6 +25,7 @@ __all__ = [
     "Cost",
     "CostPart",
     "CostTotals",
+    "Cut",
     "DiffReport",
     "Dimension",
     "FileReport",
@@ -40,6 +41,7 @@ __all__ = [
     "NodeDetail",
     "NodeName",
     "OnnxlintError",
+    "Partition",
     "Report",
     "Severity",
     "SizeTrial",

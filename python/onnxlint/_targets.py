@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from onnxlint._command import Dims, Paths, Shapes, errors_of, flag, flags, refusal, run_on, setup_flags, size_flags
-from onnxlint._records import read_optional, read_record
+from onnxlint._records import read_optional, read_record, read_records
 from onnxlint._sources import Model, StrPath
 
 
@@ -24,6 +24,32 @@ class Blocker:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """One reason why nodes are left to a fallback, and what mending it would gain at most."""
+
+    node: str
+    op_type: str
+    nodes: int
+    pieces_saved: int
+    macs_share: float
+    message: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Partition:
+    """How a target shares a model with its fallback."""
+
+    pieces: int
+    nodes: int
+    accelerated_nodes: int
+    fallback_nodes: tuple[str, ...]
+    causes: tuple[Cut, ...]
+    accelerated_macs_share: float | None = None
+    estimated: bool = False
+
+
+@dataclass(frozen=True)
 class Verdict:
     """How one target fares with one model."""
 
@@ -33,6 +59,8 @@ class Verdict:
     release: str | None = None
     blocker: Blocker | None = None
     further_blockers: int = 0
+    basis: Literal["measured", "documents"] = "documents"
+    partition: Partition | None = None
 
 
 @dataclass(frozen=True)
@@ -102,7 +130,11 @@ def targets(
 
 
 def _read_model(entry: Mapping[str, Any]) -> ModelTargets:
-    verdicts = (
-        read_record(Verdict, each, blocker=read_optional(Blocker, each.get("blocker"))) for each in entry["targets"]
-    )
-    return read_record(ModelTargets, entry, targets=tuple(verdicts))
+    return read_record(ModelTargets, entry, targets=tuple(map(_read_verdict, entry["targets"])))
+
+
+def _read_verdict(entry: Mapping[str, Any]) -> Verdict:
+    partition = None
+    if found := entry.get("partition"):
+        partition = read_record(Partition, found, causes=read_records(Cut, found["causes"]))
+    return read_record(Verdict, entry, blocker=read_optional(Blocker, entry.get("blocker")), partition=partition)

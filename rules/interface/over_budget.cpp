@@ -4,6 +4,8 @@
 #include "linter/shapes/inference.h"
 #include "linter/shapes/input_sizes.h"
 #include "linter/structure/shortfalls.h"
+#include "linter/targets/explain.h"
+#include "linter/targets/partition.h"
 #include "linter/text/mapped.h"
 #include "rules/interface/sizes/stated_sizes.h"
 
@@ -89,7 +91,37 @@ class Audit {
     report->help("lower the sizes, use a narrower type or fused attention, or raise `activation-mib`");
   }
 
+  void check_acceleration(double least) {
+    const Targets& named = context_.settings().targets;
+    for (const auto& target : named) {
+      if (target->fallback()) check_share(*target, least);
+    }
+    if (std::ranges::any_of(named, [](const auto& target) { return target->fallback() != nullptr; })) return;
+    context_.get<Shortfalls>().add("budget", "the budget, since no target has an accelerator");
+    context_.report(context_.model(), "the budget for `accelerated` cannot be checked")
+        .subject("accelerated")
+        .lower_to(Severity::warning)
+        .help("name a target that falls back to the CPU, such as `qnn` or `coreml`, in `targets`");
+  }
+
  private:
+  void check_share(const Target& target, double least) {
+    const targets::Partition partition = targets::partition_of(target, context_.analyses(), cost_);
+    const double share = partition.macs_share.value_or(partition.node_share());
+    if (share >= least) return;
+    Report report = context_.report(context_.model(), "{} takes {} of the {}, and the budget demands {}",
+                                    target.title(), targets::share_text(share), partition.macs_share ? "MACs" : "nodes",
+                                    targets::share_text(least));
+    report.subject("accelerated on " + target.id())
+        .gist("{} on the fallback", count_of(partition.left_nodes.size(), "node"));
+    for (const targets::Cut& cut : std::span(partition.cuts).first(std::min(most_named, partition.cuts.size())))
+      report.note("{}: {}", targets::gain_text(cut), cut.message);
+    report.note("{}", targets::basis_note(target)).help("{}", partition.cuts.front().help);
+    if (partition.is_estimate && share > 0) {
+      report.lower_to(Severity::warning).note("the share rests on free sizes, or on work that was not counted in full");
+    }
+  }
+
   [[nodiscard]] const Bill& bill() const { return cost_.bill(); }
 
   // Returns the finding if the model is over the limit.
@@ -151,6 +183,7 @@ void check(const Model& model, Context& context) {
   Audit audit(model, context);
   if (budget->flops) audit.check_flops(*budget->flops);
   if (budget->activation_mebibytes) audit.check_memory(*budget->activation_mebibytes * 0x1p20);
+  if (budget->accelerated) audit.check_acceleration(*budget->accelerated);
 }
 
 }  // namespace
@@ -164,7 +197,8 @@ extern const Rule rule{
             .summary = "A call takes more arithmetic or memory than the configuration allows.",
             .why = "A model that has grown too heavy for its device still runs on the machine that exported it. State "
                    "`budget = { flops = 2e10, activation-mib = 512 }` in a `[[model]]` table. It must hold at the "
-                   "largest sizes in `dims`, except where `--shape` or `--dim` gives a size.\n\n"
+                   "largest sizes in `dims`, except where `--shape` or `--dim` gives a size. With `accelerated = "
+                   "0.95`, each target that falls back to the CPU must take that share of the multiply-accumulates.\n\n"
                    "It is a warning if the excess lies in a branch or in rounds of a loop that may not run. A budget "
                    "that cannot be checked is a warning too: a dimension has no largest size, or some nodes could not "
                    "be counted.",

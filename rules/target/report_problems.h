@@ -5,7 +5,9 @@
 
 #include "linter/engine/context.h"
 #include "linter/targets/assessment.h"
+#include "linter/targets/explain.h"
 #include "rules/target/ir_version.h"
+#include "rules/target/mends.h"
 
 namespace onnxlint::rules {
 
@@ -25,7 +27,11 @@ void report_problems(const Model& /*model*/, Context& context) {
       if (!said.insert(problem.message).second) continue;
       Report report = context.report(problem.site, "{}", problem.message);
       report.subject(problem.subject).help("{}", problem.help);
-      for (const std::string& note : problem.notes) report.note("{}", note);
+      // How the fault is known is no part of it, so a baseline leaves that note out.
+      report.gist("{}", problem.message);
+      for (const std::string& note : problem.notes) report.note("{}", note).gist("{}", note);
+      report.note("{}", targets::basis_note(*target));
+      if (!context.rule().manual.fix.empty()) offer_mend(report, problem, context);
       if (problem.lower_ir_version) offer_ir_version(report, *problem.lower_ir_version, context);
       if (!problem.is_certain) report.lower_to(Severity::warning);
     }

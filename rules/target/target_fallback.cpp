@@ -13,6 +13,8 @@ extern const Rule rule{
                    "several simpler nodes. The results are right, but one such node in the middle of a model can "
                    "cost more than all the others. The rule needs `--target`.",
             .remedy = "If the model is too slow, use a type, an opset or an operator that the target has a kernel for.",
+            .fix = "Safe: where the target takes another spelling of the same node, writes that: with explicit "
+                   "padding, axes or zero points, without unused outputs, or with an equation in small letters.",
             .quiet = "Arithmetic on shapes and constants, which costs nothing wherever it runs.",
             .example = R"(# target: onnxruntime:1.20
 <ir_version: 8, opset_import: ["" : 17]>

@@ -16,6 +16,8 @@ extern const Rule rule{
                 "Deploy a release that has it, cast around the node to a type that the target has, or express the "
                 "operation in another way. If you register the operator yourself, list it in a profile that "
                 "extends the target's.",
+            .fix = "Safe: on ONNX Runtime's CPU provider, casts to a wider type around a node that only moves, picks "
+                   "or compares elements.",
             .quiet = "Nodes that the target folds, expands, casts for or hands to a fallback, and values whose type is "
                      "unknown.",
             .example = R"(# target: onnxruntime:1.20

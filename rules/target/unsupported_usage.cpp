@@ -14,6 +14,8 @@ extern const Rule rule{
                    "converted into one that computes something else. It is a warning where the target's profile is "
                    "in doubt, or where the node may never run. The rule needs `--target`.",
             .remedy = "The finding names the value at fault, and what the target takes in its place.",
+            .fix = "Safe: where the target takes another spelling of the same node, writes that: with explicit "
+                   "padding, axes or zero points, without unused outputs, or with an equation in small letters.",
             .quiet = "Restrictions that depend on a shape or value that is not known.",
             .example = R"(# target: onnxruntime:1.20
 <ir_version: 8, opset_import: ["" : 17]>
