@@ -23,7 +23,7 @@ def save(project, name, graph, ir=8, opset=17):
 
 def matrix(project, *arguments):
     result = project.run("targets", "--format", "json", *arguments)
-    assert (result.code, result.err) == (0, "")
+    assert (result.code in (0, 1), result.err) == (True, "")
     return json.loads(result.out)["models"]
 
 
@@ -96,11 +96,37 @@ def test_the_matrix(project):
     ]
     assert project.run("targets", *flags[:2], "m.onnx").out == (
         "m.onnx\n"
-        "  onnxruntime:1.20  fails  ONNX Runtime 1.20 does not support `Add` node `a` for `uint8`\n"
-        "  onnxruntime:1.21  runs\n"
+        "  onnxruntime:1.20  fails  measured  ONNX Runtime 1.20 does not support `Add` node `a` for `uint8`\n"
+        "  onnxruntime:1.21  runs   measured\n"
         "  Oldest ONNX Runtime: 1.21\n"
     )
     assert len(matrix(project, "m.onnx")[0]["targets"]) == project.run("targets").out.count("\n") - 3
+
+
+def test_the_matrix_exits_with_1_only_for_a_certain_failure_on_a_named_target(project):
+    save(project, "m.onnx", "(uint8[N] u) => (uint8[N] v) { v = Add(u, u) }")
+    flags = ([], ["--target=onnxruntime:1.20"], ["--target=onnxruntime:1.21"], ["--target=tensorrt"])
+    assert [project.run("targets", *each, "m.onnx").code for each in flags] == [0, 1, 0, 0]
+    project.write(".onnxlint.toml", 'targets = ["onnxruntime:1.20"]')
+    assert project.run("targets", "m.onnx").code == 1
+
+
+def test_a_verdict_and_a_finding_say_how_they_are_known(project):
+    save(project, "m.onnx", "(double[2,2] x) => (double y) { e = Erf(x) y = Det(e) }")
+    project.write("own.toml", 'format = 1\nextends = "onnxruntime"')
+    for target, basis in (("onnxruntime:1.20", "measured"), ("tensorrt", "documents"), ("own.toml", "documents")):
+        assert matrix(project, "--target", target, "m.onnx")[0]["targets"][0]["basis"] == basis
+        note = project.check("--select=target", "--target", target, "m.onnx").findings[0]["notes"][-1]
+        text = project.run("targets", "--target", target, "m.onnx").out
+        assert "measured" in note
+        assert ("not measured" in note, "not measured" in text) == (basis == "documents",) * 2
+
+
+def test_each_release_of_a_provider_falls_back_on_its_own_release(project):
+    project.write("gpu.toml", 'format = 1\nreleases = ["1.20", "1.21"]\nfallback = "onnxruntime:{release}"')
+    save(project, "m.onnx", "(uint8[N] u) => (uint8[N] v) { v = Add(u, u) }")
+    (model,) = matrix(project, "--target=gpu.toml:1.20", "--target=gpu.toml:1.21", "m.onnx")
+    assert [each["verdict"] for each in model["targets"]] == ["fails", "falls-back"]
 
 
 def test_the_matrix_never_passes_what_is_broken_or_unread(project):

@@ -13,10 +13,11 @@ PROBES = Path(__file__).with_name("probes.txt")
 DEFAULT_OPSET = 17
 OTHER_DOMAINS = {"com.microsoft": 1, "ai.onnx.ml": 3}
 # `in[1,3]` is an input and `w[3]` a stored tensor, of floats unless written `in:int64[1,3]`. `X` is one image,
-# `in[_]` an input of no declared rank, and `z[3]` stored zeros.
-TENSOR = re.compile(r"\b(in|w|z)(?::(\w+))?\[([\w,]*)\]|\bX\b")
-# `{1,2}` is a stored list and `#2` a stored scalar: of floats if written with a point, and otherwise of int64.
-LITERAL = re.compile(r"\{([-\d.,e]*)\}|#([-\d.e]+)")
+# `in[_]` an input of no declared rank, `z[3]` stored zeros, and `r[3]` small stored numbers of either sign.
+TENSOR = re.compile(r"\b(in|w|z|r)(?::(\w+))?\[([\w,?]*)\]|\bX\b")
+# `{1,2}` is a stored list and `#2` a stored scalar: of floats if written with a point, and otherwise of int64,
+# unless a type follows as in `#2:uint8`.
+LITERAL = re.compile(r"(?:\{([-\d.,e]*)\}|#([-\d.e]+))(?::(\w+))?")
 
 
 def read_probes() -> dict[str, dict[str, str]]:
@@ -48,6 +49,10 @@ def record() -> None:
     PROBES.write_text("\n".join(lines) + "\n")
 
 
+def dtype_of(element: str) -> np.dtype[np.generic]:
+    return onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.DataType.Value(element.upper()))
+
+
 def build(probe: str) -> onnx.ModelProto:
     """The model of a line such as `@13 a = Relu(X); Conv<group=2>(a, w[4,2,3,3])`, where 13 is the opset."""
     inputs: dict[str, str] = {}
@@ -65,14 +70,17 @@ def build(probe: str) -> onnx.ModelProto:
             name = f"in{len(inputs)}" if match[1] else "x"
             inputs[name] = f"{element}[{sizes.strip('_')}] {name}" if sizes else f"{element} {name}"
             return name
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.DataType.Value(element.upper()))
+        dtype = dtype_of(element)
         shape = [int(size) for size in sizes.split(",") if size]
         values = random.uniform(0.1, 1, shape) if dtype.kind == "f" else np.ones(shape)
+        if kind == "r":
+            values = random.integers(0 if element[0] == "u" else -7, 8, shape) / (4 if "float" in element else 1)
         return store(np.asarray(np.zeros(shape) if kind == "z" else values).astype(dtype))
 
     def literal(match: re.Match[str]) -> str:
         numbers = [(float if "." in match[0] else int)(each) for each in (match[2] or match[1]).split(",") if each]
-        return store(np.array(numbers[0] if match[2] else numbers, np.float32 if "." in match[0] else np.int64))
+        dtype = dtype_of(match[3] or ("float" if "." in match[0] else "int64"))
+        return store(np.array(numbers[0] if match[2] else numbers, dtype))
 
     opset, text = probe[1:].split(" ", 1) if probe.startswith("@") else (DEFAULT_OPSET, probe)
     *steps, last = LITERAL.sub(literal, TENSOR.sub(tensor, text)).split("; ")

@@ -4,7 +4,6 @@ Each line of input is a path. Each line of output is JSON: the stage that failed
 a provider the nodes that it left to the CPU.
 """
 
-import ctypes
 import importlib
 import json
 import os
@@ -68,7 +67,11 @@ def try_running(path: str, run: Callable[[Feed], object]) -> None:
         runtime, reference = map(importlib.import_module, ("onnxruntime", "onnx.reference"))
         settings = runtime.SessionOptions()
         settings.intra_op_num_threads = 1
-        for start in (lambda: runtime.InferenceSession(path, settings), lambda: reference.ReferenceEvaluator(path)):
+        starts: list[Callable[[], Any]] = [
+            lambda: runtime.InferenceSession(path, settings),
+            lambda: reference.ReferenceEvaluator(path),
+        ]
+        for start in starts:
             try:
                 start().run(None, feed)
             except Exception as other:
@@ -154,7 +157,9 @@ def onnxruntime() -> Judge:
     settings.log_severity_level = 4
 
     def judge(path: str) -> list[str]:
-        attempt("load", lambda: runtime.InferenceSession(path, settings))
+        session = attempt("load", lambda: runtime.InferenceSession(path, settings))
+        if (feed := feed_of(path)) is not None:
+            attempt("run", lambda: session.run(None, feed))
         return []
 
     return judge
@@ -167,6 +172,7 @@ def provider(package_name: str, options: dict[str, str]) -> Judge:
     devices = [each for each in runtime.get_ep_devices() if each.ep_name == package.get_ep_name()][:1]
     if not devices:
         raise SystemExit(f"{package_name} finds no device")
+    first_session: list[Any] = []  # While one lives, the others need not set the device up again.
 
     def judge(path: str) -> list[str]:
         settings = runtime.SessionOptions()
@@ -175,6 +181,7 @@ def provider(package_name: str, options: dict[str, str]) -> Judge:
         settings.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
         settings.add_provider_for_devices(devices, options)
         session = attempt("load", lambda: runtime.InferenceSession(path, settings, enable_fallback=False))
+        first_session[:] = first_session or [session]
         pieces = session.get_provider_graph_assignment_info()
         on_cpu = (piece for piece in pieces if piece.ep_name == "CPUExecutionProvider")
         return [f"{node.op_type} {node.name}" for piece in on_cpu for node in piece.get_nodes()]
@@ -183,10 +190,8 @@ def provider(package_name: str, options: dict[str, str]) -> Judge:
 
 
 def qnn() -> Judge:
-    backend = Path(importlib.import_module("onnxruntime_qnn").get_qnn_htp_path())
-    for library in (backend, backend.with_name("libHtpPrepare.so")):
-        ctypes.CDLL(str(library))  # Otherwise each session loads them anew.
-    return provider("onnxruntime_qnn", {"backend_path": str(backend), **SNAPDRAGON_8_GEN_3})
+    backend = importlib.import_module("onnxruntime_qnn").get_qnn_htp_path()
+    return provider("onnxruntime_qnn", {"backend_path": backend, **SNAPDRAGON_8_GEN_3})
 
 
 def webgpu() -> Judge:

@@ -12,9 +12,23 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from targets.ort.models import operator_of, standard_schema
 
-TYPES = "float float16 bfloat16 double int8 uint8 int16 uint16 int32 uint32 int64 uint64 bool".split()
+TYPES = [
+    "float",
+    "float16",
+    "bfloat16",
+    "double",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "bool",
+]
 RANKS = (1, 2, 3, 4, 5, 6, 9)
-OLDEST_OPSET = 7
+OLDEST_OPSET = 6
 SUBJECT = "subject"  # The name of the node that a probe asks about.
 
 
@@ -136,7 +150,9 @@ def peers(probe: Probe) -> list[onnx.ValueInfoProto]:
 def opened(probe: Probe, axes: slice = slice(0, 1)) -> Probe | None:
     """With free sizes on some axes."""
     probe = copy.deepcopy(probe)
-    sizes = [(axis, size) for each in peers(probe) for axis, size in enumerate(each.type.tensor_type.shape.dim[axes])]
+    sizes = [
+        (axis, size) for each in peers(probe) for axis, size in list(enumerate(each.type.tensor_type.shape.dim))[axes]
+    ]
     for axis, size in sizes:
         size.dim_param = f"n{axis}"
     return checked(probe, reshapes=True) if sizes else None
@@ -169,7 +185,7 @@ def quantized(probe: Probe, dtype: type[np.generic], zero: int) -> Probe | None:
     floats = [each.name for each in graph.input if each.type.tensor_type.elem_type == TensorProto.FLOAT]
     if not floats or len(graph.output) != 1 or graph.output[0].type.tensor_type.elem_type != TensorProto.FLOAT:
         return None
-    constants = {"q_scale": np.float32(0.1), "q_zero": dtype(zero), "q_bias": np.float32(0.1) * np.float32(0.1)}  # type: ignore[call-arg]
+    constants = {"q_scale": np.float32(0.1), "q_zero": dtype(zero), "q_bias": np.float32(0.1) * np.float32(0.1)}
 
     def pair(source: str, result: str) -> list[onnx.NodeProto]:
         return [
@@ -177,7 +193,7 @@ def quantized(probe: Probe, dtype: type[np.generic], zero: int) -> Probe | None:
             helper.make_node("DequantizeLinear", [f"{source}_q", "q_scale", "q_zero"], [result], f"{source}_dq"),
         ]
 
-    before = []
+    before: list[onnx.NodeProto] = []
     has_weights = node.op_type in ("Conv", "ConvTranspose", "Gemm", "MatMul", "Add", "Mul", "Sub", "Div", "PRelu")
     for position, name in enumerate(list(node.input)):
         tensor = next((each for each in graph.initializer if each.name == name), None)
@@ -206,7 +222,7 @@ def of_one_node(probe: Probe) -> Iterator[tuple[str, Mutation]]:
     yield "batch", opened
     yield "free", partial(opened, axes=slice(2, None))
     schemas = (standard_schema(operator_of(probe.model), each) for each in range(1, onnx.defs.onnx_opset_version() + 1))
-    for opset in sorted({max(schema.since_version, OLDEST_OPSET) for schema in schemas if schema}):
+    for opset in sorted({max(schema.since_version, OLDEST_OPSET) for schema in schemas if schema} | {OLDEST_OPSET + 1}):
         yield f"opset{opset}", partial(at_opset, opset=opset)
 
 

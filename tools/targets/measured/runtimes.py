@@ -29,6 +29,11 @@ class Runtime:
     packages: dict[str, list[str]]  # By version, oldest first. To add a release, add it here.
     environment: dict[str, str] = field(default_factory=dict)
     is_npm: bool = False
+    title: str = ""  # Empty for one that has no profile of this kind.
+    setting: str = ""  # How it was asked.
+    extends: str = ""  # The profile that it takes a part of.
+    fallback: str = ""  # For a provider.
+    keys: dict[str, object] = field(default_factory=dict)  # Further keys of its profile.
 
     @property
     def releases(self) -> list[str]:
@@ -42,13 +47,49 @@ def each_version(requirements: str, *versions: str) -> dict[str, list[str]]:
 WEB = "1.31.1"
 RUNTIMES = {
     "tensorrt-rtx": Runtime(
-        "tensorrt_rtx", each_version("tensorrt-rtx-cu12-libs=={0} tensorrt-rtx-cu12-bindings=={0}", "1.7.1.116")
+        "tensorrt_rtx",
+        each_version("tensorrt-rtx-cu12-libs=={0} tensorrt-rtx-cu12-bindings=={0}", "1.7.1.116"),
+        title="TensorRT-RTX",
+        setting=": parsed, and built for compute capability 8.9 where the sizes are fixed",
+        keys={"custom": "unknown"},  # It may be a plugin.
     ),
-    "opencv": Runtime("opencv", each_version("opencv-python-headless=={}", "5.1.0.95")),
-    "tract": Runtime("tract", each_version("tract=={}", "0.23.9"), {"RUST_BACKTRACE": "0"}),
-    "qnn": Runtime("qnn", each_version("onnxruntime-qnn=={} onnxruntime==1.32.0", "2.7.0")),
-    "onnxruntime-web": Runtime("wasm", each_version("onnxruntime-web@{}", WEB), is_npm=True),
-    "_onnxruntime-web-asyncify": Runtime("asyncify", each_version("onnxruntime-web@{}", WEB), is_npm=True),
+    "opencv": Runtime(
+        "opencv",
+        each_version("opencv-python-headless=={}", "5.1.0.95"),
+        title="OpenCV DNN",
+        setting=": read with the default engine, and run on the CPU",
+    ),
+    "tract": Runtime(
+        "tract",
+        each_version("tract=={}", "0.23.9"),
+        {"RUST_BACKTRACE": "0"},
+        title="tract",
+        setting=": loaded, optimised and run",
+        keys={"custom": "unknown", "functions": False},  # It knows some operators by name, in any domain.
+    ),
+    "qnn": Runtime(
+        "qnn",
+        each_version("onnxruntime-qnn=={} onnxruntime==1.32.0", "2.7.0"),
+        title="ONNX Runtime QNN",
+        setting=": compiled for the NPU of a Snapdragon 8 Gen 3, and not run",
+        fallback="onnxruntime:1.32",
+    ),
+    "onnxruntime-web": Runtime(
+        "wasm",
+        each_version("onnxruntime-web@{}", WEB),
+        is_npm=True,
+        title="ONNX Runtime Web",
+        setting=": loaded by the WASM provider under Node",
+        extends=f"onnxruntime:{minor(WEB)}",
+    ),
+    "_onnxruntime-web-asyncify": Runtime(
+        "asyncify",
+        each_version("onnxruntime-web@{}", WEB),
+        is_npm=True,
+        title="ONNX Runtime Web (the WebGPU build's WASM)",
+        setting=": loaded by the WASM provider of `onnxruntime-web/webgpu` under Node",
+        extends=f"onnxruntime:{minor(WEB)}",
+    ),
     "onnxruntime-webgpu": Runtime(
         "webgpu",
         each_version("onnxruntime-ep-webgpu==0.5.0 onnxruntime=={}", WEB),
@@ -57,6 +98,9 @@ RUNTIMES = {
             "VK_ICD_FILENAMES": f"{CHROMIUM}/vk_swiftshader_icd.json",
             "LD_LIBRARY_PATH": CHROMIUM,
         },
+        title="ONNX Runtime WebGPU",
+        setting=": loaded on a software adapter, and not run",
+        fallback="_onnxruntime-web-asyncify",
     ),
     "onnxruntime": Runtime("onnxruntime", each_version("onnxruntime=={}", WEB)),
 }
@@ -68,7 +112,9 @@ def start(runtime: Runtime, version: str) -> subprocess.Popen[str]:
     if runtime.is_npm:
         folder = CACHE / packages[0]
         if not folder.exists():
-            subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *packages], check=True)
+            subprocess.run(
+                ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, *packages], check=True
+            )
         dist = folder / "node_modules" / "onnxruntime-web" / "dist"
         command = ["node", "--liftoff-only", str(HERE / "judge.mjs"), str(dist), runtime.judge]
     else:
@@ -124,3 +170,8 @@ def outcomes(name: str, version: str, paths: Iterable[Path]) -> dict[Path, Outco
         finally:
             worker.stop()
     return found
+
+
+def native_outcomes(paths: Iterable[Path]) -> dict[Path, Outcome]:
+    """Those of ONNX Runtime's CPU provider, which also runs each model."""
+    return outcomes("onnxruntime", WEB, paths)

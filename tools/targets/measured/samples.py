@@ -22,7 +22,8 @@ HERE = Path(__file__).parent
 IR_VERSION = 10  # The runtimes that care take it, whatever types a model has.
 USUAL_OPSETS = (17, 18, 19, 20, 21, 22)
 LARGEST_BYTES = 100_000
-ASIDE_FOR_EACH_OPERATOR = 4
+RANDOM_FOR_EACH_OPERATOR = 4
+ASIDE_FOR_EACH_OPERATOR = 5
 FREE_SIZE = 4
 Named = tuple[str, Probe]
 
@@ -37,7 +38,7 @@ def named(model: onnx.ModelProto) -> onnx.ModelProto:
 
 def from_conformance() -> Iterator[Named]:
     for path in sorted(conformance_folder().glob("*/*/model.onnx")):
-        if path.stat().st_size > LARGEST_BYTES:
+        if path.stat().st_size > LARGEST_BYTES or "expanded" in path.parent.name:
             continue
         probe = Probe(named(onnx.load(path)))
         graph = probe.model.graph
@@ -98,13 +99,15 @@ def as_exported(probe: Probe) -> Probe:
     return next(filter(None, older), probe)
 
 
-def plainness(probe: Probe) -> tuple[bool, bool, bool, int, int]:
+def plainness(probe: Probe) -> tuple[int, ...]:
     """Lower for a probe that is less likely to be refused for another reason than the one that is asked about."""
     first = probe.feed.get(probe.node.input[0]) if probe.node.input else None
     if first is None or first.size < 2:
-        return True, True, True, 0, 0
+        return (2,)
     parts = len(probe.node.attribute) + len(probe.node.output)
-    return first.dtype != np.float32, probe.model.opset_import[0].version < 11, first.ndim != 4, parts, first.ndim
+    feeds_settings = any(each.dtype != first.dtype for each in probe.feed.values())
+    is_old = probe.model.opset_import[0].version < 11
+    return first.dtype != np.float32, is_old, feeds_settings, first.ndim != 4, parts, first.ndim
 
 
 def all_probes() -> Iterator[tuple[str, Named]]:
@@ -115,7 +118,7 @@ def all_probes() -> Iterator[tuple[str, Named]]:
             templates[str(operator_of(probe.model))].append((name, probe))
     for name, probe in from_conformance():
         yield "profile", (name, probe)
-        if len(probe.model.graph.node) == 1 and "expanded" not in name and probe.model.ByteSize() < LARGEST_BYTES:
+        if len(probe.model.graph.node) == 1 and probe.model.ByteSize() < LARGEST_BYTES:
             exported = as_exported(probe)
             yield "profile", (f"{name}-exported", exported)
             templates[str(operator_of(probe.model))].append((name, exported))
@@ -125,12 +128,15 @@ def all_probes() -> Iterator[tuple[str, Named]]:
             if mutant := mutate(plainest):
                 yield "profile", (f"{name}-{change}", mutant)
     for operator, listed in templates.items():
-        yield from (("aside", each) for each in set_aside(listed, random.Random(operator)))
+        yield from (("profile", each) for each in at_random(listed, random.Random(operator), RANDOM_FOR_EACH_OPERATOR))
+    for operator, listed in templates.items():
+        chance = random.Random(f"{operator} aside")
+        yield from (("aside", each) for each in at_random(listed, chance, ASIDE_FOR_EACH_OPERATOR))
 
 
-def set_aside(templates: list[Named], chance: random.Random) -> Iterator[Named]:
+def at_random(templates: list[Named], chance: random.Random, count: int) -> Iterator[Named]:
     """Any probe of the operator, changed in one or two random ways."""
-    for _ in range(ASIDE_FOR_EACH_OPERATOR):
+    for _ in range(count):
         name, probe = chance.choice(templates)
         changes = list(mutations.of_one_node(probe))
         chance.shuffle(changes)
@@ -160,6 +166,8 @@ def folder() -> Path:
         seen.add(encoded)
         (partial / part).mkdir(parents=True, exist_ok=True)
         (partial / part / f"{name}.onnx").write_bytes(encoded)
-        plain = {key: array for key, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1}
+        plain = {
+            key: array for key, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1
+        }
         np.savez(partial / part / f"{name}.npz", allow_pickle=False, **plain)
     return partial.rename(written)

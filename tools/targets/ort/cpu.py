@@ -3,6 +3,7 @@
 import itertools
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
 from targets.ort import models, probes
@@ -64,16 +65,17 @@ def add_restrictions(table: Table, release: Release, index: int) -> None:
         table.restrictions[restriction].add((index, opset))
 
 
-def measure(cache: Path) -> Table:
+def measure(cache: Path, versions: Sequence[str] = VERSIONS, *, with_restrictions: bool = True) -> Table:
     table = Table()
-    for version in VERSIONS:
+    for version in versions:
         print(f"probing ONNX Runtime {version}", file=sys.stderr)
         with Release(cache, version) as release:
             newest = {domain: probes.newest_accepted(release, domain) for domain in (None, *probes.LIMITED_DOMAINS)}
             index = table.add_release(release.name, Registry(release.registry(), PROVIDER), newest)
             add_expansions(table, release, index)
             add_shortcuts(table, index)
-            add_restrictions(table, release, index)
+            if with_restrictions:
+                add_restrictions(table, release, index)
     return table
 
 
@@ -82,7 +84,9 @@ def profile(table: Table) -> str:
         "format": 1,
         "title": "ONNX Runtime",
         "source": f"The Linux x86-64 wheels of onnxruntime {', '.join(VERSIONS)}: their kernels, and probes",
+        "basis": "measured",
         "releases": table.names,
+        "extends": "_onnxruntime-optimizer",
         "schemas": "onnxruntime",
         "casts": {"float16": "float"},
         "help": MISSING_HELP,

@@ -1,15 +1,19 @@
 """The profile of the CUDA provider. Its kernels are listed, and none is run, so this needs no GPU."""
 
+import itertools
 import re
 import subprocess
 from pathlib import Path
 
-from targets.ort.accelerator import accelerator_profile
+from targets.ort import cpu, probes
 from targets.ort.registry import Registry
 from targets.ort.releases import VERSIONS, Release, install
-from targets.ort.tables import Table, restriction_text
+from targets.ort.tables import OPTIMISED_AWAY, UNTRIED, Table, restriction_text
+from targets.profile_toml import toml_lines
 
 PACKAGE = "onnxruntime-gpu"
+OLDEST = "1.23.2"  # Earlier wheels do not start against the stand-ins.
+INTERNAL = {"MemcpyFromHost", "MemcpyToHost"}
 
 # Nodes that the provider has a kernel for and still declines. Read in `cuda_execution_provider.cc`, not probed.
 DECLINED = [
@@ -67,16 +71,47 @@ def stand_in_libraries(wheel: Path, folder: Path) -> Path:
     return folder
 
 
-def profile(cache: Path, cpu: Table) -> str:
-    version = VERSIONS[-1]
+def kernels_of(cache: Path, version: str) -> Registry:
     wheel = install(cache, f"{PACKAGE}-{version}", f"{PACKAGE}=={version}")
-    libraries = stand_in_libraries(wheel, cache / "cuda-stand-ins")
+    libraries = stand_in_libraries(wheel, cache / f"cuda-stand-ins-{version}")
     with Release(cache, version, PACKAGE, str(libraries)) as release:
         registry = Registry(release.registry(), "CUDAExecutionProvider")
     if not registry.kernels:
         raise RuntimeError(f"{PACKAGE} {version} lists no CUDA kernels")
-    source = f"The kernels that the Linux x86-64 wheel of {PACKAGE} {version} lists; not run on a GPU"
-    text = accelerator_profile("ONNX Runtime CUDA", source, registry, cpu, release.name)
+    for operator in [each for each in registry.kernels if each.name in INTERNAL or each in OPTIMISED_AWAY]:
+        del registry.kernels[operator]
+    return registry
+
+
+def add_release(table: Table, registry: Registry, on_cpu: Table, index: int) -> None:
+    newest = on_cpu.newest[index]
+    table.add_release(on_cpu.names[index], registry, newest)
+    for operator, opset in itertools.product(OPTIMISED_AWAY, range(1, newest[""] + 1)):
+        table.add(operator, (index, opset))
+    # A function that neither provider has a kernel for is expanded. Where the CPU cannot run the parts, this one may.
+    for operator in probes.functions() & {each for each in registry.schemas if each.domain in newest}:
+        for opset in range(1, newest[operator.domain] + 1):
+            schema = registry.schema(operator, opset)
+            if not schema or schema.deprecated or not probes.has_body(operator, opset):
+                continue
+            taken = registry.first_types(operator, opset) | on_cpu.first_types(operator, (index, opset))
+            for type_name in schema.allowed.get(("inputs", 0), frozenset()) - taken:
+                table.add_type(operator, (index, opset), type_name, UNTRIED)
+
+
+def profile(cache: Path) -> str:
+    versions = VERSIONS[VERSIONS.index(OLDEST) :]
+    on_cpu, table = cpu.measure(cache, versions, with_restrictions=False), Table()
+    for index, version in enumerate(versions):
+        add_release(table, kernels_of(cache, version), on_cpu, index)
+    head = {
+        "format": 1,
+        "title": "ONNX Runtime CUDA",
+        "source": f"The kernels that the Linux x86-64 wheels of {PACKAGE} {', '.join(versions)} list; not run on a GPU",
+        "releases": table.names,
+        "fallback": "onnxruntime:{release}",
+    }
+    text = toml_lines(head) + table.operators_text()
     for operators, when, message, advice in DECLINED:
         keys = {"op": operators, "when": when, "effect": "fallback", "message": message, "help": advice}
         text += restriction_text(keys)

@@ -28,6 +28,7 @@ class Restriction(NamedTuple):
     message: str
     help: str
     doubt: str = ""
+    fix: str = ""
 
 
 def newest_accepted(release: Release, domain: str | None) -> int:
@@ -209,7 +210,7 @@ def confirmed_limits(
                 outcomes = [release.attempt(model, optimise=level) for level in (False, True)]
                 if all(re.search(limit["says"], each.said) for each in outcomes):
                     effect = EFFECTS[outcomes[1].stage]
-                    words = (limit["message"], limit["help"], limit.get("doubt", ""))
+                    words = (limit["message"], limit["help"], limit.get("doubt", ""), limit.get("fix", ""))
                     yield Restriction(name, limit["when"], effect, *words), opset
 
 

@@ -38,7 +38,7 @@ def install(cache: Path, name: str, *requirements: str) -> Path:
     folder = cache / name
     if not folder.exists():
         partial = cache / f"{name}.partial"
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade"]
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--upgrade"]
         subprocess.run([*pip, "--target", str(partial), *requirements], check=True)
         partial.rename(folder)
     return folder
@@ -87,6 +87,10 @@ class Release:
         source = str(model.resolve()) if isinstance(model, Path) else model
         version = str(model.stat().st_mtime_ns) if isinstance(model, Path) else ""
         return Outcome(*self._ask((source, optimise, run), version) or ("crash", ""))
+
+    def contrast(self, model: bytes, twin: bytes) -> Outcome:
+        """Its stage may also be `differs`, or `void` if the twin does not run without optimisations."""
+        return Outcome(*self._ask((model, twin)) or ("crash", ""))
 
     def _ask(self, question: tuple[Any, ...], version: str = "") -> Any:
         encoded = pickle.dumps(question)

@@ -4,8 +4,12 @@ import os
 import pickle
 from typing import Any
 
+import numpy as np
 import onnxruntime
 from onnxruntime.capi import _pybind_state as internals
+
+FREE_SIZE = 4
+TOLERANCE = 0.05  # Of the largest result, so that one step of a quantized one does not count.
 
 
 def signature(schema: Any) -> dict[str, Any]:
@@ -22,7 +26,6 @@ def signature(schema: Any) -> dict[str, Any]:
 
 
 def registry() -> dict[str, list[Any]]:
-
     return {
         "kernels": [
             (k.provider, k.domain, k.op_name, tuple(k.version_range), dict(k.type_constraints))
@@ -32,21 +35,61 @@ def registry() -> dict[str, list[Any]]:
     }
 
 
-def attempt(model: bytes | str, optimise: bool, run: bool) -> tuple[str, str]:
-    """The stage that failed, `load` or `run`, and what was said; or `ok`. A model that is run needs no inputs."""
+def session_of(model: bytes | str, optimise: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def attempt(model: bytes | str, optimise: bool, run: bool) -> tuple[str, str]:
+    """The stage that failed, `load` or `run`, and what was said; or `ok`. A model that is run needs no inputs."""
     stage = "load"
     try:
-        session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        session = session_of(model, optimise)
         stage = "run"
         if run:
             session.run_with_ort_values(None, {})
     except Exception as error:
         return stage, str(error)
+    return "ok", ""
+
+
+def results(session: onnxruntime.InferenceSession) -> list[Any]:
+    """On a few seeded inputs, of which one is negative throughout."""
+    random, found = np.random.default_rng(0), []
+    for middle, spread in ((0, 1), (0, 4), (-3, 0.5)):
+        feed = {}
+        for value in session.get_inputs():
+            dtype = np.dtype(value.type[len("tensor(") : -1].replace("float", "float32").replace("3216", "16"))
+            shape = [size if isinstance(size, int) else FREE_SIZE for size in value.shape]
+            numbers = random.normal(middle, spread, shape) if dtype.kind == "f" else random.integers(0, 3, shape)
+            feed[value.name] = np.asarray(numbers).astype(dtype)
+        found += session.run(None, feed)
+    return found
+
+
+def contrast(model: bytes, twin: bytes) -> tuple[str, str]:
+    """The model with the default optimisations against its twin without any. `void` if the twin does not run."""
+    stage = "void"
+    try:
+        expected = results(session_of(twin, optimise=False))
+        stage = "load"
+        session = session_of(model, optimise=True)
+        stage = "run"
+        found = results(session)
+    except Exception as error:
+        return stage, str(error)
+    for right, other in zip(expected, found, strict=True):
+        if right.shape != other.shape:
+            return "differs", f"the shape is {other.shape} in place of {right.shape}"
+        if right.dtype.kind not in "biuf":
+            continue
+        margin = TOLERANCE * np.abs(right[np.isfinite(right)].astype(float)).max(initial=1e-3)
+        if not np.allclose(right.astype(float), other.astype(float), rtol=0, atol=margin, equal_nan=True):
+            return "differs", f"by up to {np.abs(right.astype(float) - other.astype(float)).max():.3g}"
     return "ok", ""
 
 
@@ -57,7 +100,7 @@ def main() -> None:
     questions = os.fdopen(0, "rb")
     while questions.peek():
         question = pickle.load(questions)
-        pickle.dump(attempt(*question) if question else registry(), answers)
+        pickle.dump({0: registry, 2: contrast, 3: attempt}[len(question)](*question), answers)  # type: ignore[operator]
         answers.flush()
 
 

@@ -1,0 +1,123 @@
+"""Holds a measured profile against its runtime, on the probes that were set aside and on a folder of models."""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import onnx
+from targets.measured.features import Origin, Value, nodes_of
+from targets.measured.runtimes import RUNTIMES, Outcome, native_outcomes, outcomes
+from targets.ort.releases import ROOT
+
+TARGET_RULES = ("unsupported-", "target-", "unverified-")
+SIBLINGS = {"tensorrt": "tensorrt-rtx"}  # A target that cannot be asked, and the nearest one that can.
+
+
+def valid_copies(corpus: Path, most_bytes: float, *, fixes_sizes: bool) -> Iterator[Path]:
+    """Of the models that ONNX's checker passes, with a name for every node."""
+    folder = ROOT / "build" / f"target-corpus-{corpus.name}{'-fixed' if fixes_sizes else ''}"
+    if not folder.exists():
+        partial = folder.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        for path in sorted(corpus.rglob("*.onnx")):
+            try:
+                model = onnx.load(path)
+                onnx.checker.check_model(model, full_check=True)
+            except Exception:  # The checker raises many kinds.
+                continue
+            for node in model.graph.node:
+                node.name = node.name or next(filter(None, node.output), "")
+            for value in model.graph.input if fixes_sizes else []:
+                for size in value.type.tensor_type.shape.dim[:1]:
+                    size.dim_value = max(size.dim_value, 1)
+            onnx.save(model, partial / "__".join(path.relative_to(corpus).parts))
+        partial.rename(folder)
+    return (path for path in sorted(folder.iterdir()) if path.stat().st_size <= most_bytes)
+
+
+def real_outcomes(name: str, paths: list[Path]) -> dict[Path, Outcome]:
+    runtime = RUNTIMES[name]
+    found = outcomes(name, next(reversed(runtime.packages)), paths)
+    if runtime.fallback in RUNTIMES:  # The provider was asked beside the native CPU provider, which has more kernels.
+        second = real_outcomes(runtime.fallback, [path for path in paths if found[path].on_cpu])
+        found |= {path: outcome for path, outcome in second.items() if outcome.stage != "ok"}
+    return found
+
+
+def verdicts(onnxlint: Path, targets: list[str], paths: list[Path]) -> list[dict[Path, dict[str, Any]]]:
+    """For each target."""
+    flags = ["--isolated", "--format=json", "--jobs=1", *(f"--target={each}" for each in targets)]
+    done = subprocess.run([onnxlint, "targets", *flags, *paths], capture_output=True, text=True, check=False)
+    models = json.loads(done.stdout or "{}").get("models", [])
+    if len(models) < len(paths):
+        raise RuntimeError(done.stderr)
+    return [{Path(each["path"]).resolve(): each["targets"][index] for each in models} for index in range(len(targets))]
+
+
+def report(title: str, said: dict[Path, dict[str, Any]], real: dict[Path, Outcome], *, verbose: bool) -> None:
+    missed: list[Path] = []
+    warned: list[Path] = []
+    errors: list[Path] = []
+    for path, outcome in real.items():
+        fails = said[path]["verdict"] == "fails"
+        if fails != (outcome.stage != "ok"):
+            (missed if not fails else errors if said[path]["certain"] else warned).append(path)
+    agreed = len(real) - len(missed) - len(warned) - len(errors)
+    working = sum(outcome.stage == "ok" for outcome in real.values())
+    print(f"{title}: {agreed} of {len(real)} agree ({agreed / len(real):.1%}), and {len(missed)} are missed")
+    share = len(errors) / max(working, 1)
+    print(f"  of {working} that work, {len(warned)} get a warning and {len(errors)} an error ({share:.2%})")
+    for kind, paths in (("missed", missed), ("warning", warned), ("error", errors)) if verbose else ():
+        for path in paths:
+            print(f"  {kind} {path.name}: {real[path].said or said[path]['blocker']['message']}")
+
+
+def report_placement(title: str, said: dict[Path, dict[str, Any]], real: dict[Path, Outcome], *, verbose: bool) -> None:
+    """Over the nodes of the main graph that work on the inputs' data, in the models that the provider takes."""
+    agreed = total = accelerated = models = 0
+    for path, outcome in real.items():
+        if outcome.stage != "ok":
+            continue
+        graph = onnx.load(path).graph
+        values: dict[str, Value] = {}
+        list(nodes_of(graph, values))
+        nodes = [node for node in graph.node if any(values[name].origin == Origin.DATA for name in node.output if name)]
+        # The optimiser's own nodes have other names. In a probe of one node, they can stand only for that.
+        on_cpu = {nodes[0].name if len(nodes) == 1 else each.split(" ", 1)[1] for each in outcome.on_cpu}
+        claimed = set(said[path].get("partition", {}).get("fallback_nodes", []))
+        wrong = [node for node in nodes if (node.name in on_cpu) != (node.name in claimed)]
+        agreed, total, models = agreed + len(nodes) - len(wrong), total + len(nodes), models + 1
+        accelerated += sum(node.name not in on_cpu for node in nodes)
+        if verbose and wrong:
+            kinds = sorted({node.op_type + ("" if node.name in on_cpu else " (taken)") for node in wrong})
+            print(f"  placement {path.name}: {len(wrong)} of {len(nodes)}: {', '.join(kinds)}")
+    print(
+        f"{title}: {agreed} of {total} nodes in {models} models are placed right ({agreed / max(total, 1):.1%});",
+        end=" ",
+    )
+    print(f"the provider leaves {total - accelerated} to the CPU")
+
+
+def compare(targets: list[str], onnxlint: Path, title: str, paths: list[Path], *, verbose: bool) -> None:
+    anywhere, *by_target = verdicts(onnxlint, ["onnxruntime", *targets], paths)
+    # No profile speaks of a model that has a fault of its own.
+    sound = [
+        path
+        for path in paths
+        if anywhere[path].get("blocker", {"rule": TARGET_RULES[0]})["rule"].startswith(TARGET_RULES)
+    ]
+    print(f"{title}: {len(paths) - len(sound)} of {len(paths)} models are invalid in themselves, and left out")
+    for target, said in zip(targets, by_target, strict=True):
+        name = SIBLINGS.get(target, target)
+        runtime, real = RUNTIMES[name], real_outcomes(name, sound)
+        if runtime.extends or runtime.fallback:  # These only load a model, which may still fail in a kernel of the CPU.
+            doubtful = [path for path in sound if real[path].stage == "ok" and said[path]["verdict"] == "fails"]
+            on_cpu = native_outcomes(path for path in doubtful if runtime.extends or real[path].on_cpu)
+            real |= {path: outcome for path, outcome in on_cpu.items() if outcome.stage == "run"}
+        report(target, said, real, verbose=verbose)
+        if runtime.fallback:
+            report_placement(target, said, real, verbose=verbose)

@@ -1,0 +1,385 @@
+"""What can be said of a probe's node in the language of a profile's conditions, with the words for a finding."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Any, NamedTuple, ParamSpec
+
+import onnx
+from onnx import AttributeProto, TensorProto, helper, numpy_helper
+from targets.ort.models import standard_schema
+from targets.ort.registry import Operator
+
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
+RANKS = range(9)
+LARGEST_VALUE = 16
+CONTAINERS = ("seq", "map", "optional")
+OLDEST_USUAL_OPSET = 7
+FIXED_SIZES = "export with fixed sizes, or fix them with `python -m onnxruntime.tools.make_dynamic_shape_fixed`"
+CAPITALS = " or ".join(f"'{letter}' in equation" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+NEUTRAL_ITEM = {"strides": 1, "dilations": 1, "pads": 0, "output_padding": 0}
+Arguments = ParamSpec("Arguments")
+
+
+class Feature(NamedTuple):
+    when: str
+    words: str  # A noun phrase.
+    cost: float = 1  # Higher for what is seldom the cause of a refusal.
+    help: str = ""
+    fix: str = ""
+    keyword: str = ""  # A runtime that refuses the node for this is likely to say it.
+    slot: str = ""  # For a type: whose it is. `keyword` is then the type.
+
+
+class Origin(IntEnum):
+    STORED = 0
+    FOLDABLE = 1
+    FREE_SIZE = 2
+    DATA = 3
+
+
+@dataclass
+class Value:
+    type: str | None = None
+    shape: list[int | str | None] | None = None
+    origin: Origin = Origin.DATA
+    numbers: list[float] | None = None
+    producer: str = ""
+    consumers: list[str] = field(default_factory=list)
+
+    @property
+    def is_dynamic(self) -> bool:
+        return any(isinstance(size, str) for size in self.shape or [])
+
+    @property
+    def size(self) -> int | None:
+        count = 1
+        for size in [None] if self.shape is None else self.shape:
+            if not isinstance(size, int):
+                return None
+            count *= size
+        return count
+
+
+def declared(info: onnx.ValueInfoProto) -> Value:
+    kind, tensor = info.type.WhichOneof("value"), info.type.tensor_type
+    if kind != "tensor_type":
+        return Value(kind and kind.removesuffix("_type").replace("sequence", "seq"))
+    shape: list[int | str | None] = [
+        size.dim_value if size.HasField("dim_value") else None if size.dim_param[:3] in ("", "unk") else size.dim_param
+        for size in tensor.shape.dim
+    ]
+    name = TensorProto.DataType.Name(tensor.elem_type).lower() if tensor.elem_type else None
+    return Value(name, shape if tensor.HasField("shape") else None)
+
+
+def stored(tensor: TensorProto) -> Value:
+    value = Value(TensorProto.DataType.Name(tensor.data_type).lower(), list(tensor.dims), Origin.STORED)
+    if (value.size or 0) <= LARGEST_VALUE and value.type not in ("string", "complex64", "complex128"):
+        value.numbers = numpy_helper.to_array(tensor).astype(float).ravel().tolist()
+    return value
+
+
+def nodes_of(graph: onnx.GraphProto, values: dict[str, Value]) -> Iterator[onnx.NodeProto]:
+    """Those of subgraphs too. Enters what is known of each value."""
+    values |= {info.name: declared(info) for info in [*graph.value_info, *graph.output, *graph.input]}
+    values |= {tensor.name: stored(tensor) for tensor in graph.initializer}
+    for node in graph.node:
+        inputs = [values.setdefault(name, Value()) for name in node.input if name]
+        origin = max([Origin.FOLDABLE, *(each.origin for each in inputs)])
+        for each in inputs:
+            each.consumers.append(node.op_type)
+        if node.op_type in ("Shape", "Size"):
+            origin = Origin.FOLDABLE if inputs[0].size is not None else Origin.FREE_SIZE
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                origin = Origin.DATA
+                yield from nodes_of(attribute.g, values)
+            elif node.op_type == "Constant" and attribute.HasField("t"):
+                values[node.output[0]] = stored(attribute.t)
+        for name in filter(None, node.output):
+            origin = Origin.STORED if node.op_type == "Constant" else origin
+            values[name] = replace(values.get(name, Value()), origin=origin, producer=node.op_type)
+        yield node
+
+
+def type_feature(slot: str, place: str, names: Sequence[str], cost: float = 0.5) -> Feature:
+    when = f"{slot}.type == '{names[0]}'" if len(names) == 1 else f"{slot}.type in {list(names)}"
+    spelled = [f"`{name}`" for name in names]
+    words = " or ".join(filter(None, [", ".join(spelled[:-1]), spelled[-1]]))
+    usual = "`float`" if any("float" in name or name == "double" for name in names) else "`int32` or `float`"
+    usual = "`int32` or `int64`" if "int32" in names and "float" not in names and slot != "input[0]" else usual
+    advice = "use another type there" if {"float", "int32", "seq", "optional"} & set(names) else f"use {usual} there"
+    return Feature(when, f"{words} as {place}", cost + 2 * (names == ["float"]), advice, keyword=names[0], slot=slot)
+
+
+def remembered(find: Callable[Arguments, Iterator[Feature]]) -> Callable[Arguments, list[Feature]]:
+    return functools.cache(lambda *arguments: list(find(*arguments)))  # type: ignore[call-arg,return-value]
+
+
+@remembered
+def of_rank(slot: str, place: str, rank: int, cost: float) -> Iterator[Feature]:
+    advice = "reshape around this node"
+    for bound in RANKS:
+        if rank > bound:
+            words = f"more than {bound} {'axis' if bound == 1 else 'axes'} in {place}" if bound else f"axes in {place}"
+            # Of the bounds that fit the probes, the one that refuses the least is the cheapest.
+            yield Feature(f"{slot}.rank > {bound}", words, cost + (8 - bound) / 10, advice)
+        if rank < bound:
+            words = f"fewer than {bound} axes in {place}" if bound > 1 else f"a scalar as {place}"
+            yield Feature(f"{slot}.rank < {bound}", words, cost + bound / 10, advice)
+    yield Feature(f"{slot}.rank == {rank}", f"rank {rank} in {place}", cost + 1.5, advice)
+
+
+def of_value(slot: str, place: str, value: Value, cost: float) -> Iterator[Feature]:
+    if value.type:
+        yield type_feature(slot, place, [value.type], cost - 0.5)
+        if value.type not in ("float", "float16"):
+            words = f"a type other than `float` and `float16` as {place}"
+            yield Feature(f"{slot}.type not in ['float', 'float16']", words, cost + 1, "use `float` there")
+    if value.shape is not None:
+        yield from of_rank(slot, place, len(value.shape), cost)
+    if value.is_dynamic:
+        yield Feature(f"{slot}.dynamic", f"a free size in {place}", cost - 0.3, FIXED_SIZES)
+        *others, last = (isinstance(size, str) for size in value.shape or [])
+        if last:
+            when = f"{slot}.rank - 1 in {slot}.free_axes"
+            yield Feature(when, f"a free size on the last axis of {place}", cost - 0.25, FIXED_SIZES)
+        if any([*others, last][1:]):
+            yield Feature(
+                f"any({slot}.free_axes > 0)", f"a free size beyond the batch in {place}", cost + 0.3, FIXED_SIZES
+            )
+    if value.size == 0:
+        yield Feature(f"{slot}.size == 0", f"an empty tensor as {place}", cost - 0.5, "remove the empty tensor")
+    elif value.size == 1:
+        yield Feature(f"{slot}.size == 1", f"a single element as {place}", cost + 1.5)
+    elif value.size:
+        yield Feature(f"{slot}.size > 1", f"several elements in {place}", cost + 1.5)
+
+
+def of_input(operator: str, index: int, value: Value) -> Iterator[Feature]:
+    slot, place = f"input[{index}]", f"the {ORDINALS[index]} input"
+    yield from of_value(slot, place, value, 1.3 if index else 1)
+    constant = "make it a constant before exporting"
+    cost = 0.6 if index else 2.5
+    if value.origin == Origin.DATA:
+        yield Feature(f"{slot}.from_data", f"data from the model's inputs as {place}", cost, constant)
+    if value.origin >= Origin.FREE_SIZE:
+        words = f"a value computed at run time as {place}"
+        yield Feature(f"{slot}.given and not {slot}.foldable", words, cost + 0.1, f"{constant}, or {FIXED_SIZES}")
+    if value.origin > Origin.STORED:
+        advice = "store it as an initializer, by folding the model's constants"
+        yield Feature(f"{slot}.given and not {slot}.stored", f"a computed value as {place}", cost + 0.2, advice)
+    if value.origin <= Origin.FOLDABLE:
+        yield Feature(f"{slot}.foldable", f"a constant as {place}", 2)
+    is_zero_point = index == 2 and "uantizeLinear" in operator
+    if value.numbers and is_zero_point and any(value.numbers):
+        advice = "quantize symmetrically, with a zero point of 0"
+        yield Feature(f"any({slot}.value != 0)", "a zero point other than 0", 0.5, advice)
+    if value.numbers and index and value.type in ("int32", "int64", "bool"):
+        if min(value.numbers) < 0:
+            yield Feature(f"any({slot}.value < 0)", f"negative numbers in {place}", 1.5)
+        if 0 in value.numbers:
+            yield Feature(f"any({slot}.value == 0)", f"a 0 in {place}", 2)
+        if set(value.numbers) != {1}:
+            yield Feature(f"any({slot}.value != 1)", f"numbers other than 1 in {place}", 2.2)
+        if value.type == "bool" and any(value.numbers):
+            yield Feature(f"any({slot}.value == 1)", f"`true` as {place}", 1)
+    if value.producer == "DequantizeLinear":
+        yield Feature(
+            f"{slot}.producer == 'DequantizeLinear'",
+            f"a quantized value as {place}",
+            0.8,
+            "leave this node unquantized",
+        )
+    elif index == 0:
+        yield Feature(f"{slot}.producer != 'DequantizeLinear'", "an input that is not quantized", 2.5)
+
+
+def of_attribute(name: str, value: Any, default: Any, rank: int | None) -> Iterator[Feature]:
+    def feature(when: str, words: str, cost: float, advice: str = "") -> Feature:
+        return Feature(when, words, cost, advice or f"export it with another `{name}`", keyword=name)
+
+    if name == "auto_pad" and value.startswith("SAME"):
+        advice = "give `pads` in place of `auto_pad`"
+        yield feature("'SAME' in auto_pad", "`auto_pad`", 0.6, advice)._replace(fix="explicit-pads")
+        yield feature(f"auto_pad == '{value}'", f"`auto_pad = {value}`", 0.7, advice)._replace(fix="explicit-pads")
+    elif name == "equation":
+        if value.lower() != value:
+            yield Feature(
+                f"({CAPITALS})", "capitals in `equation`", 0.4, "write it in small letters", "lowercase-equation"
+            )
+        if "..." in value:
+            yield feature("'...' in equation", "an ellipsis", 1, "name every axis")
+        if "->" not in value:
+            yield feature("'->' not in equation", "an equation without `->`", 1, "name the result's axes")
+        yield feature(f"equation == '{value}'", f"the equation `{value}`", 1.5, "use `MatMul` and reductions")
+    elif isinstance(value, list) and all(isinstance(each, int) for each in value):
+        if name in NEUTRAL_ITEM and set(value) != {neutral := NEUTRAL_ITEM[name]}:
+            yield feature(f"any({name} != {neutral})", f"`{name}` other than {neutral}", 0.8)
+        if name == "pads" and value[: len(value) // 2] != value[len(value) // 2 :]:
+            advice = "pad in a `Pad` node of its own"
+            yield feature("pads[:len(pads) / 2] != pads[len(pads) / 2:]", "unequal `pads` at the two ends", 0.9, advice)
+        if value and min(value) < 0:
+            yield feature(f"any({name} < 0)", f"negative `{name}`", 1.2)
+        if len(value) > 1 and name == "axes":
+            yield feature("len(axes) > 1", "several `axes`", 1.8, "use one node for each axis")
+    elif name == "axis" and isinstance(value, int):
+        if value < 0:
+            yield feature("axis < 0", "a negative `axis`", 1.5, "count `axis` from the front")
+        if rank and value % rank != rank - 1:
+            yield feature(
+                "axis(axis) != input[0].rank - 1", "an `axis` other than the last", 1.3, "transpose around this node"
+            )
+        if rank:
+            yield feature(f"axis(axis) == {value % rank}", f"axis {value % rank}", 2, "transpose around this node")
+    elif isinstance(value, int | str) and name != "to" and "'" not in str(value):
+        is_choice = isinstance(value, str) or (default is not None and value in (0, 1))
+        cost = (0.6 if is_choice else 2.5) + 1.5 * (value == default)
+        yield feature(f"{name} == {value!r}", f"`{name} = {value}`", cost)
+    if isinstance(default, int | float | str) and value != default and name not in ("axis", "auto_pad"):
+        spelled = f"{default:.7g}" if isinstance(default, float) else repr(default)
+        yield feature(f"{name} != {spelled}", f"another `{name}` than `{spelled.strip(chr(39))}`", 1.1)
+
+
+def plain(attribute: AttributeProto) -> Any:
+    value = helper.get_attribute_value(attribute) if attribute.type else None
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
+@functools.cache
+def history(operator: Operator) -> list[onnx.defs.OpSchema]:
+    """Oldest first."""
+    schemas = (standard_schema(operator, each) for each in range(1, onnx.defs.onnx_opset_version() + 1))
+    return list({schema.since_version: schema for schema in schemas if schema}.values())
+
+
+@remembered
+def of_versions(operator: Operator, opset: int) -> Iterator[Feature]:
+    versions = [schema.since_version for schema in history(operator)]
+    for since in sorted({*versions, OLDEST_USUAL_OPSET} - {min(versions)}) if versions and not operator.domain else []:
+        if opset < since:
+            yield Feature(
+                f"opset < {since}", f"an opset before {since}", 0.9 + since / 50, f"export at opset {since} or later"
+            )
+        else:
+            words, advice = f"opset {since} or later", f"export at an opset before {since}"
+            yield Feature(f"opset >= {since}", words, 1.6 - since / 50, advice)
+
+
+def of_node(node: onnx.NodeProto, opset: int, values: dict[str, Value]) -> Iterator[Feature]:
+    operator = Operator(node.domain, node.op_type)
+    schema = standard_schema(operator, opset)
+    inputs = {index: values[name] for index, name in enumerate(node.input[: len(ORDINALS)]) if name}
+    outputs = {index: values[name] for index, name in enumerate(node.output[: len(ORDINALS)]) if name}
+    yield from of_versions(operator, opset)
+    for index, value in inputs.items():
+        yield from of_input(node.op_type, index, value)
+    # A condition holds at every opset, so what only another version has counts as left out.
+    for index, formal in enumerate(history(operator)[-1].inputs[: len(ORDINALS)] if schema else []):
+        if formal.option == formal.option.Optional and index in inputs:
+            yield Feature(f"input[{index}].given", f"the input `{formal.name}`", 1.1, keyword=formal.name)
+        elif formal.option == formal.option.Optional:
+            fix = {("Slice", 3): "slice-axes", ("DequantizeLinear", 2): "zero-point"}.get((node.op_type, index), "")
+            yield Feature(
+                f"not input[{index}].given", f"a node without `{formal.name}`", 1.4, f"give `{formal.name}`", fix
+            )
+    if schema and schema.max_input > len(schema.inputs):
+        yield Feature(f"len(inputs) == {len(inputs)}", f"exactly {len(inputs)} of its inputs", 1.5)
+    for index in outputs.keys() - {0}:
+        advice = "export without that output"
+        yield Feature(f"output[{index}].given", f"a {ORDINALS[index]} output", 0.8, advice, "drop-outputs")
+        if outputs[index].consumers or node.output[index] in values[""].consumers:
+            yield Feature(f"output[{index}].used", f"a {ORDINALS[index]} output that is used", 0.9, advice)
+    if 0 in outputs:
+        yield from of_value("output[0]", "the result", outputs[0], 1.4)
+        if node.op_type == "DequantizeLinear" and not outputs[0].consumers:
+            yield Feature("len(output[0].consumers) == 0", "a result that leaves the model", 1)
+    if node.op_type == "QuantizeLinear" and not inputs[0].producer and inputs[0].origin == Origin.DATA:
+        yield Feature("input[0].producer == '' and input[0].from_data", "an input of the model", 1)
+    first, second = inputs.get(0, Value()), inputs.get(1, Value())
+    if first.type and second.type and first.type != second.type:
+        yield Feature("input[0].type != input[1].type", "two inputs of different types", 1.5, "cast them to one type")
+    if first.shape is not None and second.shape is not None:
+        if len(first.shape) != len(second.shape):
+            advice = "give them the same rank with `Unsqueeze`"
+            yield Feature("input[0].rank != input[1].rank", "two inputs of different ranks", 2, advice)
+        if first.shape != second.shape and None not in (first.size, second.size):
+            yield Feature("input[0].shape != input[1].shape", "two inputs of different shapes", 2.1)
+        if node.op_type == "Slice" and second.size is not None and second.size < len(first.shape):
+            yield Feature("input[1].size < input[0].rank", "fewer `starts` than axes", 1)
+    given = {attribute.name: plain(attribute) for attribute in node.attribute}
+    defaults = {name: plain(each.default_value) for name, each in schema.attributes.items()} if schema else {}
+    for name in sorted({*given, *(name for each in history(operator) for name in each.attributes)}):
+        if name in given:
+            cost = 1.2 if defaults.get(name) is None else 1.9
+            yield Feature(f"given({name})", f"the attribute `{name}`", cost, keyword=name)
+        else:
+            yield Feature(f"not given({name})", f"a node without `{name}`", 2.2, f"give `{name}`", keyword=name)
+        if (setting := given.get(name, defaults.get(name))) is not None:
+            yield from of_attribute(
+                name, setting, defaults.get(name), None if first.shape is None else len(first.shape)
+            )
+
+
+def of_ports(inputs: list[Value], outputs: list[Value], *, of_model: bool) -> Iterator[Feature]:
+    """What may be refused whatever the operator."""
+    place = "an input or output of the model" if of_model else "an input or a result"
+    for name in {each.type for each in inputs + outputs if each.type}:
+        advice = "use `float`, `float16` or `int32`" + (", and cast inside the model" if of_model else "")
+        when = f"'{name}' in inputs.type or '{name}' in outputs.type"
+        yield Feature(when, f"`{name}` as {place}", 0, advice, keyword=name, slot="*")
+    if of_model:
+        if any(each.shape is None or None in each.shape for each in inputs if each.type not in CONTAINERS):
+            advice = "give every size of the inputs a number or a name"
+            yield Feature("any(inputs.unnamed)", "inputs with sizes that have no name", 0, advice)
+        return
+    if any(each.is_dynamic for each in inputs + outputs):
+        yield Feature("any(inputs.dynamic) or any(outputs.dynamic)", "free sizes", 0, FIXED_SIZES)
+    if any(each.size == 0 for each in outputs):
+        yield Feature("0 in outputs.size", "empty results", 0, "remove the empty tensor")
+    for bound in range(4, max([len(each.shape or []) for each in inputs + outputs], default=0)):
+        when = f"any(inputs.rank > {bound}) or any(outputs.rank > {bound})"
+        yield Feature(when, f"more than {bound} axes", 0, "merge axes that stay together")
+    if outputs and outputs[0].consumers and outputs[0].type == "uint8":
+        when = "output[0].type == 'uint8' and len(output[0].consumers) > 0"
+        yield Feature(when, "`uint8` between nodes", 0, "use `int8`, or cast to `float` first")
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    operator: Operator
+    name: str
+    first_type: str | None
+    is_from_data: bool
+    has_subgraph: bool
+    features: frozenset[Feature]
+    general: frozenset[Feature]
+
+
+class Description(NamedTuple):
+    nodes: list[Node]
+    general: frozenset[Feature]
+
+
+def describe(model: onnx.ModelProto) -> Description:
+    graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
+    opsets = {each.domain: each.version for each in model.opset_import}
+    values = {"": Value(consumers=[each.name for each in graph.output])}  # What lies outside reads the outputs.
+    nodes = []
+    for node in list(nodes_of(graph, values)):
+        inputs, outputs = ([values[name] for name in names if name] for names in (node.input, node.output))
+        nodes.append(
+            Node(
+                Operator(node.domain, node.op_type),
+                node.name,
+                values[(node.input or node.output)[0]].type,
+                any(each.origin == Origin.DATA for each in outputs),
+                any(each.HasField("g") for each in node.attribute),
+                frozenset(of_node(node, opsets.get(node.domain, 1), values)),
+                frozenset(of_ports(inputs, outputs, of_model=False)),
+            )
+        )
+    fed = [values[each.name] for each in graph.input if values[each.name].origin != Origin.STORED]
+    return Description(nodes, frozenset(of_ports(fed, [values[each.name] for each in graph.output], of_model=True)))
