@@ -13,7 +13,6 @@ dependencies:
   - ccache=4.14
   - python=3.11  # fetches and builds libonnx, whose release is in tools/environments/libonnx.txt
   - pip
-  - nodejs=22  # bundles the viewer's page
   - libprotobuf=7.35  # its protoc must be that of tools/environments/sources.txt
   - fmt=12.2
   - tomlplusplus=3.3

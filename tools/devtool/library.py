@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from devtool import environments, platforms
-from devtool.build_trees import BuildTree
+from devtool.build_trees import BuildTree, viewer_notices
 from devtool.distribution.packages import DIST
 from devtool.distribution.staging import version
 from devtool.distribution.static_notices import static_notices
@@ -41,7 +41,8 @@ def pack(tree: Path, platform: Platform) -> Path:
     with tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
         top = Path(scratch, name)
         output([toolchain.program("cmake"), "--install", tree, "--prefix", top], toolchain.variables())
-        (top / "THIRD-PARTY-NOTICES.txt").write_text(static_notices(platform, toolchain), encoding="utf-8")
+        notices = f"{static_notices(platform, toolchain)}\n{viewer_notices(tree)}"
+        (top / "THIRD-PARTY-NOTICES.txt").write_text(notices, encoding="utf-8")
         return Path(shutil.make_archive(str(DIST / name), "gztar", scratch, name))
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from devtool import environments, libraries
-from devtool.build_trees import CCACHE_SETTINGS, RELEASE
+from devtool.build_trees import CCACHE_SETTINGS, RELEASE, viewer_notices
 from devtool.distribution.staging import version
 from devtool.distribution.static_notices import LLVM_LICENCE, notices_with
 from devtool.environments import Environment, Recipe
@@ -121,7 +121,7 @@ def _notices() -> str:
         ("musl", "MIT"): [home / "system/lib/libc/musl/COPYRIGHT"],
         ("libc++, libc++abi, libunwind and compiler-rt", LLVM_LICENCE): [home / "system/lib/libcxx/LICENSE.TXT"],
     }
-    return notices_with(runtime, environments.BUILD.ensure())
+    return f"{notices_with(runtime, environments.BUILD.ensure())}\n{viewer_notices(TREE)}"
 
 
 def _npm(folder: Path, *arguments: str) -> None:

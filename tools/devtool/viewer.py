@@ -7,13 +7,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from devtool import environments
+from devtool import environments, npm
 from devtool.build_trees import RELEASE
 from devtool.processes import ROOT, Command, DevError, run, say
 
 VIEWER = ROOT / "viewer"
 SITE = ROOT / "dist" / "site"
-NPM_PACKAGE = ROOT / "build" / "npm" / "package"
 
 
 def check_viewer(arguments: Sequence[str]) -> None:
@@ -40,9 +39,8 @@ def _npm(*arguments: str, **variables: str) -> None:
 
 
 def _build_site() -> None:
-    if not (NPM_PACKAGE / "lib").is_dir():
-        raise DevError(f"the site stands on the npm package, which is not in {NPM_PACKAGE}; build that first")
+    package = npm.build()
     shutil.rmtree(SITE, ignore_errors=True)
-    shutil.copytree(NPM_PACKAGE / "lib", SITE / "lib")
-    shutil.copy(NPM_PACKAGE / "THIRD-PARTY-NOTICES.txt", SITE)
+    shutil.copytree(package / "lib", SITE / "lib")
+    shutil.copy(package / "THIRD-PARTY-NOTICES.txt", SITE)
     shutil.copy(RELEASE.folder / "viewer" / "out" / "site.html", SITE / "index.html")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from devtool import environments
-from devtool.build_trees import RELEASE, BuildTree, static_tree
+from devtool.build_trees import RELEASE, BuildTree, static_tree, viewer_notices
 from devtool.distribution.bundle import make_bundle, platform_tag
 from devtool.distribution.load_commands import require_only_system_libraries
 from devtool.distribution.notices import third_party_notices
@@ -54,7 +54,7 @@ def staged(tree: BuildTree) -> Iterator[str]:
             tag, notices = _bundle_with_libraries(tree, toolchain)
         for name in SDK_FOLDERS:
             shutil.copytree(tree.folder / name, BUNDLE / name)
-        NOTICES.write_text(f"{notices}\n{tree.viewer_notices()}", encoding="utf-8")
+        NOTICES.write_text(f"{notices}\n{viewer_notices(tree.folder)}", encoding="utf-8")
         if tree.platform != WINDOWS:
             _write_launcher()
         yield tag
