@@ -38,6 +38,7 @@ AuditArguments parse_audit(CommandLine& line) {
   if (audit.models.sources.paths.empty()) line.fail("name a model, a folder, or `-` for standard input");
   LinterOptions& options = audit.models.options;
   options.isolated = !options.config_file;
+  options.audits = true;
   prepare_for_reports(audit.reports, options);
   // In the configuration's folder, a stranger's stack traces would choose what gets read and shown.
   options.workspace = options.source_roots.empty() ? "" : options.source_roots.front();

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/model_options.h"
 #include "linter/engine/plugin_failure.h"
 #include "linter/fixture/fixture.h"
+#include "linter/fixture/fixture_fixes.h"
 #include "linter/model/wording.h"
 #include "linter/platform/byte_source.h"
 #include "linter/project/input.h"
@@ -32,6 +34,8 @@ tests/acme/no-grouped-conv/. Its comments say what that rule must find:
   # option: NAME = VALUE   sets one of the rule's options
   # target: NAME           as --target
   # inputs: a = TYPE, b    the contract; likewise outputs
+
+Beside NAME.onnxtxt, NAME.fixed.onnxtxt is the model that the fixes must give.
 
 Exit codes:
   0  every fixture holds
@@ -64,6 +68,9 @@ std::vector<fs::path> find_fixtures(const std::string& operand) {
   } catch (const IoError& error) {
     throw UserError(cannot_read(operand, error.what()));
   }
+  std::set<fs::path> expected_models;
+  for (const fs::path& path : paths) expected_models.insert(expected_model_path(path.string()));
+  std::erase_if(paths, [&](const fs::path& path) { return expected_models.contains(path); });
   if (paths.empty()) throw UserError(fmt::format("found no `*.onnxtxt` or `*.txtpb` fixture in `{}`", operand));
   std::ranges::sort(paths);
   return paths;
@@ -97,13 +104,23 @@ std::string culprit(const Rule& rule) {
   return rule.plugin.empty() ? quote(rule.id) : fmt::format("{} of plugin {}", quote(rule.id), quote(rule.plugin));
 }
 
+std::string text_of_file(const std::string& path) {
+  const std::shared_ptr<ByteSource> bytes = ByteSource::open(path);
+  return std::string(bytes->read(0, bytes->size()));
+}
+
 Verdict judge_fixture(const Fixture& fixture, const Task& task) {
   const Rule& rule = task.run.catalogue.find(fixture.rule);
   try {
-    const std::shared_ptr<ByteSource> bytes = ByteSource::open(fixture.path);
-    const fs::path folder = fs::path(fixture.path).parent_path();
-    FixtureResult result = run_fixture(rule, bytes->read(0, bytes->size()), folder.empty() ? "." : folder,
-                                       &task.run.domains, &task.progress);
+    const std::string text = text_of_file(fixture.path);
+    const fs::path parent = fs::path(fixture.path).parent_path();
+    const std::string folder = parent.empty() ? "." : parent.string();
+    FixtureResult result = run_fixture(rule, text, folder, &task.run.domains, &task.progress);
+    const std::string fixed = expected_model_path(fixture.path);
+    const std::optional<std::string> expected = fs::exists(fixed) ? std::optional(text_of_file(fixed)) : std::nullopt;
+    if (result.failures.empty() && (expected || !rule.plugin.empty())) {
+      result.failures = check_fixes(rule, text, expected, folder, task.run.catalogue, task.run.domains, task.progress);
+    }
     const auto stopped = std::ranges::find_if(result.findings, marks_incomplete);
     if (stopped == result.findings.end()) return {.failures = std::move(result.failures)};
     stopped->notes.insert(stopped->notes.begin(), stopped->message);

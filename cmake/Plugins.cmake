@@ -43,6 +43,8 @@ function(onnxlint_add_test_plugin name)
 endfunction()
 
 onnxlint_add_test_plugin(npu examples/plugins/cpp/npu.cpp)
+onnxlint_add_test_plugin(fusion examples/plugins/fusion/fusion.cpp SHARED_RUNTIME)
+onnxlint_add_test_plugin(mender tests/plugins/mender.cpp SHARED_RUNTIME)
 onnxlint_add_test_plugin(policy bench/policy/policy.cpp)
 onnxlint_add_test_plugin(survey tests/plugins/survey.cpp SHARED_RUNTIME)
 

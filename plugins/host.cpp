@@ -94,6 +94,12 @@ void Host::load(const Reference& reference) {
 }
 
 void Host::add(std::unique_ptr<Plugin> plugin) {
+  for (const CustomDomain& domain : plugin->domains) {
+    if (const CustomDomain* const taken = run_.domains.find(domain.name)) {
+      throw UserError(
+          fmt::format("domain {} is already declared by plugin {}", quote(domain.name), quote(taken->plugin)));
+    }
+  }
   std::vector<const Rule*> rules = registry_.rules;
   for (const Rule* rule : plugin->rules) {
     check_plugin_rule(*rule);

@@ -55,6 +55,7 @@ HostedRule::HostedRule(RuleDescription description, std::string_view plugin_name
   manual = {.summary = make_printable(text_.summary, ' '),
             .why = make_printable(text_.why, '\n'),
             .remedy = make_printable(text_.remedy, '\n'),
+            .fix = make_printable(text_.fix, '\n'),
             .quiet = make_printable(text_.quiet, '\n'),
             .example = make_printable(text_.example, '\n')};
   operators.assign(text_.operators.begin(), text_.operators.end());
@@ -62,6 +63,11 @@ HostedRule::HostedRule(RuleDescription description, std::string_view plugin_name
     option_specs_.push_back({option.name, option.default_value, make_printable(option.help, ' ')});
   }
   for (const OptionSpec& spec : option_specs_) options.push_back(&spec);
+  try {
+    if (!text_.pattern.empty()) pattern.emplace(text_.pattern);
+  } catch (const UserError& error) {
+    throw UserError(fmt::format("the pattern of {}: {}", quote(id), error.what()));
+  }
 }
 
 const OptionValue& value_of(const OptionSpec& option, const Context& context) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linter/engine/rule.h"
+#include "plugins/pattern/pattern.h"
 
 namespace onnxlint::plugins {
 
@@ -29,15 +30,19 @@ struct RuleDescription {
   std::string example;
   std::vector<OptionDescription> options;
   std::vector<std::string> operators;
+  std::string fix;
+  std::string pattern;
 };
 
 /// A rule that owns its text, made printable. A host derives from it, and finds its own type in `Context::rule()`.
 class HostedRule : public Rule {
  public:
-  /// `plugin_name` must outlive it.
+  /// `plugin_name` must outlive it. Throws `UserError` if the pattern is unsound.
   HostedRule(RuleDescription description, std::string_view plugin_name);
   HostedRule(const HostedRule&) = delete;
   HostedRule& operator=(const HostedRule&) = delete;
+
+  std::optional<GraphPattern> pattern;  ///< If set, the rule is about the nodes in which it ends.
 
  private:
   RuleDescription text_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
@@ -31,6 +32,16 @@ OperatorPattern::OperatorPattern(std::string_view text, bool in_any_domain)
 bool OperatorPattern::matches(const Operator& op) const {
   if (is_qualified_) return glob_.matches(std::string(domain_name(op.domain)).append(".").append(op.type));
   return (in_any_domain_ || op.domain.empty() || op.domain.starts_with("ai.onnx.")) && glob_.matches(op.type);
+}
+
+void OperatorPattern::check_attribute(std::string_view name) const {
+  std::set<std::string_view> names;
+  for (const Schema* schema : schemas_) {
+    for (const AttributeSpec& spec : schema->attributes) names.insert(spec.name);
+  }
+  if (schemas_.empty() || names.contains(name)) return;
+  throw unknown_name("attribute", name, std::vector(names.begin(), names.end()),
+                     names.empty() ? "the operator has none" : "");
 }
 
 bool any_matches(const std::vector<OperatorPattern>& patterns, const Operator& op) {

@@ -21,6 +21,8 @@ class OperatorPattern {
   [[nodiscard]] bool matches(const Operator& op) const;
   /// Every version of the operator, if the pattern names just one of the standard's.
   [[nodiscard]] const std::vector<const Schema*>& schemas() const { return schemas_; }
+  /// Throws `UserError` if none of those has the attribute.
+  void check_attribute(std::string_view name) const;
 
  private:
   NameGlob glob_;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "linter/engine/rule.h"
-#include "linter/ops/custom_operators.h"
+#include "plugins/declared/domain.h"
 #include "reporters/reporter.h"
 
 namespace onnxlint::plugins {
@@ -15,6 +15,7 @@ struct Plugin {
   std::vector<const Rule*> rules;
   std::vector<reporters::Reporter> reporters;
   std::vector<CustomDomain> domains;
+  DomainBuilder declared{domains, name};  ///< Adds to `domains`.
 
   Plugin() = default;
   Plugin(const Plugin&) = delete;

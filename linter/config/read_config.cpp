@@ -28,7 +28,8 @@ Names layer_keys_and(std::initializer_list<std::string_view> more) {
   return keys;
 }
 
-const Names top_keys = layer_keys_and({"include", "exclude", "model", "allow", "baseline", "plugins", "custom"});
+const Names top_keys =
+    layer_keys_and({"include", "exclude", "model", "allow", "baseline", "plugins", "custom", "operator"});
 const Names model_keys = layer_keys_and({"path", "inputs", "outputs", "dims", "ranges", "budget"});
 const Names allow_keys{"rule", "path", "subject", "reason", "expires"};
 
@@ -74,7 +75,7 @@ class ConfigReader {
       } else if (entry.name() == "allow") {
         for (const Entry& table : entry.repeated_tables()) config_.allows.push_back(read_allow(table));
         std::erase_if(config_.allows, [](const Allow& allow) { return allow.rule == &Catalogue::unloaded; });
-      } else if (entry.name() != "plugins" && entry.name() != "custom") {
+      } else if (entry.name() != "plugins" && entry.name() != "custom" && entry.name() != "operator") {
         read_setting(entry, config_.base, top_keys);
       }
     }

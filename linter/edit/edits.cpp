@@ -34,6 +34,11 @@ void Edits::set(Place message, std::uint32_t field, std::string fields) {
   for (const Place& further : std::span(found).subspan(1)) remove(further);
 }
 
+void Edits::add(const Edits& others) {
+  if (!others.refusal_.empty()) throw FixRefused(others.refusal_);
+  edits_.insert(edits_.end(), others.edits_.begin(), others.edits_.end());
+}
+
 std::string integer_field(std::uint32_t field, std::int64_t value) {
   WireWriter writer;
   writer.integer(field, value);

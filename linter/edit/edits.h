@@ -49,7 +49,10 @@ class Edits {
   void substitute(Place field, Place source) { edits_.push_back({Edit::Kind::substitute, field, {}, source}); }
   /// Puts `fields` in the place of every occurrence of a field, or at the end if there is none.
   void set(Place message, std::uint32_t field, std::string fields);
-  void add(const Edits& others) { edits_.insert(edits_.end(), others.edits_.begin(), others.edits_.end()); }
+  /// Throws the `FixRefused` that `others` hold, if they do.
+  void add(const Edits& others);
+  /// For a fix that could not be worked out. That matters only if it comes to be applied.
+  void refuse(std::string why) { refusal_ = std::move(why); }
 
   /// Names one of several things that a finding covers. If `[[allow]]` accepts any of them, the fix is not applied.
   void touch(std::string_view subject) { subjects_.push_back(subject); }
@@ -59,6 +62,7 @@ class Edits {
   const Model* model_;
   std::vector<std::string_view> subjects_;
   std::vector<Edit> edits_;
+  std::string refusal_;
 };
 
 std::string integer_field(std::uint32_t field, std::int64_t value);

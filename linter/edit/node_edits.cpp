@@ -9,7 +9,6 @@
 #include "linter/text/mapped.h"
 
 namespace onnxlint {
-namespace {
 
 std::string encode_attribute(std::string_view name, AttributeType type, const std::string& value_fields) {
   return bytes_field(field::node::attribute, bytes_field(field::attribute::name, name) + value_fields +
@@ -22,8 +21,6 @@ std::string encode_tensor(std::string_view name, const Literal& literal) {
   return tensor + integer_field(field::tensor::element, static_cast<int>(literal.type)) +
          bytes_field(field::tensor::name, name) + bytes_field(field::tensor::raw_data, literal.raw_data);
 }
-
-}  // namespace
 
 FreshNames::FreshNames(Analyses& analyses) {
   for (const Graph* graph : analyses.model().graphs) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "linter/edit/edits.h"
+#include "linter/edit/literal.h"
 #include "linter/structure/analyses.h"
 
 namespace onnxlint {
@@ -28,21 +29,10 @@ class FreshNames {
   mutable std::unordered_map<std::string, std::size_t> last_suffix_;
 };
 
-/// A small tensor that a fix adds.
-struct Literal {
-  ElementType type = ElementType::int64;
-  std::vector<std::int64_t> dims;
-  std::string raw_data;
-
-  template <class T>
-  static Literal list(ElementType type, std::span<const T> items) {
-    return {type, {std::ssize(items)}, {reinterpret_cast<const char*>(items.data()), items.size_bytes()}};
-  }
-  template <class T>
-  static Literal scalar(ElementType type, T item) {
-    return {type, {}, list<T>(type, {&item, 1}).raw_data};
-  }
-};
+/// The content of a `TensorProto`.
+std::string encode_tensor(std::string_view name, const Literal& literal);
+/// A node's field. `value_fields` hold the value.
+std::string encode_attribute(std::string_view name, AttributeType type, const std::string& value_fields);
 
 /// Defines a constant where `reader` sees it.
 void add_constant(Edits& edits, const Node& reader, std::string_view name, const Literal& literal);

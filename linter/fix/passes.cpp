@@ -6,6 +6,7 @@
 #include <map>
 
 #include "linter/engine/engine.h"
+#include "linter/engine/plugin_failure.h"
 #include "linter/text/printable.h"
 
 namespace onnxlint {
@@ -30,6 +31,18 @@ std::vector<std::pair<std::string, std::string>> errors_among(const std::vector<
   }
   std::ranges::sort(errors);
   return errors;
+}
+
+// A plugin may fail only when it is asked for its fixes, and the report that follows the fixing would not show that.
+void refuse_hidden_failures(const std::vector<Finding>& findings, const Model& model, Settings settings) {
+  const auto is_built_in = [](const RuleSettings& own) { return own.rule->plugin.empty(); };
+  if (std::ranges::all_of(settings.rules, is_built_in)) return;
+  settings.edits = nullptr;
+  const std::vector<Finding> usual = lint(model, settings);
+  for (const Finding& finding : findings) {
+    if (!marks_incomplete(finding) || std::ranges::count(usual, finding.message, &Finding::message) > 0) continue;
+    throw FixRefused("when asked for its fixes, " + finding.message);
+  }
 }
 
 // The bytes that the fixes of one pass change. A fix that meets another waits for the next pass.
@@ -81,6 +94,7 @@ Passes::Linted Passes::lint_with(const Model& model, Settings settings) {
   Linted linted;
   settings.edits = &linted.edits;
   linted.findings = lint(model, settings);
+  if (std::ranges::any_of(linted.findings, marks_incomplete)) refuse_hidden_failures(linted.findings, model, settings);
   seal(linted.findings, "");
   return linted;
 }
@@ -115,7 +129,10 @@ bool Passes::apply_first_rule(Linted linted, Draft& draft) {
     edits.add(own);
     applied_.push_back({finding.rule, *finding.fix});
   }
-  draft.apply(edits);
+  const auto is_its = [&](const RuleSettings& own) { return own.rule->id == first.rule; };
+  const Rule& rule = *std::ranges::find_if(thorough_.rules, is_its)->rule;
+  const auto findings = static_cast<std::size_t>(std::ranges::count(linted.findings, first.rule, &Finding::rule));
+  rule.plugin.empty() ? draft.apply(edits) : plugin_fixes_.apply(rule, findings, edits, draft, thorough_);
   return true;
 }
 

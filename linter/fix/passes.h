@@ -7,6 +7,7 @@
 
 #include "linter/config/config.h"
 #include "linter/fix/draft.h"
+#include "linter/fix/plugin_fixes.h"
 
 namespace onnxlint {
 
@@ -40,6 +41,7 @@ class Passes {
   Settings quick_;     // The user's rules that have fixes and read no weights.
   std::vector<std::pair<std::string, std::string>> first_errors_;  // Rule and subject, sorted.
   std::vector<AppliedFix> applied_;
+  PluginFixes plugin_fixes_;
 };
 
 }  // namespace onnxlint

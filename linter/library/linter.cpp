@@ -46,6 +46,10 @@ Layer flags_from(const LinterOptions& options, const Catalogue& catalogue, Remem
     flags.targets =
         resolve("--target", options.targets, [&](const auto& name) { return find_target(name, ".", &files); });
   }
+  if (options.audits) {
+    const Rule& rule = catalogue.find("custom-operator");
+    flags.rules.push_back({.rule = &rule, .options = {{rule.options.front(), true}}});
+  }
   if (options.skip_weights) flags.skip_weights = true;
   if (!options.source_roots.empty()) flags.source_roots = options.source_roots;
   return flags;

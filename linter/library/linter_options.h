@@ -29,6 +29,7 @@ struct LinterOptions {
   std::vector<std::string> source_roots;
   std::optional<std::string> workspace;  ///< Where source files may be read; by default the configuration's folder.
   bool draws = false;                    ///< Whether each finding gets a picture.
+  bool audits = false;                   ///< Whether even a custom operator that is declared gets its note.
   Workers workers;
 };
 

@@ -33,7 +33,7 @@ constexpr std::size_t member_count() {
 template <class T>
 auto members_of(T& value) {
   constexpr std::size_t count = member_count<std::remove_const_t<T>>();
-  static_assert(count <= 18, "add a line below");
+  static_assert(count <= 19, "add a line below");
 #define ONNXLINT_MEMBERS(number, ...) \
   if constexpr (count == (number)) {  \
     auto& [__VA_ARGS__] = value;      \
@@ -57,6 +57,7 @@ auto members_of(T& value) {
   ONNXLINT_MEMBERS(16, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
   ONNXLINT_MEMBERS(17, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q)
   ONNXLINT_MEMBERS(18, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r)
+  ONNXLINT_MEMBERS(19, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s)
 #undef ONNXLINT_MEMBERS
 }
 

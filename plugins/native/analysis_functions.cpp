@@ -9,6 +9,7 @@
 #include "linter/structure/dependence.h"
 #include "linter/weights/unread.h"
 #include "linter/weights/weights.h"
+#include "plugins/knowledge.h"
 #include "plugins/native/callback.h"
 #include "plugins/native/sizes.h"
 
@@ -50,6 +51,27 @@ Expr element_of(const Model& model, const Facts& facts, std::size_t index) {
   return numbers && index < numbers->size() ? Expr((*numbers)[index]) : Expr();
 }
 
+// The float values that nodes write, by their facts.
+struct FloatResults {
+  explicit FloatResults(Analyses& analyses) {
+    for (const Graph* graph : analyses.model().graphs) {
+      for (const Value* value : graph->values) {
+        const Facts& facts = analyses.get<Inference>().of(*value);
+        if (value->producer && is_float(facts.element)) by_facts.emplace(&facts, value);
+      }
+    }
+  }
+
+  std::unordered_map<const Facts*, const Value*> by_facts;
+};
+
+std::optional<std::vector<double>> reals_of(OnnxlintContext* context, const Facts& facts) {
+  auto reals = known_reals(model_of(context), facts);
+  if (reals || !context->rule || !is_float(facts.element)) return reals;
+  const auto& values = context->rule->get<FloatResults>().by_facts;
+  return values.contains(&facts) ? known_floats(*values.at(&facts), context->rule->analyses()) : std::nullopt;
+}
+
 template <class T>
 const T* lend_elements(std::optional<std::vector<T>> elements, std::vector<T>& store, std::size_t* count) {
   if (!elements) return nullptr;
@@ -82,7 +104,7 @@ void add_facts(OnnxlintApi& table) {
     return lend_elements(known_integers(model_of(context), or_blank(facts)), context->integers, count);
   });
   table.facts_reals = guarded([](OnnxlintContext* context, Handle facts, std::size_t* count) {
-    return lend_elements(known_reals(model_of(context), or_blank(facts)), context->reals, count);
+    return lend_elements(reals_of(context, or_blank(facts)), context->reals, count);
   });
 }
 

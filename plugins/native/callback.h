@@ -17,8 +17,12 @@
 namespace onnxlint {
 class Call;
 struct Facts;
+struct GraphChange;
 namespace reporters {
 struct Run;
+}
+namespace plugins {
+struct Match;
 }
 namespace plugins::native {
 struct Offer;
@@ -31,6 +35,9 @@ struct OnnxlintContext {
   onnxlint::Context* rule = nullptr;
   onnxlint::Call* call = nullptr;
   const onnxlint::reporters::Run* run = nullptr;
+
+  const onnxlint::plugins::Match* match = nullptr;  ///< In a rule that has a pattern.
+  onnxlint::GraphChange* change = nullptr;          ///< While a rule states a fix.
 
   /// No exception may cross the plugin's code, so the first waits here until the callback has returned.
   std::exception_ptr pending;
@@ -54,6 +61,8 @@ void add_analysis_functions(OnnxlintApi& table);
 void add_rule_functions(OnnxlintApi& table);
 void add_shape_functions(OnnxlintApi& table);
 void add_reporter_functions(OnnxlintApi& table);
+void add_fix_functions(OnnxlintApi& table);
+void add_knowledge_functions(OnnxlintApi& table);
 
 /// A library's statics are shared by the whole process, so plugins are called by one thread at a time.
 std::unique_lock<std::recursive_mutex> plugins_turn();

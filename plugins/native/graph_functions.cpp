@@ -1,7 +1,7 @@
 // The functions of the table that show the model as its file has it.
 
+#include "linter/analysis/implied_attributes.h"
 #include "linter/shapes/call.h"
-#include "linter/structure/definitions.h"
 #include "plugins/native/callback.h"
 
 namespace onnxlint::plugins::native {
@@ -83,7 +83,7 @@ const Attribute* effective_attribute(OnnxlintContext* context, const Node& node,
     const AttributeSpec* spec = call->schema()->attribute(name);
     return spec ? spec->default_value : nullptr;
   }
-  const Attribute* found = attribute_or_default(node, rule_of(context).get<Definitions>().of(node).schema, name);
+  const Attribute* found = rule_of(context).get<ImpliedAttributes>().stated(node, name);
   return found && found->reference.empty() ? found : nullptr;
 }
 

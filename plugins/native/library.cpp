@@ -17,6 +17,8 @@ const OnnxlintApi* get_api(OnnxlintContext* context, std::uint32_t abi_version) 
     add_rule_functions(filled);
     add_shape_functions(filled);
     add_reporter_functions(filled);
+    add_fix_functions(filled);
+    add_knowledge_functions(filled);
     filled.fail = guarded([](OnnxlintContext*, OnnxlintText reason) {
       throw std::runtime_error(view(reason).empty() ? "it gave no reason" : std::string(view(reason)));
     });
@@ -32,7 +34,7 @@ std::vector<std::string> outline(const Offer& offer) {
   parts.reserve(offer.rules.size());
   for (const OfferedRule& rule : offer.rules) parts.push_back("rule " + rule.description.id);
   for (const OfferedDomain& domain : offer.domains) {
-    for (const OfferedOperator& op : domain.operators) parts.push_back(domain.name + ' ' + op.name);
+    for (const OfferedOperator& op : domain.operators) parts.push_back(domain.name + ' ' + op.declared.name);
   }
   for (const OfferedReporter& reporter : offer.reporters) parts.push_back("reporter " + reporter.name);
   return parts;

@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "linter/model/arena.h"
-#include "linter/ops/custom_operators.h"
 #include "plugins/native/offer.h"
 
 namespace onnxlint::plugins::native {
@@ -25,8 +23,7 @@ struct Library {
   const Offer& opened();
 };
 
-/// The operator domains that the library offers, which point into it and into `storage`. Throws `UserError` if one is
-/// unsound or is taken.
-std::vector<CustomDomain> domains_of(Library& library, Arena& storage, const CustomDomains& taken);
+/// The shape functions point to the library. Throws `UserError` if a domain is unsound.
+void declare_domains(Library& library, DomainBuilder& builder);
 
 }  // namespace onnxlint::plugins::native

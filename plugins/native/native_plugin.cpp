@@ -58,8 +58,13 @@ class NativeRule : public HostedRule {
   template <auto Callback, class Part>
   static void check(const Part& part, Context& context) {
     const auto& self = static_cast<const NativeRule&>(context.rule());
+    std::optional<Match> match;
+    if constexpr (std::is_same_v<Part, Node>) {
+      if (self.pattern) match = self.pattern->match(part, context.analyses());
+      if (self.pattern && !match) return;
+    }
     const OnnxlintRule& raw = self.library_.opened().rules[self.index_].raw;
-    OnnxlintContext callback{.rule = &context};
+    OnnxlintContext callback{.rule = &context, .match = match ? &*match : nullptr};
     call_plugin(callback, [&] { (raw.*Callback)(&callback, handle_of(&part), raw.data); });
   }
 
@@ -141,7 +146,7 @@ class NativePlugin : public Plugin {
                            .summary = summaries_.emplace_back(printable(reporter.summary)),
                            .render = [this, index](const reporters::Run& run) { return render(index, run); }});
     }
-    domains = domains_of(library_, storage_, setup.domains);
+    declare_domains(library_, declared);
   }
 
  private:
@@ -167,7 +172,6 @@ class NativePlugin : public Plugin {
   const RunSetup& setup_;
   std::deque<NativeRule> own_rules_;
   std::deque<std::string> summaries_;
-  Arena storage_;
 };
 
 }  // namespace

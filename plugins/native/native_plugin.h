@@ -13,7 +13,7 @@ namespace onnxlint::plugins {
 
 /// Has a worker open it, and returns what it offers, packed.
 std::string ask_native_plugin(const std::string& path, const Limits& limits, const RunSetup& run);
-/// `name` is for messages. `run` has the domains that are taken, and must outlive the plugin.
+/// `name` is for messages. `run` must outlive the plugin.
 std::unique_ptr<Plugin> load_native_plugin(const std::string& name, const std::string& path, std::string_view offer,
                                            const Limits& limits, const RunSetup& run);
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "plugins/declared/domain.h"
 #include "plugins/hosted_rule.h"
 #include "plugins/sdk/include/onnxlint/plugin.h"
 
@@ -29,29 +30,9 @@ struct OfferedRule {
   RuleDescription description;  ///< Only its texts and its operators, which are not yet checked.
 };
 
-struct OfferedParameter {
-  std::string name;
-  std::string types;
-  std::string type_variable;
-  std::int32_t presence = 0;
-};
-
-struct OfferedAttribute {
-  std::string name;
-  std::int32_t type = 0;
-  bool required = false;
-  bool has_default = false;
-  std::vector<std::int64_t> integers;
-  std::vector<float> reals;
-  std::vector<std::string> strings;
-};
-
 struct OfferedOperator {
-  OnnxlintOperator raw{};  ///< For its version and callback.
-  std::string name;
-  std::vector<OfferedParameter> inputs;
-  std::vector<OfferedParameter> outputs;
-  std::vector<OfferedAttribute> attributes;
+  OnnxlintOperator raw{};  ///< For its callback.
+  DeclaredOperator declared;
 };
 
 struct OfferedDomain {
@@ -73,5 +54,8 @@ struct Offer {
   std::vector<OfferedDomain> domains;
   std::vector<OfferedReporter> reporters;
 };
+
+/// Throws `std::runtime_error` if its items do not suit its type.
+DeclaredAttribute copy_attribute(const OnnxlintAttributeSpec& spec);
 
 }  // namespace onnxlint::plugins::native

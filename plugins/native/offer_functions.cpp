@@ -14,8 +14,8 @@ std::string copy(const char* text) { return text ? text : ""; }
 std::int64_t copy(std::int64_t number) { return number; }
 float copy(float number) { return number; }
 OfferedOption copy(const OnnxlintOption& option);
-OfferedParameter copy(const OnnxlintParameter& parameter);
-OfferedAttribute copy(const OnnxlintAttributeSpec& spec);
+DeclaredParameter copy(const OnnxlintParameter& parameter);
+DeclaredAttribute copy(const OnnxlintAttributeSpec& spec);
 OfferedOperator copy(const OnnxlintOperator& op);
 
 template <class Item>
@@ -32,12 +32,12 @@ OfferedOption copy(const OnnxlintOption& option) {
           value.integer,     value.real,        copy(value.texts, value.text_count)};
 }
 
-OfferedParameter copy(const OnnxlintParameter& parameter) {
+DeclaredParameter copy(const OnnxlintParameter& parameter) {
   return {copy(parameter.name), copy(parameter.types), copy(parameter.type_variable), parameter.presence};
 }
 
-OfferedAttribute copy(const OnnxlintAttributeSpec& spec) {
-  OfferedAttribute attribute{copy(spec.name), spec.type, spec.required, spec.default_items != nullptr};
+DeclaredAttribute copy(const OnnxlintAttributeSpec& spec) {
+  DeclaredAttribute attribute{copy(spec.name), spec.type, spec.required, spec.default_items != nullptr};
   if (!attribute.has_default) return attribute;
   using enum AttributeType;
   const auto is = [&](AttributeType one, AttributeType many) {
@@ -56,8 +56,9 @@ OfferedAttribute copy(const OnnxlintAttributeSpec& spec) {
 }
 
 OfferedOperator copy(const OnnxlintOperator& op) {
-  return {op, copy(op.name), copy(op.inputs, op.input_count), copy(op.outputs, op.output_count),
-          copy(op.attributes, op.attribute_count)};
+  return {op,
+          {copy(op.name), op.since, copy(op.inputs, op.input_count), copy(op.outputs, op.output_count),
+           copy(op.attributes, op.attribute_count)}};
 }
 
 OfferedRule copy(const OnnxlintRule& rule) {
@@ -87,12 +88,24 @@ const auto add = guarded([](OnnxlintContext* context, const auto* declared) {
   (only_in(context->offer, "`onnxlint_plugin`").*List).push_back(copy(*declared));
 });
 
+RuleDescription& last_rule(OnnxlintContext* context) {
+  std::vector<OfferedRule>& rules = only_in(context->offer, "`onnxlint_plugin`").rules;
+  if (rules.empty()) throw std::runtime_error("it described a rule before it had added one");
+  return rules.back().description;
+}
+
 }  // namespace
+
+DeclaredAttribute copy_attribute(const OnnxlintAttributeSpec& spec) { return copy(spec); }
 
 void add_offer_functions(OnnxlintApi& table) {
   table.add_rule = add<&Offer::rules>;
   table.add_domain = add<&Offer::domains>;
   table.add_reporter = add<&Offer::reporters>;
+  table.set_rule_pattern =
+      guarded([](OnnxlintContext* context, OnnxlintText text) { last_rule(context).pattern = view(text); });
+  table.set_rule_fix =
+      guarded([](OnnxlintContext* context, OnnxlintText text) { last_rule(context).fix = view(text); });
 }
 
 }  // namespace onnxlint::plugins::native

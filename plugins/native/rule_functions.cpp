@@ -1,4 +1,4 @@
-// The functions of the table through which a rule reads its options and reports.
+// The functions of the table through which a rule reads its options and its match, and reports.
 
 #include "plugins/hosted_rule.h"
 #include "plugins/native/callback.h"
@@ -41,9 +41,35 @@ Site site_of(const Model& model, const Graph* graph, const Node* node, const Val
 
 Report& report_at(OnnxlintReport* report) { return *reinterpret_cast<Report*>(report); }
 
+const Match& match_of(const OnnxlintContext* context) { return only_in(context->match, "rules with a pattern"); }
+
+const Match::Capture& capture_named(const OnnxlintContext* context, std::string_view name, bool is_node) {
+  const Match& match = match_of(context);
+  const std::vector<GraphPattern::Slot>& slots =
+      static_cast<const HostedRule&>(rule_of(context).rule()).pattern->slots();
+  const auto slot = std::ranges::find(slots, name, &GraphPattern::Slot::name);
+  if (name.empty() || slot == slots.end() || slot->is_node != is_node) {
+    throw std::runtime_error(fmt::format("its pattern has no {} {}", is_node ? "node" : "value", quote(name)));
+  }
+  return match.captures[slot - slots.begin()];
+}
+
+void add_match(OnnxlintApi& table) {
+  table.match_value = guarded([](OnnxlintContext* context, OnnxlintText name) {
+    return handle_of(capture_named(context, view(name), false).value);
+  });
+  table.match_node = guarded([](OnnxlintContext* context, OnnxlintText name) {
+    return handle_of(capture_named(context, view(name), true).node);
+  });
+  table.match_member = guarded(
+      [](OnnxlintContext* context, std::size_t index) { return handle_of(item_at(match_of(context).nodes, index)); });
+  table.match_is_exclusive = guarded([](OnnxlintContext* context) { return match_of(context).is_exclusive(); });
+}
+
 }  // namespace
 
 void add_rule_functions(OnnxlintApi& table) {
+  add_match(table);
   table.option =
       guarded([](OnnxlintContext* context, const char* name) { return lend_option(context, name ? name : ""); });
   table.report = guarded([](OnnxlintContext* context, const OnnxlintGraph* graph, const OnnxlintNode* node,

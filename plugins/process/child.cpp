@@ -50,6 +50,16 @@ std::string Child::read_line() {
   return received_.substr(begin, end - begin);
 }
 
+std::string Child::read_bytes(std::uint64_t count) {
+  while (received_.size() - taken_ < count) {
+    received_.erase(0, std::exchange(taken_, 0));
+    if (await(Direction::in) && receive_some(channel_.get(), received_)) continue;
+    received_.clear();
+    fail_for_silence();
+  }
+  return received_.substr(std::exchange(taken_, taken_ + count), count);
+}
+
 // A process that it started may keep the channel open after it has died.
 bool Child::await(Direction direction) {
   for (bool has_ended = false;; has_ended = process_->ending().has_value()) {

@@ -32,6 +32,7 @@ class Child {
   /// If the process has gone, `read_line` says so.
   void write(std::string_view bytes);
   std::string read_line();
+  std::string read_bytes(std::uint64_t count);
   /// For the end of an answer: its memory may have peaked since the last look.
   void check_peak_memory() const;
 

@@ -1,12 +1,17 @@
 #include "plugins/process/model_message.h"
 
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "linter/analysis/execution.h"
+#include "linter/analysis/implied_attributes.h"
 #include "linter/model/wording.h"
+#include "linter/shapes/call.h"
+#include "linter/sizes/formula.h"
 #include "linter/structure/definitions.h"
 #include "linter/structure/dependence.h"
+#include "plugins/knowledge.h"
 #include "plugins/process/request.h"
 
 namespace onnxlint::plugins::protocol {
@@ -41,6 +46,8 @@ class ModelWriter {
     table("nodes", parts_.nodes);
     table("values", parts_.values);
     table("tensors", parts_.tensors);
+    list("traits", trait_names());
+    write_formulas();
   }
 
  private:
@@ -56,10 +63,12 @@ class ModelWriter {
     member("overload", op.overload);
     member("opset", op.opset);
     if (definition.standing == Standing::local_function) member("body", op.function->body);
-    if (!definition.schema) return;
-    member("version", definition.schema->since);
+    list("traits", trait_names(op));
+    if (definition.schema) member("version", definition.schema->since);
+    const Schema* const schema = best_schema(definition);
+    if (!schema) return;
     json_.key("defaults").object([&] {
-      for (const AttributeSpec& spec : definition.schema->attributes) {
+      for (const AttributeSpec& spec : schema->attributes) {
         if (spec.default_value) attribute(spec.name, *spec.default_value);
       }
     });
@@ -90,9 +99,22 @@ class ModelWriter {
     member("metadata", node.metadata);
     flag("dead", !analyses_.get<Liveness>().is_live(node));
     flag("idle", !analyses_.get<Execution>().affects_results(node));
-    if (node.attributes.empty()) return;
-    json_.key("attributes").object([&] {
-      for (const Attribute& each : node.attributes) attribute(each.name, each);
+    attributes("attributes", node.attributes);
+    const Schema* const schema = best_schema(analyses_.get<Definitions>().of(node));
+    if (!schema) return;
+    std::vector<Attribute> implied;
+    for (const AttributeSpec& spec : schema->attributes) {
+      if (spec.default_value || node.attribute(spec.name)) continue;
+      if (const Attribute* const found = analyses_.get<ImpliedAttributes>().find(node, spec.name))
+        implied.push_back(*found);
+    }
+    attributes("implied", implied);
+  }
+
+  void attributes(std::string_view name, std::span<const Attribute> all) {
+    if (all.empty()) return;
+    json_.key(name).object([&] {
+      for (const Attribute& each : all) attribute(each.name, each);
     });
   }
 
@@ -113,12 +135,35 @@ class ModelWriter {
     if (facts.rank()) array("shape", *facts.shape);
     // An initializer that a caller may override has data, but no certain elements.
     member("tensor", value.initializer ? value.initializer : facts.constant);
-    if (!facts.values) return;
     if (!is_float(facts.element)) {
-      array("elements", *facts.values);
-    } else if (const auto reals = facts.constant ? std::nullopt : analyses_.get<Inference>().reals(&value)) {
-      array("elements", *reals);
+      if (facts.values) array("elements", *facts.values);
+    } else if (const auto reals = Call::is_small(facts.count()) ? known_floats(value, analyses_) : std::nullopt) {
+      facts.element == ElementType::float64
+          ? array("elements", *reals)
+          : array("elements", *reals, [](double real) { return static_cast<float>(real); });
     }
+  }
+
+  // Each in postfix order, with the dimensions by their positions.
+  void write_formulas() {
+    SizeNames names;
+    std::size_t count = 0;
+    array("dimensions", analyses_.get<Inference>().results().input_symbols, [&](const InputSymbol& input) {
+      names.add(in_words(input.symbol), Formula::of_axis(count++));
+      return in_words(input.symbol);
+    });
+    constexpr auto signs = std::to_array<std::string_view>({"", "$", "+", "-", "*", "//", "min", "max"});
+    json_.key("formulas").object([&] {
+      for (const auto& [text, size] : sizes_) {
+        key(text);
+        json_.array([&] {
+          for (const auto& [operation, number] : names.formula_of(size).steps) {
+            if (operation <= Formula::Operation::axis) item(number);
+            if (operation != Formula::Operation::number) item(signs.at(static_cast<std::size_t>(operation)));
+          }
+        });
+      }
+    });
   }
 
   void describe(const Tensor& tensor) {
@@ -140,14 +185,9 @@ class ModelWriter {
 
   void attribute_value(const Attribute& held) {
     using enum AttributeType;
-    if (held.type == integer) member("value", held.integer());
-    if (held.type == real) member("value", held.real());
-    if (held.type == string) json_.key("value").string(valid_utf8(*held.string()));
+    write_plain_value(json_, held);
     if (held.type == tensor) member("value", held.tensor());
     if (held.type == graph) member("value", held.graph());
-    if (held.type == integers) array("value", held.list<std::int64_t>());
-    if (held.type == reals) array("value", held.list<float>());
-    if (held.type == strings) array("value", held.list<std::string_view>());
     if (held.type == graphs) array("value", held.graphs());
     if (held.type == tensors) array("value", held.list<Tensor>(), [](const Tensor& each) { return &each; });
   }
@@ -158,7 +198,7 @@ class ModelWriter {
 
   void item(const Expr& size) {
     if (size.is_symbolic() && size.is_explicit()) {
-      item(in_words(size));
+      item(sizes_.emplace(in_words(size), size).first->first);
     } else {
       json_.literal(size.number() ? in_words(size) : "null");
     }
@@ -226,6 +266,7 @@ class ModelWriter {
   const Model& model_;
   const ModelMessage& parts_;
   std::unordered_map<const Tensor*, std::size_t> tensor_numbers_;
+  std::map<std::string, Expr> sizes_;  // The expressions that have been written.
 };
 
 }  // namespace

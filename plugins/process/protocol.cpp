@@ -3,90 +3,15 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "linter/config/read_config.h"
 #include "linter/model/wording.h"
 #include "linter/text/mapped.h"
 #include "linter/text/user_error.h"
+#include "plugins/process/read_steps.h"
 
 namespace onnxlint::plugins::protocol {
 namespace {
-
-using Json = nlohmann::json;
-
-// One member of an object. Null stands for one that is left out, and unknown members are ignored.
-class Field {
- public:
-  Field(const Json& object, const char* key) : key_(key) {
-    if (const auto found = object.find(key); found != object.end() && !found->is_null()) json_ = &*found;
-  }
-
-  [[nodiscard]] bool is_present() const { return json_ != nullptr; }
-
-  [[nodiscard]] const Field& required() const {
-    if (!json_) throw UserError(fmt::format("`{}` is missing", key_));
-    if (json_->is_string() && text().empty()) throw UserError(fmt::format("`{}` is empty", key_));
-    return *this;
-  }
-
-  [[nodiscard]] std::string text() const { return json_ ? as_text(*json_) : ""; }
-  [[nodiscard]] std::optional<std::uint64_t> index() const {
-    return json_ ? std::optional(as_index(*json_)) : std::nullopt;
-  }
-  [[nodiscard]] std::vector<std::string> texts() const {
-    return each([&](const Json& item) { return as_text(item); });
-  }
-  [[nodiscard]] std::vector<std::uint64_t> indices() const {
-    return each([&](const Json& item) { return as_index(item); });
-  }
-
-  [[nodiscard]] bool flag(bool usual) const {
-    expect(!json_ || json_->is_boolean(), "`true` or `false`");
-    return json_ ? json_->get<bool>() : usual;
-  }
-
-  template <class Item>
-  std::vector<Item> objects(Item (*read)(const Json&)) const {
-    return each([&](const Json& item) {
-      expect(item.is_object(), "objects");
-      return read(item);
-    });
-  }
-
-  [[nodiscard]] OptionValue option_value() const {
-    expect(json_ && !json_->is_object(), "a boolean, a number, a string or a list of strings");
-    if (json_->is_boolean()) return json_->get<bool>();
-    if (json_->is_number_float()) return json_->get<double>();
-    if (json_->is_number()) return json_->get<std::int64_t>();
-    return json_->is_string() ? OptionValue(text()) : OptionValue(texts());
-  }
-
- private:
-  void expect(bool holds, std::string_view what) const {
-    if (!holds) throw UserError(fmt::format("`{}` takes {}", key_, what));
-  }
-
-  [[nodiscard]] std::string as_text(const Json& json) const {
-    expect(json.is_string(), "text");
-    return json.get<std::string>();
-  }
-
-  [[nodiscard]] std::uint64_t as_index(const Json& json) const {
-    expect(json.is_number_unsigned(), "a whole number from 0 up");
-    return json.get<std::uint64_t>();
-  }
-
-  template <class Read>
-  std::vector<std::invoke_result_t<Read, const Json&>> each(const Read& read) const {
-    if (!json_) return {};
-    expect(json_->is_array(), "a list");
-    return mapped(*json_, read);
-  }
-
-  const char* key_;
-  const Json* json_ = nullptr;
-};
 
 std::optional<Severity> read_severity(const Json& json) {
   const Field severity(json, "severity");
@@ -110,7 +35,22 @@ RuleDescription read_rule(const Json& json) {
           .quiet = Field(json, "quiet").text(),
           .example = Field(json, "example").text(),
           .options = Field(json, "options").objects(read_option),
-          .operators = Field(json, "operators").texts()};
+          .operators = Field(json, "operators").texts(),
+          .fix = Field(json, "fix").text(),
+          .pattern = Field(json, "pattern").text()};
+}
+
+OfferedOperator read_operator(const Json& json) {
+  Signature signature{.name = Field(json, "name").required().text(),
+                      .since = Field(json, "since").integer().value_or(1),
+                      .version = Field(json, "version").integer().value_or(1),
+                      .inputs = Field(json, "inputs").texts(),
+                      .outputs = Field(json, "outputs").texts(),
+                      .attributes = Field(json, "attributes").texts()};
+  for (const std::string& variable : Field(json, "types").keys()) {
+    signature.types.emplace_back(variable, separated(Field(json["types"], variable.c_str()).texts(), " "));
+  }
+  return {std::move(signature), Field(json, "infers").flag(false)};
 }
 
 Rules read_rules(const Json& json) {
@@ -118,7 +58,27 @@ Rules read_rules(const Json& json) {
     throw Violation(
         fmt::format("it speaks version {} of the protocol, and this onnxlint speaks version {}", spoken, version));
   }
-  return {Field(json, "rules").required().objects(read_rule)};
+  return {Field(json, "rules").required().objects(read_rule), Field(json, "operators").objects(read_operator)};
+}
+
+std::optional<OfferedFix> read_fix(const Json& finding) {
+  if (Field(finding, "fix").keys().empty()) return std::nullopt;
+  const Json& json = finding["fix"];
+  return OfferedFix{Field(json, "title").required().text(), Field(json, "safe").flag(false),
+                    Field(json, "steps").objects(read_fix_step), Field(json, "failure").text()};
+}
+
+Question read_question(const Json& json) {
+  using enum Question::About;
+  Question question{
+      Field(json, "about").one_of<Question::About>({"dimensions", "cost", "range", "placement", "batching"})};
+  const bool needs_value = question.about == range || question.about == placement;
+  question.part = needs_value ? Field(json, "value").required().index() : Field(json, "node").index();
+  question.dimension = Field(json, "dimension").text();
+  for (const std::string& name : Field(json, "sizes").keys()) {
+    question.sizes.push_back({name, *Field(json["sizes"], name.c_str()).required().integer()});
+  }
+  return question;
 }
 
 Found read_finding(const Json& json) {
@@ -130,7 +90,8 @@ Found read_finding(const Json& json) {
           .help = Field(json, "help").text(),
           .subject = Field(json, "subject").text(),
           .severity = read_severity(json),
-          .trail = Field(json, "trail").indices()};
+          .trail = Field(json, "trail").indices(),
+          .fix = read_fix(json)};
 }
 
 Reply read_reply(const Json& json) {
@@ -140,10 +101,13 @@ Reply read_reply(const Json& json) {
   if (type == "finding") return read_finding(json);
   if (type == "read") return TensorQuestion{*Field(json, "tensor").required().index(), false};
   if (type == "measure") return TensorQuestion{*Field(json, "tensor").required().index(), true};
+  if (type == "ask") return read_question(json);
+  if (type == "shapes") return Shapes{Field(json, "steps").objects(read_shape_step)};
   if (type == "done") return Done{};
   if (type == "error") return Failed{Field(json, "message").required().text(), Field(json, "notes").texts()};
-  throw unknown_name("type", type,
-                     std::to_array<std::string_view>({"rules", "finding", "read", "measure", "done", "error"}));
+  throw unknown_name(
+      "type", type,
+      std::to_array<std::string_view>({"rules", "finding", "read", "measure", "ask", "shapes", "done", "error"}));
 }
 
 }  // namespace

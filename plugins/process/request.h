@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "linter/model/attribute.h"
 #include "linter/text/json_writer.h"
 
 namespace onnxlint::plugins::protocol {
@@ -36,5 +37,8 @@ void write_real(JsonWriter& json, std::floating_point auto real) {
     json.literal(text.find_first_of(".e") == std::string::npos ? text + ".0" : text);
   }
 }
+
+/// The member `value` of an attribute that holds numbers or strings, and nothing for any other.
+void write_plain_value(JsonWriter& json, const Attribute& held);
 
 }  // namespace onnxlint::plugins::protocol

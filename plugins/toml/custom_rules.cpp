@@ -5,9 +5,13 @@
 
 #include "linter/config/read_config.h"
 #include "linter/engine/context.h"
+#include "linter/engine/range_premises.h"
 #include "plugins/hosted_rule.h"
+#include "plugins/toml/fix.h"
 #include "plugins/toml/match.h"
 #include "plugins/toml/message.h"
+#include "plugins/toml/operators.h"
+#include "plugins/toml/pattern_condition.h"
 #include "plugins/toml/policy.h"
 
 namespace onnxlint::plugins {
@@ -17,12 +21,15 @@ using namespace custom;  // NOLINT(*-using-namespace): this file is its front do
 using toml_values::fail;
 using toml_values::parsed;
 
-const Names rule_keys{"id",   "severity", "category", "default", "stability",   "message", "notes",
-                      "help", "summary",  "why",      "match",   "match-value", "policy"};
+const Names rule_keys{"id",     "severity", "category", "default",   "stability", "message",
+                      "notes",  "help",     "summary",  "why",       "match",     "match-value",
+                      "policy", "pattern",  "where",    "exclusive", "fix"};
 
-// It has a `match` or policies.
+// It has a `match`, a `pattern` or policies.
 struct Behaviour {
-  Term match;
+  std::optional<PatternCondition> pattern;
+  std::optional<CustomFix> fix;
+  Term match{.operation = Operation::both};
   bool matches_nodes = false;
   std::vector<Policy> policies;
   Message message;
@@ -52,14 +59,18 @@ Term operator_test(const Term& match) {
 // It walks the model itself, so that what nested matches have learnt is kept from node to node.
 void check(const Model& model, Context& context) {
   const Behaviour& behaviour = static_cast<const CustomRule&>(context.rule()).behaviour;
+  state_premises(context.analyses(), context.settings());
   conditions::Evaluator evaluator(context.analyses());
   const auto advise = [&](Report report, const Datum& subject) {
     for (const Message& note : behaviour.notes) report.note("{}", note.render(subject, evaluator));
     report.help("{}", behaviour.help.render(subject, evaluator));
+    if (behaviour.fix) behaviour.fix->offer(context, report, subject, evaluator);
   };
   const auto visit = [&](const auto& part) {
     const Datum subject = datum_of(&part);
-    if (evaluator.holds(behaviour.match, subject) != true) return;
+    const bool holds = behaviour.pattern ? behaviour.pattern->holds(*subject.node, evaluator, context.analyses())
+                                         : evaluator.holds(behaviour.match, subject) == true;
+    if (!holds) return;
     advise(context.report(part, "{}", behaviour.message.render(subject, evaluator)), subject);
   };
   if (!behaviour.policies.empty()) {
@@ -94,18 +105,22 @@ std::vector<CaptureName> read_condition(const Entry& table, Behaviour& behaviour
   bool has_one = false;
   for (const Entry& entry : table.table()) {
     if (std::ranges::count(rule_keys, entry.name()) == 0) entry.fail_unknown("key", rule_keys);
-    if (entry.name() != "policy" && !entry.name().starts_with("match")) continue;
+    if (entry.name() != "policy" && entry.name() != "pattern" && !entry.name().starts_with("match")) continue;
     if (std::exchange(has_one, true))
-      fail(entry.key->source(), "a rule has just one of `match`, `match-value` and `policy`");
+      fail(entry.key->source(), "a rule has just one of `match`, `match-value`, `pattern` and `policy`");
     if (entry.name() == "policy") {
       behaviour.policies = read_policies(entry);
+    } else if (entry.name() == "pattern") {
+      behaviour.matches_nodes = true;
+      behaviour.pattern.emplace(entry, table, names);
     } else {
       behaviour.matches_nodes = entry.name() == "match";
       names.push_back({behaviour.matches_nodes ? "node" : "value", behaviour.matches_nodes});
       behaviour.match = read_match(entry, names);
     }
   }
-  if (!has_one) fail(table.node->source(), "this `[[custom]]` needs a `match`, a `match-value` or a `policy`");
+  if (!has_one)
+    fail(table.node->source(), "this `[[custom]]` needs a `match`, a `match-value`, a `pattern` or a `policy`");
   return names;
 }
 
@@ -143,6 +158,10 @@ void read_rule(const Entry& table, CustomRules& rules) {
     if (key == "message") behaviour.message = parsed(entry, parse_message);
     if (key == "help") behaviour.help = parsed(entry, parse_message);
     if (key == "notes") behaviour.notes = toml_values::parsed_each(entry.string_or_list(), parse_message);
+    if (key == "fix") description.fix = behaviour.fix.emplace(entry, names).manual();
+    if ((key == "where" || key == "exclusive") && !behaviour.pattern) {
+      fail(entry.key->source(), fmt::format("{} belongs to a `pattern`", quote(key)));
+    }
   }
   if (description.id.empty()) fail(table.node->source(), "this `[[custom]]` needs an `id`, such as \"acme/no-loops\"");
   if (behaviour.policies.empty() && behaviour.message.outline().empty()) {
@@ -163,6 +182,7 @@ std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file) {
   auto rules = std::make_unique<CustomRules>();
   rules->name = file.name();
   for (const Entry& entry : file.top().table()) {
+    if (entry.name() == "operator") declare_operators(entry, rules->declared);
     if (entry.name() != "custom") continue;
     for (const Entry& table : entry.repeated_tables()) read_rule(table, *rules);
   }
@@ -171,10 +191,11 @@ std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file) {
 
 std::unique_ptr<Plugin> load_toml_plugin(const ConfigFile& file) {
   for (const Entry& entry : file.top().table()) {
-    if (entry.name() == "custom") continue;
-    fail(entry.key->source(), fmt::format("a plugin holds only `[[custom]]` tables, not {}; a whole configuration is "
-                                          "read with `--config`",
-                                          quote(entry.name())));
+    if (entry.name() == "custom" || entry.name() == "operator") continue;
+    fail(entry.key->source(),
+         fmt::format("a plugin holds only `[[custom]]` and `[[operator]]` tables, not {}; a whole configuration is "
+                     "read with `--config`",
+                     quote(entry.name())));
   }
   return read_custom_rules(file);
 }

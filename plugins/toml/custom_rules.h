@@ -7,7 +7,7 @@
 
 namespace onnxlint::plugins {
 
-/// The rules that the file's `[[custom]]` tables state. Throws `UserError`, which starts with `file:line:column`.
+/// The file's `[[custom]]` rules and `[[operator]]` tables. Throws `UserError`, which starts with `file:line:column`.
 std::unique_ptr<Plugin> read_custom_rules(const ConfigFile& file);
 
 /// Likewise for a file that holds nothing else.

@@ -40,6 +40,22 @@ std::optional<Term> read_numeric_key(const Entry& entry) {
   return read_flag(entry, term_of(Operation::some, if_known(about(is_dynamic))));
 }
 
+Names datum_keys(Holds holds) {
+  Names keys{"present", "count", "some", "every"};
+  if (!is_text(holds)) keys.insert(keys.begin(), {"min", "max", "multiple-of", "dynamic"});
+  return keys;
+}
+
+std::optional<Term> read_datum_key(const Entry& entry, Holds holds) {
+  const ReadTerm read_inner = [&](const Entry& inner) { return read_datum_test(inner, holds); };
+  if (entry.name() == "present") return read_flag(entry, about(facts::is_present));
+  if (std::optional<Term> test = read_quantifier(entry, read_inner)) return if_known(std::move(*test));
+  if (const auto position = number_in<std::int32_t>(entry.name())) {
+    return if_known(about(facts::item(*position), read_inner(entry)));
+  }
+  return is_text(holds) ? std::nullopt : read_numeric_key(entry);
+}
+
 }  // namespace
 
 Term read_table(const Entry& table, Names keys, const ReadKey& read_key, const ReadTerm& read_operand) {
@@ -83,17 +99,18 @@ Term read_datum_test(const Entry& entry, Holds holds) {
     const bool is_pattern = holds == Holds::text || (holds == Holds::anything && entry.node->is_string());
     return is_pattern ? each(Operation::matches, datum_of(entry.string())) : each(Operation::equal, read_number(entry));
   }
-  Names keys{"present", "count", "some", "every"};
-  if (!is_text(holds)) keys.insert(keys.begin(), {"min", "max", "multiple-of", "dynamic"});
-  const auto read_key = [&](const Entry& inner) -> std::optional<Term> {
-    if (inner.name() == "present") return read_flag(inner, about(facts::is_present));
-    if (std::optional<Term> test = read_quantifier(inner, read_inner)) return if_known(std::move(*test));
-    if (const auto position = number_in<std::int32_t>(inner.name())) {
-      return if_known(about(facts::item(*position), read_inner(inner)));
-    }
-    return is_text(holds) ? std::nullopt : read_numeric_key(inner);
+  return read_table(
+      entry, datum_keys(holds), [&](const Entry& inner) { return read_datum_key(inner, holds); }, read_inner);
+}
+
+Term read_datum_test(const Entry& entry, Holds holds, const Fact& stated, const Fact& implied) {
+  if (!entry.node->is_table()) return about(implied, read_datum_test(entry, holds));
+  const auto read_key = [&](const Entry& inner) {
+    std::optional<Term> test = read_datum_key(inner, holds);
+    return test ? about(inner.name() == "present" ? stated : implied, std::move(*test)) : test;
   };
-  return read_table(entry, keys, read_key, read_inner);
+  return read_table(entry, datum_keys(holds), read_key,
+                    [&](const Entry& inner) { return read_datum_test(inner, holds, stated, implied); });
 }
 
 }  // namespace onnxlint::plugins::custom

@@ -35,6 +35,9 @@ enum class Holds : std::uint8_t { anything, numbers, text, domains };
 /// Reads a number, a pattern, a list or a table of bounds.
 Term read_datum_test(const Entry& entry, Holds holds);
 
+/// Likewise for a subject that `stated` and `implied` read. Only `present` looks at the first.
+Term read_datum_test(const Entry& entry, Holds holds, const Fact& stated, const Fact& implied);
+
 /// Each item of the subject stands in the relation to `literal`.
 inline Term each(Operation relation, Datum literal) {
   return {.operation = Operation::each, .relation = relation, .literal = std::move(literal)};

@@ -6,6 +6,8 @@
 #include "linter/ops/schema.h"
 #include "linter/text/phrases.h"
 #include "linter/text/plain_text.h"
+#include "plugins/knowledge.h"
+#include "plugins/toml/analysed.h"
 
 namespace onnxlint::plugins::custom {
 namespace {
@@ -13,12 +15,20 @@ namespace {
 using Schemas = std::vector<const Schema*>;
 
 const Names node_keys{"op", "domain", "name", "opset", "attributes", "inputs", "outputs", "live", "as"};
+// These came later, so an `as` may have taken their names.
+const Names analysed_node_keys{"trait", "macs", "flops"};
+const Names analysed_value_keys{"bounds", "reaches", "batch-axis"};
 const Names value_keys{"name",     "type",     "rank",        "shape",       "size",
                        "elements", "constant", "initializer", "model-input", "model-output",
                        "live",     "present",  "producer",    "consumers",   "as"};
 
 Term compared(const Entry& entry, Holds holds, Fact fact) {
   return about(std::move(fact), read_datum_test(entry, holds));
+}
+
+Names joined(Names some, const Names& others) {
+  some.insert(some.end(), others.begin(), others.end());
+  return some;
 }
 
 Term flag(const Entry& entry, Fact fact) { return read_flag(entry, about(std::move(fact))); }
@@ -37,6 +47,13 @@ Term read_types(const Entry& entry) {
   Term types{.operation = Operation::either};
   for (const Entry& item : entry.string_or_list()) types.operands.push_back(toml_values::parsed(item, parse_type));
   return types.operands.size() == 1 ? std::move(types.operands.front()) : std::move(types);
+}
+
+Term read_traits(const Entry& entry) {
+  if (entry.node->is_table()) return read_table(entry, {}, {}, read_traits);
+  Trait any = Trait::none;
+  for (const Entry& item : entry.string_or_list()) any = any | toml_values::parsed(item, parse_trait);
+  return about(analysed::has_any(any));
 }
 
 // Sets `schemas` to every version of the named operators, or empties it if any is not the standard's.
@@ -75,8 +92,9 @@ Holds content_of_attribute(const Entry& entry, const Schemas& schemas) {
 
 Term read_attributes(const Entry& table, const Schemas& schemas) {
   const auto read_key = [&](const Entry& entry) {
-    return compared(entry, content_of_attribute(entry, schemas),
-                    facts::attribute(std::string(entry.name()), facts::Tensors::read));
+    const std::string name(entry.name());
+    return read_datum_test(entry, content_of_attribute(entry, schemas), facts::attribute(name, facts::Tensors::read),
+                           analysed::attribute(name));
   };
   return read_table(table, {}, read_key, [&](const Entry& inner) { return read_attributes(inner, schemas); });
 }
@@ -112,7 +130,8 @@ class MatchReader {
     const auto read_key = [&](const Entry& entry) {
       return entry.name() == "op" ? operators : node_key(entry, schemas);
     };
-    return read_table(table, node_keys, read_key, [&](const Entry& inner) { return node(inner, schemas, has_domain); });
+    return read_table(table, joined(node_keys, analysed_node_keys), read_key,
+                      [&](const Entry& inner) { return node(inner, schemas, has_domain); });
   }
 
   Term value(const Entry& table) {
@@ -122,7 +141,8 @@ class MatchReader {
       std::optional<Term> test = value_key(entry);
       return test ? if_known(std::move(*test)) : test;
     };
-    return read_table(table, value_keys, read_key, [&](const Entry& inner) { return value(inner); });
+    return read_table(table, joined(value_keys, analysed_value_keys), read_key,
+                      [&](const Entry& inner) { return value(inner); });
   }
 
  private:
@@ -133,6 +153,9 @@ class MatchReader {
     if (key == "opset") return compared(entry, Holds::numbers, facts::opset);
     if (key == "attributes") return read_attributes(entry, schemas);
     if (key == "live") return flag(entry, facts::is_live);
+    if (key == "trait") return read_traits(entry);
+    if (key == "macs") return compared(entry, Holds::numbers, analysed::macs);
+    if (key == "flops") return compared(entry, Holds::numbers, analysed::flops);
     if (key == "as") return capture(entry, true);
     if (key != "inputs" && key != "outputs") return std::nullopt;
     return read_items(entry, key == "inputs" ? facts::Side::input : facts::Side::output,
@@ -147,7 +170,10 @@ class MatchReader {
     if (key == "rank") return compared(entry, Holds::numbers, facts::rank);
     if (key == "shape") return compared(entry, Holds::anything, facts::shape);
     if (key == "size") return compared(entry, Holds::numbers, facts::size);
-    if (key == "elements") return remembered(compared(entry, Holds::anything, facts::elements));
+    if (key == "elements") return remembered(compared(entry, Holds::anything, analysed::elements));
+    if (key == "bounds") return compared(entry, Holds::numbers, analysed::bounds);
+    if (key == "reaches") return compared(entry, Holds::numbers, analysed::reaches);
+    if (key == "batch-axis") return compared(entry, Holds::numbers, analysed::batch_axis);
     if (key == "constant") return flag(entry, facts::is_invariant);
     if (key == "live") return flag(entry, facts::is_live);
     if (key == "model-input") return flag(entry, facts::is_model_input);
@@ -191,6 +217,23 @@ std::vector<OperatorPattern> read_patterns(const Entry& entry, bool in_any_domai
 Term read_match(const Entry& table, std::vector<CaptureName>& captures) {
   MatchReader reader(captures);
   return captures.front().is_node ? reader.node(table) : reader.value(table);
+}
+
+Term read_where(const Entry& table, std::vector<CaptureName>& captures) {
+  const std::vector<CaptureName> given = captures;
+  Names names;
+  for (const CaptureName& capture : given) names.emplace_back(capture.name);
+  const ReadTerm read_operand = [&](const Entry& operand) {
+    const auto read_key = [&](const Entry& entry) -> std::optional<Term> {
+      const auto found = std::ranges::find(given, entry.name(), &CaptureName::name);
+      if (found == given.end()) return std::nullopt;
+      MatchReader reader(captures);
+      return about(facts::item(found - given.begin()),
+                   found->is_node ? if_known(reader.node(entry)) : reader.value(entry));
+    };
+    return read_table(operand, names, read_key, read_operand);
+  };
+  return read_operand(table);
 }
 
 }  // namespace onnxlint::plugins::custom

@@ -3,12 +3,13 @@
 #include "linter/model/wording.h"
 #include "linter/shapes/inference.h"
 #include "linter/text/plain_text.h"
+#include "plugins/toml/analysed.h"
 
 namespace onnxlint::plugins::custom {
 namespace {
 
-const Names node_fields{"name", "op", "domain", "graph", "attributes", "inputs", "outputs"};
-const Names value_fields{"name", "type", "rank", "shape", "size", "elements", "producer"};
+const Names node_fields{"name", "op", "domain", "graph", "attributes", "inputs", "outputs", "macs", "flops"};
+const Names value_fields{"name", "type", "rank", "shape", "size", "elements", "producer", "bounds", "reaches"};
 
 // Takes the text up to the next dot off the front.
 std::string_view take_step(std::string_view& path) {
@@ -20,6 +21,8 @@ std::string_view take_step(std::string_view& path) {
 Fact node_field(std::string_view field) {
   if (field == "op") return facts::operator_name;
   if (field == "domain") return facts::domain;
+  if (field == "macs") return analysed::macs;
+  if (field == "flops") return analysed::flops;
   if (field == "name") return [](const Node& node, Analyses&) { return datum_of(node.label()); };
   return [](const Node& node, Analyses&) { return datum_of(in_words(*node.graph)); };
 }
@@ -29,25 +32,30 @@ Fact value_field(std::string_view field) {
   if (field == "rank") return facts::rank;
   if (field == "shape") return facts::shape;
   if (field == "size") return facts::size;
-  if (field == "elements") return facts::elements;
+  if (field == "elements") return analysed::elements;
+  if (field == "bounds") return analysed::bounds;
+  if (field == "reaches") return analysed::reaches;
   return
       [](const Value& value, Analyses& analyses) { return datum_of(type_text(analyses.get<Inference>().of(value))); };
 }
 
-Term read_path(std::string_view path, bool of_node) {
-  if (path.empty()) return about([](const Datum& it, Analyses&) { return it; });
+Term read_path(std::string_view path, bool of_node, std::string_view& part) {
+  if (path.empty()) {
+    part = of_node ? "node" : "value";
+    return about([](const Datum& it, Analyses&) { return it; });
+  }
   const std::string_view field = find_named(of_node ? "field of a node" : "field of a value", take_step(path),
                                             of_node ? node_fields : value_fields);
-  if (field == "producer") return about(facts::producer, read_path(path, true));
+  if (field == "producer") return about(facts::producer, read_path(path, true, part));
   if (field == "attributes") {
     if (path.empty()) throw UserError("name the attribute, as in `{attributes.group}`");
-    return about(facts::attribute(std::string(path), facts::Tensors::read));
+    return about(analysed::attribute(std::string(path)));
   }
   if (field == "inputs" || field == "outputs") {
     const auto position = number_in<std::int32_t>(take_step(path));
     if (!position) throw UserError(fmt::format("give a position, as in `{{{}.0}}`", field));
     const facts::Side side = field == "inputs" ? facts::Side::input : facts::Side::output;
-    return about(facts::port(side, *position), read_path(path, false));
+    return about(facts::port(side, *position), read_path(path, false, part));
   }
   if (!path.empty()) throw UserError(fmt::format("{} has no field {}", quote(field), quote(path)));
   return about(of_node ? node_field(field) : value_field(field));
@@ -70,6 +78,15 @@ std::size_t take_capture(std::string_view& path, std::span<const CaptureName> na
 
 }  // namespace
 
+FieldPath::FieldPath(std::string_view text, std::span<const CaptureName> names) : capture_(take_capture(text, names)) {
+  term_ = read_path(text, names[capture_].is_node, part_);
+  is_bare_ = text.empty();
+}
+
+Datum FieldPath::read(const Datum& subject, conditions::Evaluator& evaluator) const {
+  return evaluator.value_of(term_, capture_ == 0 ? subject : evaluator.captured(capture_));
+}
+
 Message::Message(std::string_view text, std::span<const CaptureName> names) : pieces_(1) {
   while (!text.empty()) {
     const bool is_brace = text.front() == '{' || text.front() == '}';
@@ -84,13 +101,9 @@ Message::Message(std::string_view text, std::span<const CaptureName> names) : pi
     if (close == 0 || close == std::string_view::npos) {
       throw UserError("a brace has no partner; to show one, write it twice");
     }
-    std::string_view path = text.substr(1, close - 1);
+    const FieldPath& path = pieces_.back().quoted.emplace(text.substr(1, close - 1), names);
     text.remove_prefix(close + 1);
-    Piece& piece = pieces_.back();
-    piece.capture = take_capture(path, names);
-    const bool is_node = names[piece.capture].is_node;
-    piece.quoted = read_path(path, is_node);
-    outline_ += path.empty() ? fmt::format("a {}", is_node ? "node" : "value") : "...";
+    outline_ += path.is_bare() ? fmt::format("a {}", path.part()) : "...";
     pieces_.emplace_back();
   }
 }
@@ -99,9 +112,7 @@ std::string Message::render(const Datum& subject, conditions::Evaluator& evaluat
   std::string text;
   for (const Piece& piece : pieces_) {
     text += piece.text;
-    if (!piece.quoted) continue;
-    text +=
-        in_words(evaluator.value_of(*piece.quoted, piece.capture == 0 ? subject : evaluator.captured(piece.capture)));
+    if (piece.quoted) text += in_words(piece.quoted->read(subject, evaluator));
   }
   return text;
 }

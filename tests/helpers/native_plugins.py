@@ -6,6 +6,6 @@ from checkout import BINARY
 
 FOLDER = Path(BINARY).resolve().parents[1] / "plugins"
 LATE_EXPORT = str(FOLDER / "late_export.so")  # No plugin, but a library to preload.
-FAULTY, LAYOUT, NPU, POLICY, SURVEY = (
-    str(FOLDER / f"{name}.so") for name in ("faulty", "layout", "npu", "policy", "survey")
+FAULTY, FUSION, LAYOUT, MENDER, NPU, POLICY, SURVEY = (
+    str(FOLDER / f"{name}.so") for name in ("faulty", "fusion", "layout", "mender", "npu", "policy", "survey")
 )

@@ -60,7 +60,7 @@ static void render(OnnxlintContext* context, void* data) {
 
 void onnxlint_plugin(OnnxlintGetApi get_api, OnnxlintContext* context) {
   if (is("load", "silent")) return;
-  api = get_api(context, is("load", "abi") ? 9999 : ONNXLINT_ABI_VERSION);
+  api = get_api(context, is("load", "abi") ? 9999 : 1); /* As a plugin built for onnxlint 0.1 does. */
   if (!api || is("load", "empty")) return;
   misbehave("load", context);
 

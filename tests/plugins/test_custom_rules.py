@@ -56,7 +56,7 @@ def messages(result):
         ("attributes.kernel_shape = [3, 3]", "grouped"),
         ("attributes.kernel_shape = [3]", ""),
         ("attributes.kernel_shape = 3", "grouped"),
-        ("attributes.strides = 1", ""),
+        ("attributes.strides = 1", "plain"),
         ("attributes.strides = { 0 = 1, -1.min = 2, count = 2, some = 2, every.max = 2 }", "grouped"),
         ('op = "Conv", not.attributes.strides = 1', "grouped"),
         ('op = "Conv", attributes.strides.present = false', "plain"),
@@ -119,7 +119,7 @@ match = { op = "Conv", outputs.0.consumers.some = { op = "LeakyRelu", as = "user
     )
     [finding] = result.findings
     assert finding["message"] == "`Conv` node `plain` feeds `LeakyRelu` node `leaky` at 0.1 {sic}"
-    assert finding["notes"] == ["`full` is float[4,4,1,1], rank 4, size 16", "[0,0,0,0] 1 ? ?"]
+    assert finding["notes"] == ["`full` is float[4,4,1,1], rank 4, size 16", "[0,0,0,0] 1 [1,1] ?"]
     assert finding["help"] == "see Relu in the main graph"
     assert (finding["severity"], finding["category"], finding["location"]["node"]) == ("note", "custom", "plain")
 

@@ -106,7 +106,7 @@ def test_a_toml_plugin_needs_no_trust_and_can_bring_no_code(project):
     project.write("policy.toml", 'plugins = ["tools/rules.py"]\n' + CUSTOM)
     result = project.check("m.onnx")
     assert (result.code, result.rules) == (2, ["unused-input"])
-    assert "policy.toml:1:1: a plugin holds only `[[custom]]` tables" in result.err
+    assert "policy.toml:1:1: a plugin holds only `[[custom]]` and `[[operator]]` tables" in result.err
     assert not was_loaded(project)
 
 

@@ -9,23 +9,43 @@
 What onnxlint does not know for certain is `None`.
 """
 
+from onnxlint.plugin._analyses import Cost, Dimension, Placement, Range
 from onnxlint.plugin._context import Context
+from onnxlint.plugin._fix import Editor, Fix, NewValue
 from onnxlint.plugin._graph import AttributeValue, Dim, Graph, Node, Value
+from onnxlint.plugin._match import Match
 from onnxlint.plugin._model import Model
-from onnxlint.plugin._rules import graph_rule, model_rule, node_rule
+from onnxlint.plugin._operators import Call, declare_operator
+from onnxlint.plugin._rules import graph_rule, model_rule, node_rule, pattern_rule
+from onnxlint.plugin._size import Size, ceil_div, max_size, min_size
 from onnxlint.plugin._tensor import Statistics, Tensor
 
 __all__ = [
     "AttributeValue",
+    "Call",
     "Context",
+    "Cost",
     "Dim",
+    "Dimension",
+    "Editor",
+    "Fix",
     "Graph",
+    "Match",
     "Model",
+    "NewValue",
     "Node",
+    "Placement",
+    "Range",
+    "Size",
     "Statistics",
     "Tensor",
     "Value",
+    "ceil_div",
+    "declare_operator",
     "graph_rule",
+    "max_size",
+    "min_size",
     "model_rule",
     "node_rule",
+    "pattern_rule",
 ]

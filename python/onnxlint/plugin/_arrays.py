@@ -52,6 +52,24 @@ def from_chunks(chunks: list[bytes], element_type: str, shape: Sequence[int]) ->
     return _decode(data, element_type)[: math.prod(shape)].reshape(shape)
 
 
+def to_bytes(data: object, element_type: str | None) -> tuple[str, tuple[int, ...], bytes]:
+    """The element type, the shape and the `raw_data` of an array, converted to that type if one is given."""
+    array = np.asarray(data)
+    if array.dtype.kind in "OSU":
+        raise TypeError(f"a tensor takes numbers, not {data!r:.60}")
+    own = "double" if array.dtype.name == "float64" else "float" if array.dtype.name == "float32" else array.dtype.name
+    element_type = element_type or own
+    if element_type in (*_SMALL_FLOATS, *_PACKED_BITS, "float8e8m0", "string"):
+        raise TypeError(f"a tensor of `{element_type}` cannot be added; add a wider one and a `Cast`")
+    converted = array.astype(dtype_of(element_type).newbyteorder("<"))
+    if converted.dtype.kind in "biu" and not np.array_equal(converted, array):
+        raise ValueError(f"not every element is a value of the type `{element_type}`")
+    if element_type == "bfloat16":  # The upper half of each float, rounded to even.
+        words = converted.view("<u4").astype(np.uint64)
+        converted = np.where(np.isnan(converted), 0x7FFF, (words + 0x7FFF + words // 2**16 % 2) // 2**16).astype("<u2")
+    return element_type, array.shape, converted.tobytes()
+
+
 def _decode(data: bytearray, element_type: str) -> NDArray[Any]:
     if element_type == "bfloat16":
         return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from _thread import RLock
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 Message = dict[str, Any]
@@ -17,11 +18,12 @@ class Channel:
         self._outgoing = os.fdopen(incoming.fileno(), "wb", closefd=False)
         self._turn = RLock()  # A rule may use threads.
 
-    def send(self, kind: str, **members: object) -> None:
+    def send(self, kind: str, payloads: Iterable[bytes] = (), /, **members: object) -> None:
         # JSON has no room for the lone surrogates that stand for bytes in file names.
         line = json.dumps({"type": kind, **members}, ensure_ascii=False).encode(errors="replace")
         with self._turn:
             self._outgoing.write(line + b"\n")
+            self._outgoing.writelines(payloads)
 
     def receive(self) -> Message:
         self._outgoing.flush()
@@ -44,3 +46,8 @@ class Channel:
             self.send("measure", tensor=tensor)
             answer = self.receive()
         return answer if answer["type"] == "statistics" else None
+
+    def ask(self, about: str, **members: object) -> Message:
+        with self._turn:
+            self.send("ask", about=about, **members)
+            return self.receive()

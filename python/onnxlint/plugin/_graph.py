@@ -6,14 +6,16 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, cast
 
+from onnxlint.plugin._analyses import Cost, Placement, Range, given_sizes, read_cost, read_range
 from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._part import Part, quote
+from onnxlint.plugin._size import Size, read_formula
 from onnxlint.plugin._tensor import Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Dim = Union[int, str, None]
+Dim = Union[int, Size, None]
 """A fixed size, an expression in the inputs' dynamic sizes such as `2*batch`, or unknown."""
 
 AttributeValue = Union[int, float, str, Tensor, "Graph", tuple[Any, ...], None]
@@ -33,6 +35,16 @@ class Tables:
         self.nodes = tuple(Node(self, *entry) for entry in enumerate(data["nodes"]))
         self.values = tuple(Value(self, *entry) for entry in enumerate(data["values"]))
         self.tensors = tuple(Tensor(*entry, self._current_channel) for entry in enumerate(data["tensors"]))
+        self.traits: list[str] = data["traits"]
+        self._sizes = {text: read_formula(text, steps, data["dimensions"]) for text, steps in data["formulas"].items()}
+
+    def sizes(self, items: list[Any] | None) -> tuple[Dim, ...] | None:
+        return None if items is None else tuple(map(self._sizes.get, items, items))
+
+    def ask(self, about: str, **members: object) -> Message:
+        if not self.is_current:
+            raise ValueError("that belongs to an earlier model")
+        return self.channel.ask(about, **members)
 
     def _current_channel(self) -> Channel | None:
         return self.channel if self.is_current else None
@@ -104,7 +116,7 @@ class Value(_InGraph):
 
     @property
     def shape(self) -> tuple[Dim, ...] | None:
-        return _frozen(self._data.get("shape"))
+        return self._tables.sizes(self._data.get("shape"))
 
     @property
     def rank(self) -> int | None:
@@ -112,8 +124,10 @@ class Value(_InGraph):
 
     @property
     def elements(self) -> tuple[Dim | float, ...] | None:
-        """What inference has followed of a small tensor, such as `("batch", 3)` for the output of `Shape`."""
-        return _frozen(self._data.get("elements"))
+        """Of a small tensor, stored or computed: `(0.5,)` for a scalar, or `("batch", 3)` for the output of `Shape`."""
+        items = self._data.get("elements")
+        is_real = items is not None and ("float" in (self.element_type or "") or self.element_type == "double")
+        return tuple(map(float, items or ())) if is_real else self._tables.sizes(items)
 
     @property
     def tensor(self) -> Tensor | None:
@@ -139,6 +153,15 @@ class Value(_InGraph):
         """Whether it is certain to be the same on every run."""
         return "constant" in self._data
 
+    def range(self) -> Range:
+        """What it can hold, given what the contract and any measurements say of the inputs."""
+        return read_range(self._tables.ask("range", value=self._index))
+
+    def placement(self, dimension: str | None = None) -> Placement:
+        """What has become of a dynamic dimension of the inputs in it; by default, of the batch."""
+        answer = self._tables.ask("placement", value=self._index, dimension=dimension)
+        return Placement(answer["state"], answer.get("axis"), _pick(self._tables.nodes, answer.get("origin")))
+
     def numpy(self) -> NDArray[Any] | None:
         """Its elements, if they are stored or inference has followed them all. See `Tensor.numpy`."""
         from onnxlint.plugin import _arrays
@@ -153,6 +176,16 @@ class Value(_InGraph):
         elif array is None and elements is not None and all(isinstance(item, (int, float)) for item in elements):
             array = _arrays.from_list(elements, self.element_type)
         return None if array is None else _arrays.shaped(array, self.shape)
+
+
+class _Attributes(dict[str, AttributeValue]):
+    implied: Mapping[str, AttributeValue]
+
+    def __missing__(self, name: str) -> AttributeValue:
+        return self.implied[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(name, self.implied.get(name, default))
 
 
 class Node(_InGraph, Documented):
@@ -219,12 +252,18 @@ class Node(_InGraph, Documented):
 
     @property
     def attributes(self) -> Mapping[str, AttributeValue]:
-        """With the specification's defaults. One that refers to a function's attribute is `None`."""
+        """With the specification's defaults. One that refers to a function's attribute is `None`.
+
+        One that follows from the inputs, such as `kernel_shape`, can be looked up but is not listed. So `in` still
+        tells whether it is written, and a copy of the mapping gives a node the same meaning.
+        """
         stated = {**self._operator.get("defaults", {}), **self._data.get("attributes", {})}
-        return MappingProxyType({name: self._convert(attribute) for name, attribute in stated.items()})
+        attributes = _Attributes((name, self._convert(attribute)) for name, attribute in stated.items())
+        attributes.implied = {name: self._convert(each) for name, each in self._data.get("implied", {}).items()}
+        return MappingProxyType(attributes)
 
     def integer(self, name: str) -> int | None:
-        """The attribute or its default, if that is of this type."""
+        """The attribute, its default or what follows from the inputs, if that is of this type."""
         return cast("int | None", self._attribute(name, "int"))
 
     def real(self, name: str) -> float | None:
@@ -247,12 +286,28 @@ class Node(_InGraph, Documented):
         """False too in a function that nothing calls, in `training_info`, or in a branch not known to be reachable."""
         return "idle" not in self._data
 
+    @property
+    def traits(self) -> frozenset[str]:
+        """What kind of work its operator does, such as `elementwise` or `convolves`. A custom operator has none."""
+        return frozenset(self._operator.get("traits", ()))
+
+    def has_trait(self, trait: str) -> bool:
+        """Unlike a look into `traits`, it raises if the name is misspelt."""
+        if trait not in self._tables.traits:
+            raise ValueError(f"unknown trait `{trait}`; there are {', '.join(self._tables.traits)}")
+        return trait in self._operator.get("traits", ())
+
+    def cost(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> Cost:
+        """Its arithmetic, as in `node.cost(batch=1)`. The sizes that the user gives apply too."""
+        return read_cost(self._tables.ask("cost", node=self._index, sizes=given_sizes(sizes, named)))
+
     def _operand(self, side: str, position: int) -> Value | None:
         indices = self._data.get(side, ())
         return _pick(self._tables.values, indices[position]) if -len(indices) <= position < len(indices) else None
 
     def _attribute(self, name: str, kind: str) -> AttributeValue:
         attribute = self._data.get("attributes", {}).get(name) or self._operator.get("defaults", {}).get(name)
+        attribute = attribute or self._data.get("implied", {}).get(name)
         return self._convert(attribute) if attribute and attribute["type"] == kind else None
 
     def _convert(self, attribute: Message) -> AttributeValue:
@@ -323,7 +378,3 @@ def _qualified_name(operator: Message) -> str:
 
 def _pick(parts: tuple[_T, ...], index: int | None) -> _T | None:
     return None if index is None else parts[index]
-
-
-def _frozen(items: list[_T] | None) -> tuple[_T, ...] | None:
-    return None if items is None else tuple(items)

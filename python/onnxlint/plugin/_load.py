@@ -6,6 +6,7 @@ import os
 import sys
 from types import ModuleType
 
+from onnxlint.plugin._operators import declared
 from onnxlint.plugin._rules import registered
 
 ENTRY_POINTS = "onnxlint.plugins"
@@ -19,8 +20,8 @@ def load_plugin(location: str) -> None:
     """`location` is the absolute path of a file, or the name of an entry point."""
     load = _load_file if os.path.isabs(location) else _load_entry_point
     load(location)
-    if not registered:
-        raise LoadError("it has no rules; make one with `@node_rule`, `@graph_rule` or `@model_rule`")
+    if not registered and not declared:
+        raise LoadError("it has no rules; make one with `@node_rule`, `@pattern_rule`, `@graph_rule` or `@model_rule`")
 
 
 def _load_file(path: str) -> None:

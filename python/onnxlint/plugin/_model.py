@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
+from typing import Literal, cast
 
+from onnxlint.plugin._analyses import Cost, Dimension, given_sizes, read_cost, read_dimension
 from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._graph import Documented, Graph, Node, Tables, Value
 from onnxlint.plugin._tensor import Tensor
@@ -76,3 +78,19 @@ class Model(Documented):
     @property
     def model_version(self) -> int:
         return int(self._data["model_version"])
+
+    def dimensions(self) -> Mapping[str, Dimension]:
+        """The dynamic dimensions of the inputs by name, each with the sizes at which the model runs."""
+        return {each["name"]: read_dimension(each) for each in self._tables.ask("dimensions")["dimensions"]}
+
+    def relations(self) -> tuple[str, ...]:
+        """In words, what must hold between several dimensions."""
+        return tuple(self._tables.ask("dimensions")["relations"])
+
+    def cost(self, sizes: Mapping[str, int] | None = None, /, **named: int) -> Cost:
+        """The arithmetic and memory of one call, as in `model.cost(batch=1)`. See `Node.cost`."""
+        return read_cost(self._tables.ask("cost", sizes=given_sizes(sizes, named)))
+
+    def batching(self) -> Literal["independent", "mixed", "unknown"]:
+        """Whether one sample's results depend on another's."""
+        return cast('Literal["independent", "mixed", "unknown"]', self._tables.ask("batching")["batching"])

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar, get_args, 
 
 from onnxlint.plugin._channel import Message
 from onnxlint.plugin._context import Severity
+from onnxlint.plugin._match import Match
 from onnxlint.plugin._model import Model
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _Check = TypeVar("_Check", bound=Callable[..., None])
+_Subjects = Callable[[Model, Message], Iterable[object]]
+"""What a rule is called for, given the model and the request."""
 
 
 class Details(TypedDict, total=False):
@@ -30,6 +33,8 @@ class Details(TypedDict, total=False):
     reads_weights: bool
     """Whether `--skip-weights` turns it off."""
     remedy: str
+    fix: str
+    """What its fixes do, and when they are offered."""
     quiet: str
     """What looks alike but is not reported."""
     example: str
@@ -40,7 +45,7 @@ class Details(TypedDict, total=False):
 class Rule:
     description: Message
     check: Callable[..., object]
-    subjects: Callable[[Model], Iterable[object]]
+    subjects: _Subjects
     parameters: dict[str, str]
     """By the name of the option."""
 
@@ -61,25 +66,39 @@ def node_rule(id: str, *, operators: Sequence[str] = (), **details: Unpack[Detai
     wanted = [operators] if isinstance(operators, str) else list(operators)
     names = {re.sub(r"^ai\.onnx\.(?=[^.]*$)", "", name) for name in wanted}
 
-    def nodes(model: Model) -> Iterable[object]:
+    def nodes(model: Model, _request: Message) -> Iterable[object]:
         return (node for node in model.nodes if node.operator in names) if names else model.nodes
 
-    return _decorator(id, nodes, details, wanted)
+    return _decorator(id, nodes, details, operators=wanted)
+
+
+def pattern_rule(id: str, pattern: str, **details: Unpack[Details]) -> Callable[[_Check], _Check]:
+    """Call `check(match, context)` for each node in which the pattern ends. See `node_rule`.
+
+    Args:
+        id: `vendor/name`.
+        pattern: In ONNX's text syntax, where calls may nest: `Relu([conv] Conv(x, const w, ...))`.
+    """
+    if not isinstance(pattern, str) or not pattern.strip():
+        raise TypeError(f"a pattern is text such as `Relu(Conv(...))`, not {pattern!r}")
+
+    def matches(model: Model, request: Message) -> Iterable[object]:
+        return (Match(model._tables, each) for each in request["matches"])
+
+    return _decorator(id, matches, details, pattern=pattern)
 
 
 def graph_rule(id: str, **details: Unpack[Details]) -> Callable[[_Check], _Check]:
     """Call `check(graph, context)` for the main graph, each subgraph and each function's body. See `node_rule`."""
-    return _decorator(id, lambda model: model.graphs, details)
+    return _decorator(id, lambda model, _: model.graphs, details)
 
 
 def model_rule(id: str, **details: Unpack[Details]) -> Callable[[_Check], _Check]:
     """Call `check(model, context)` once. See `node_rule`."""
-    return _decorator(id, lambda model: [model], details)
+    return _decorator(id, lambda model, _: [model], details)
 
 
-def _decorator(
-    id: str, subjects: Callable[[Model], Iterable[object]], details: Details, operators: Sequence[str] = ()
-) -> Callable[[_Check], _Check]:
+def _decorator(id: str, subjects: _Subjects, details: Details, **filters: object) -> Callable[[_Check], _Check]:
     if not isinstance(id, str):
         raise TypeError('the decorator needs the rule\'s id, as in `@node_rule("acme/no-loops")`')
     for keyword in details:
@@ -93,7 +112,7 @@ def _decorator(
             "id": id,
             "summary": summary or id.rpartition("/")[2].replace("-", " ").capitalize() + ".",
             "why": "\n".join(why),
-            "operators": operators,
+            **filters,
             "options": [_describe_option(name, parameter, check) for name, parameter in parameters.items()],
             **details,
         }

@@ -5,13 +5,14 @@ from __future__ import annotations
 import faulthandler
 import gc
 import os
-import sys
 from typing import BinaryIO
 
 from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._context import Context
+from onnxlint.plugin._failure import describe
 from onnxlint.plugin._load import LoadError, load_plugin
 from onnxlint.plugin._model import Model
+from onnxlint.plugin._operators import Call, declared
 from onnxlint.plugin._rules import Rule, registered
 
 PROTOCOL = 1
@@ -25,7 +26,8 @@ def serve(location: str, incoming: BinaryIO) -> None:
     channel.receive()
     try:
         load_plugin(location)
-        channel.send("rules", protocol=PROTOCOL, rules=[rule.description for rule in registered])
+        operators = [operator.description for operator in declared]
+        channel.send("rules", protocol=PROTOCOL, rules=[rule.description for rule in registered], operators=operators)
     except BaseException as error:
         _send_error(channel, error, frames=1)
 
@@ -42,6 +44,15 @@ def serve(location: str, incoming: BinaryIO) -> None:
         gc.enable()
         if request["type"] == "check" and model:
             _check(rules, request, model, channel)
+        if request["type"] == "infer":
+            _infer(request, channel)
+
+
+def _infer(request: Message, channel: Channel) -> None:
+    try:
+        channel.send("shapes", steps=declared[request["operator"]].steps_for(Call(request)))
+    except BaseException as error:
+        _send_error(channel, error, frames=1)
 
 
 def _check(rules: dict[str, Rule], request: Message, model: Model, channel: Channel) -> None:
@@ -52,8 +63,8 @@ def _check(rules: dict[str, Rule], request: Message, model: Model, channel: Chan
             rule.parameters[name]: tuple(value) if isinstance(value, list) else value
             for name, value in request["options"].items()
         }
-        context = Context(model)
-        for subject in rule.subjects(model):
+        context = Context(model, request.get("fixes"))
+        for subject in rule.subjects(model, request):
             # A rule that yields or returns its findings would otherwise pass every model.
             if (result := rule.check(subject, context, **options)) is not None:
                 raise TypeError(f"the rule returned a {type(result).__name__}; it should call `context.report`")
@@ -67,17 +78,5 @@ def _send_error(channel: Channel, error: BaseException, frames: int, notes: tupl
     if isinstance(error, LoadError):
         channel.send("error", message=str(error))
         return
-    import traceback
-
-    stack = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
-    places = [f"at {_short(frame.filename)}:{frame.lineno}: {frame.line}".rstrip(": ") for frame in stack[-frames:]]
-    text = str(error)
-    if isinstance(error, SyntaxError) and error.filename:
-        text, places = error.msg, [f"at {_short(error.filename)}:{error.lineno}"]
-    if isinstance(error, ImportError):
-        places.append(f"the interpreter is `{sys.executable}`, and ONNXLINT_PYTHON names another")
-    channel.send("error", message=f"{type(error).__name__}: {text}".removesuffix(": "), notes=[*places, *notes])
-
-
-def _short(path: str) -> str:
-    return path.removeprefix(os.getcwd() + os.sep)
+    message, places = describe(error, frames)
+    channel.send("error", message=message, notes=[*places, *notes])

@@ -26,7 +26,7 @@ extern "C" {
 #endif
 
 /* Rises with each release that adds functions. */
-#define ONNXLINT_ABI_VERSION 1
+#define ONNXLINT_ABI_VERSION 2
 
 typedef struct OnnxlintContext OnnxlintContext; /* One call of a callback. */
 typedef struct OnnxlintModel OnnxlintModel;
@@ -112,6 +112,16 @@ enum {
   ONNXLINT_STATISTIC_MAX,
   ONNXLINT_STATISTIC_MEAN,
   ONNXLINT_STATISTIC_DEVIATION
+};
+
+enum { ONNXLINT_MACS = 1, ONNXLINT_FLOPS, ONNXLINT_PEAK_ACTIVATION_BYTES };
+
+/* What has become of the positions along one dimension of the inputs. */
+enum {
+  ONNXLINT_POSITIONS_UNKNOWN,
+  ONNXLINT_POSITIONS_ABSENT, /* The value has nothing to do with them. */
+  ONNXLINT_POSITIONS_APART,  /* Each has its own part of one axis, computed from no other. */
+  ONNXLINT_POSITIONS_MIXED
 };
 
 /* Which built-in rule reports what a shape function rejects. */
@@ -215,6 +225,37 @@ typedef struct OnnxlintReporter {
 
 /* Takes a piece of a tensor. Returns whether to go on. */
 typedef bool (*OnnxlintSink)(const void* bytes, size_t size, void* data);
+
+/* States a fix with the `edit_` functions. */
+typedef void (*OnnxlintEditor)(OnnxlintContext* context, void* data);
+
+/* A value of the model, or else one that the fix has added. All zeros leaves an input out. */
+typedef struct OnnxlintOperand {
+  const OnnxlintValue* value;
+  size_t added;
+} OnnxlintOperand;
+
+typedef struct OnnxlintNamedSize {
+  OnnxlintText name; /* Of a dynamic dimension. */
+  int64_t size;
+} OnnxlintNamedSize;
+
+/* The sizes at which a dynamic dimension runs. A few below `min` may do so too. */
+typedef struct OnnxlintDimension {
+  OnnxlintText name;
+  OnnxlintText text; /* "a multiple of 32, and at least 32". */
+  int64_t min;
+  int64_t max; /* -1 if there is none; 0 if no size runs. */
+  int64_t step;
+} OnnxlintDimension;
+
+typedef struct OnnxlintRange {
+  double low; /* No element lies outside these two, which may be infinite. */
+  double high;
+  double reached_low; /* These two do occur. The first is the greater if nothing is known. */
+  double reached_high;
+  bool may_be_nan;
+} OnnxlintRange;
 
 typedef struct OnnxlintApi {
   /* ---- Version 1 ---- */
@@ -359,6 +400,62 @@ typedef struct OnnxlintApi {
   size_t (*finding_note_count)(const OnnxlintFinding* finding);
   OnnxlintText (*finding_note)(const OnnxlintFinding* finding, size_t index);
   void (*write)(OnnxlintContext* context, OnnxlintText bytes);
+
+  /* ---- Version 2 ---- */
+
+  /* In `onnxlint_plugin`, for the rule that was added last. With a pattern, its `check_node` is called only for the
+   * nodes in which that ends. The other text tells its manual what its fixes do. */
+  void (*set_rule_pattern)(OnnxlintContext* context, OnnxlintText pattern);
+  void (*set_rule_fix)(OnnxlintContext* context, OnnxlintText text);
+
+  /* In that `check_node`. What is left out is null, and a name that the pattern lacks fails the rule. */
+  const OnnxlintValue* (*match_value)(OnnxlintContext* context, OnnxlintText name);
+  const OnnxlintNode* (*match_node)(OnnxlintContext* context, OnnxlintText label);
+  const OnnxlintNode* (*match_member)(OnnxlintContext* context, size_t index);
+  bool (*match_is_exclusive)(OnnxlintContext* context); /* Nothing else reads what the nodes before the last write. */
+
+  /* In a rule. `write` is called at once, and only if such fixes are being applied. */
+  void (*report_fix)(OnnxlintContext* context, OnnxlintReport* report, OnnxlintText title, bool is_safe,
+                     OnnxlintEditor write, void* data);
+
+  /* In an editor. The first three return an `added`; the further outputs of a node have the next numbers. */
+  size_t (*edit_add_tensor)(OnnxlintContext* context, OnnxlintText name, int32_t element_type, const int64_t* dims,
+                            size_t rank, OnnxlintText raw_data);
+  size_t (*edit_add_reals)(OnnxlintContext* context, OnnxlintText name, int32_t element_type, const int64_t* dims,
+                           size_t rank, const double* reals, size_t count); /* onnxlint converts them. */
+  size_t (*edit_add_node)(OnnxlintContext* context, OnnxlintText op, const OnnxlintOperand* inputs, size_t input_count,
+                          size_t output_count);
+  /* A null node is the one that was added last. The attribute gets the `default_items`, or is removed if they are null.
+   */
+  void (*edit_set_attribute)(OnnxlintContext* context, const OnnxlintNode* node,
+                             const OnnxlintAttributeSpec* attribute);
+  void (*edit_set_tensor_attribute)(OnnxlintContext* context, const OnnxlintNode* node, OnnxlintText name,
+                                    size_t added);
+  void (*edit_set_operator)(OnnxlintContext* context, const OnnxlintNode* node, OnnxlintText op);
+  void (*edit_set_input)(OnnxlintContext* context, const OnnxlintNode* node, size_t index, OnnxlintOperand operand);
+  void (*edit_replace)(OnnxlintContext* context, const OnnxlintValue* old, OnnxlintOperand operand);
+  void (*edit_remove)(OnnxlintContext* context, const OnnxlintNode* node);
+
+  /* A number, or unknown unless all of its dimensions are given. */
+  OnnxlintSize (*size_at)(OnnxlintContext* context, OnnxlintSize size, const OnnxlintNamedSize* sizes, size_t count);
+  /* A name that is no trait's fails the callback. */
+  bool (*node_has_trait)(OnnxlintContext* context, const OnnxlintNode* node, OnnxlintText trait);
+
+  /* In a rule. */
+  bool (*dimension)(OnnxlintContext* context, size_t index, OnnxlintDimension* result); /* False beyond the end. */
+  bool (*dimension_accepts)(OnnxlintContext* context, size_t index, int64_t size);      /* False if it surely fails. */
+  /* Of the node, or of the model if that is null. False unless it is a number from which nothing is missing. */
+  bool (*cost)(OnnxlintContext* context, const OnnxlintNode* node, int32_t which, const OnnxlintNamedSize* sizes,
+               size_t count, double* result);
+  void (*value_range)(OnnxlintContext* context, const OnnxlintValue* value, OnnxlintRange* result);
+  /* ONNXLINT_POSITIONS_..., with their axis or the node that mixed them. An empty name stands for the batch. */
+  int32_t (*value_placement)(OnnxlintContext* context, const OnnxlintValue* value, OnnxlintText dimension, size_t* axis,
+                             const OnnxlintNode** origin);
+  int32_t (*batching)(OnnxlintContext* context); /* Likewise, for the samples in all outputs. */
+
+  /* For one that `node_attribute` lacks: what follows from the inputs, as `kernel_shape` does. Null outside a rule. */
+  const OnnxlintAttribute* (*node_implied_attribute)(OnnxlintContext* context, const OnnxlintNode* node,
+                                                     OnnxlintText name);
 } OnnxlintApi;
 
 /* Null if this onnxlint is too old. The plugin should then just return: onnxlint tells the user. */

@@ -2,6 +2,7 @@
 
 // The model as its file has it, valid or not, and what the analyses know of each part.
 
+#include <onnxlint/cxx/analyses.hpp>
 #include <onnxlint/cxx/facts.hpp>
 #include <utility>
 
@@ -9,6 +10,7 @@ namespace onnxlint::sdk {
 
 class Graph;
 class Node;
+struct Placement;
 struct Use;
 
 /// Key-value pairs in file order.
@@ -112,6 +114,11 @@ class Value : public detail::Handle<OnnxlintValue> {
   /// Whether the elements of an input may.
   [[nodiscard]] bool varies_with_data() const { return has(ONNXLINT_VALUE_VARIES_WITH_DATA); }
 
+  /// What it can hold, given what the contract and any measurements say of the inputs. Only in a rule.
+  [[nodiscard]] ValueRange range() const { return detail::range_of(raw()); }
+  /// What has become of a dynamic dimension of the inputs in it; by default, of the batch. Only in a rule.
+  [[nodiscard]] Placement placement(std::string_view dimension = {}) const;
+
  private:
   [[nodiscard]] bool has(int trait) const { return detail::api->value_has(detail::current, raw(), trait); }
 };
@@ -145,15 +152,20 @@ class Node : public detail::Handle<OnnxlintNode> {
   [[nodiscard]] Attribute attribute(std::string_view called) const {
     return Attribute(detail::api->node_attribute(detail::current, raw(), detail::raw(called)));
   }
-  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view called) const {
-    return attribute(called).integer();
+  /// That, or else what follows from the inputs, as `kernel_shape` does from the weights. The next four read this.
+  [[nodiscard]] Attribute implied_attribute(std::string_view called) const {
+    if (const Attribute stated = attribute(called)) return stated;
+    return Attribute(detail::api->node_implied_attribute(detail::current, raw(), detail::raw(called)));
   }
-  [[nodiscard]] std::optional<float> real(std::string_view called) const { return attribute(called).real(); }
+  [[nodiscard]] std::optional<std::int64_t> integer(std::string_view called) const {
+    return implied_attribute(called).integer();
+  }
+  [[nodiscard]] std::optional<float> real(std::string_view called) const { return implied_attribute(called).real(); }
   [[nodiscard]] std::optional<std::string_view> string(std::string_view called) const {
-    return attribute(called).string();
+    return implied_attribute(called).string();
   }
   [[nodiscard]] std::optional<std::vector<std::int64_t>> integers(std::string_view called) const {
-    return attribute(called).integers();
+    return implied_attribute(called).integers();
   }
   /// Only those that the node itself has.
   [[nodiscard]] std::vector<Attribute> given_attributes() const {
@@ -165,6 +177,15 @@ class Node : public detail::Handle<OnnxlintNode> {
   /// Whether it is live, and in code that is known to run at inference.
   [[nodiscard]] bool affects_results() const { return has(ONNXLINT_NODE_AFFECTS_RESULTS); }
   [[nodiscard]] bool calls_function() const { return has(ONNXLINT_NODE_CALLS_FUNCTION); }
+
+  /// Whether its operator does that kind of work, such as `elementwise`. A name that is no trait's fails the rule.
+  [[nodiscard]] bool has_trait(std::string_view trait) const {
+    return detail::api->node_has_trait(detail::current, raw(), detail::raw(trait));
+  }
+  /// The sizes that the user gives apply too. Only in a rule.
+  [[nodiscard]] CallCost cost(const NamedSizes& sizes = {}) const {
+    return *this ? detail::cost_of(raw(), sizes) : CallCost();
+  }
 
  private:
   [[nodiscard]] bool has(int trait) const { return detail::api->node_has(detail::current, raw(), trait); }
@@ -178,6 +199,12 @@ class Node : public detail::Handle<OnnxlintNode> {
 struct Use {
   Node node;
   std::size_t input = 0;
+};
+
+struct Placement {
+  Positions state = Positions::unknown;
+  std::optional<std::size_t> axis;  ///< If they are apart.
+  Node origin;                      ///< If they are mixed: the node that did it.
 };
 
 enum class GraphRole : std::int32_t { main = ONNXLINT_MAIN_GRAPH, subgraph, function_body, training };
@@ -240,6 +267,13 @@ class Model : public detail::Handle<OnnxlintModel> {
                                 [&](std::size_t at) { return detail::api->model_graph(raw(), at); });
   }
 
+  // Only in a rule.
+  [[nodiscard]] static std::vector<InputDimension> dimensions() { return detail::dimensions(); }
+  /// The sizes that the user gives apply too.
+  [[nodiscard]] static CallCost cost(const NamedSizes& sizes = {}) { return detail::cost_of(nullptr, sizes); }
+  /// Whether the samples stay `apart` in all outputs.
+  [[nodiscard]] static Positions batching() { return Positions{detail::api->batching(detail::current)}; }
+
  private:
   [[nodiscard]] std::string_view text(int field) const { return detail::view(detail::api->model_text(raw(), field)); }
 };
@@ -248,6 +282,13 @@ inline Graph Attribute::graph(std::size_t index) const { return Graph(detail::ap
 inline Graph Node::graph() const { return Graph(detail::api->node_graph(raw())); }
 inline Graph Value::graph() const { return Graph(detail::api->value_graph(raw())); }
 inline Node Value::producer() const { return Node(detail::api->value_producer(raw())); }
+
+inline Placement Value::placement(std::string_view dimension) const {
+  std::size_t axis = 0;
+  const OnnxlintNode* origin = nullptr;
+  const Positions state{detail::api->value_placement(detail::current, raw(), detail::raw(dimension), &axis, &origin)};
+  return {state, state == Positions::apart ? std::optional(axis) : std::nullopt, Node(origin)};
+}
 
 inline std::vector<Use> Value::uses() const {
   std::vector<Use> found;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <onnxlint/cxx/editor.hpp>
 #include <onnxlint/cxx/graph.hpp>
+#include <onnxlint/cxx/match.hpp>
 #include <onnxlint/cxx/severity.hpp>
 #include <onnxlint/cxx/wording.hpp>
 
@@ -70,7 +72,32 @@ class Report {
     return *this;
   }
 
+  /// Offers a fix that leaves the results as they are. `write(Editor&)` is called at once, and only if such fixes are
+  /// being applied. If it throws, the fix is refused.
+  template <class Write>
+  Report& fix(std::string_view title, Write write) {
+    return offer(title, true, write);
+  }
+
+  /// Offers one that needs `--unsafe-fixes`. The title says what changes.
+  template <class Write>
+  Report& unsafe_fix(std::string_view title, Write write) {
+    return offer(title, false, write);
+  }
+
  private:
+  template <class Write>
+  Report& offer(std::string_view title, bool is_safe, Write& write) {
+    const OnnxlintEditor run = [](OnnxlintContext* context, void* data) noexcept {
+      detail::enter(context, [&] {
+        Editor editor(context);
+        (*static_cast<Write*>(data))(editor);
+      });
+    };
+    detail::api->report_fix(detail::current, raw_, detail::raw(title), is_safe, run, static_cast<void*>(&write));
+    return *this;
+  }
+
   OnnxlintReport* raw_;
 };
 
@@ -127,6 +154,7 @@ struct Manual {
   const char* remedy = nullptr;
   const char* quiet = nullptr;    ///< What looks alike but is not reported.
   const char* example = nullptr;  ///< A model in ONNX's text syntax that the rule reports.
+  const char* fix = nullptr;      ///< What its fixes do, and when they are offered.
 };
 
 /// All that there is to a rule. onnxlint walks the model once and calls whichever checks are set.
@@ -145,6 +173,11 @@ struct Rule {
   /// Called for the main graph, subgraphs, function bodies and training graphs.
   void (*check_graph)(const Graph&, Context&) = nullptr;
   void (*check_model)(const Model&, Context&) = nullptr;
+
+  /// In ONNX's text syntax, where calls may nest: `Relu([conv] Conv(x, const w, ...))`.
+  const char* pattern = nullptr;
+  /// Called for each node in which the pattern ends, in the place of `check_node`.
+  void (*check_match)(const Match&, Context&) = nullptr;
 };
 
 namespace detail {
@@ -158,6 +191,11 @@ void run_check(OnnxlintContext* raw_context, const Raw* part, void* rule) noexce
 }
 
 inline void declare(const Rule& rule) {
+  if (!rule.pattern != !rule.check_match || (rule.pattern && (rule.check_node || *rule.pattern == '\0'))) {
+    throw std::invalid_argument(format_text("rule `{}` needs `pattern` and `check_match` together, and no `check_node`",
+                                            rule.id ? rule.id : ""));
+  }
+  const auto of_node = rule.check_node ? &run_check<Node, &Rule::check_node, OnnxlintNode> : nullptr;
   static std::deque<Rule> kept;
   std::deque<std::vector<const char*>> texts;
   std::vector<OnnxlintOption> options;
@@ -181,12 +219,14 @@ inline void declare(const Rule& rule) {
       .option_count = options.size(),
       .operators = rule.operators.data(),
       .operator_count = rule.operators.size(),
-      .check_node = rule.check_node ? &run_check<Node, &Rule::check_node, OnnxlintNode> : nullptr,
+      .check_node = rule.check_match ? &run_check<Match, &Rule::check_match, OnnxlintNode> : of_node,
       .check_graph = rule.check_graph ? &run_check<Graph, &Rule::check_graph, OnnxlintGraph> : nullptr,
       .check_model = rule.check_model ? &run_check<Model, &Rule::check_model, OnnxlintModel> : nullptr,
       .data = &kept.emplace_back(rule),
   };
   api->add_rule(current, &declared);
+  if (rule.pattern) api->set_rule_pattern(current, raw(rule.pattern));
+  if (rule.manual.fix) api->set_rule_fix(current, raw(rule.manual.fix));
 }
 
 }  // namespace detail

@@ -1,9 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <onnxlint/cxx/host.hpp>
 
 namespace onnxlint::sdk {
+
+/// Numbers for dynamic dimensions, by their names: `{{"batch", 8}}`.
+using NamedSizes = std::map<std::string, std::int64_t>;
+
+namespace detail {
+inline std::vector<OnnxlintNamedSize> raw_sizes(const NamedSizes& sizes) {
+  std::vector<OnnxlintNamedSize> all;
+  for (const auto& [name, size] : sizes) all.push_back({raw(name), size});
+  return all;
+}
+}  // namespace detail
 
 /// A number, an expression in the model's dynamic dimensions such as `2*batch`, or unknown. Arithmetic never fails:
 /// what overflows becomes unknown.
@@ -19,6 +31,12 @@ class Size {
   }
   /// Whether it is a known expression in dynamic dimensions of the inputs.
   [[nodiscard]] bool is_dynamic() const { return detail::api->size_kind(raw_) == ONNXLINT_SIZE_DYNAMIC; }
+
+  /// Absent unless all of its dimensions are given.
+  [[nodiscard]] std::optional<std::int64_t> at(const NamedSizes& sizes) const {
+    const std::vector<OnnxlintNamedSize> given = detail::raw_sizes(sizes);
+    return Size(detail::api->size_at(detail::current, raw_, given.data(), given.size())).number();
+  }
 
   // Each is true only if that is certain, so `!a.is(b)` does not mean `a.differs_from(b)`.
   [[nodiscard]] bool is(const Size& other) const { return holds(ONNXLINT_EQUAL, other); }
