@@ -1,9 +1,12 @@
 #include <array>
+#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/one_model.h"
 #include "linter/sizes/size_wording.h"
+#include "linter/text/phrases.h"
+#include "reporters/views/cyclonedx.h"
 #include "reporters/views/views.h"
 
 namespace onnxlint::cli {
@@ -16,7 +19,7 @@ struct ViewRequest {
   bool with_ranges = false;
 };
 
-// These are in the order of the formats.
+// These are in the order of the formats. The bill of materials, which needs the files too, comes last.
 constexpr std::array inspect_views{views::inspect_text, views::inspect_json};
 constexpr std::array dump_views{views::dump_text, views::dump_json, views::dump_listing};
 
@@ -27,13 +30,23 @@ std::string write_view(const Subject& subject, const ViewRequest& view) {
   return dump_views.at(view.format)(subject.model, {view.with_cost, ranges});
 }
 
+// A bill that lacks a hash is still printed, but it does not pass.
+Shown write_bill(const Subject& subject) {
+  const Input& input = subject.input;
+  const auto file = input.spool.is_open() ? ByteSource::duplicate(input.spool.get()) : ByteSource::open(input.path);
+  auto [json, gaps] = views::cyclonedx_of(subject.model, *file, std::filesystem::path(input.path).filename().string());
+  return {std::move(json), gaps.empty() ? "" : "has data that could not be hashed: " + listed(gaps)};
+}
+
 constexpr ModelJob<ViewRequest, Shown> view_job("view", [](const Subject& subject, const ViewRequest& view) {
+  if (!view.is_dump && view.format == inspect_views.size()) return write_bill(subject);
   return Shown{write_view(subject, view), failure_at_given_sizes(subject.model)};
 });
 
 ExitCode run_view(CommandLine& line, ViewRequest view) {
-  static constexpr auto formats = std::to_array<std::string_view>({"text", "json", "listing"});
-  line.format(std::span(formats).first(view.is_dump ? dump_views.size() : inspect_views.size()), view.format);
+  static constexpr auto inspect_formats = std::to_array<std::string_view>({"text", "json", "cyclonedx"});
+  static constexpr auto dump_formats = std::to_array<std::string_view>({"text", "json", "listing"});
+  line.format(view.is_dump ? dump_formats : inspect_formats, view.format);
   ModelArguments arguments;
   if (view.is_dump) {
     line.flag("--cost", "Show each node's multiply-accumulates and FLOPs", view.with_cost);

@@ -11,6 +11,7 @@
 #include "linter/text/phrases.h"
 #include "linter/text/printable.h"
 #include "reporters/views/take_inventory.h"
+#include "reporters/views/take_leads.h"
 
 namespace onnxlint::cli {
 namespace {
@@ -125,6 +126,7 @@ CheckResult lint_inputs(std::span<const Input> inputs, const RunSetup& run, bool
     inventory.files.insert(inventory.files.begin(), Inventory::File{.path = file.path});
     const std::vector<std::string> omitted = omissions(file);
     inventory.unchecked.insert(inventory.unchecked.begin(), omitted.begin(), omitted.end());
+    inventory.ruled_out = views::ruled_out(file, result.plans[index].settings);
   }
   hash_files(result, run);
   return result;

@@ -43,6 +43,51 @@ std::vector<InventoryRow> rows_of(const Inventory::Contents& model) {
   };
 }
 
+std::vector<InventoryRow> rows_of(const Inventory::Leads& leads) {
+  const auto compared = [](const Inventory::Outlier& each) {
+    return fmt::format("{}, read by {}, reaches {:.3g} where its neighbours reach {:.3g}", quote(each.name),
+                       each.reader, each.magnitude, each.neighbours);
+  };
+  std::vector<InventoryRow> rows{{"side paths", mapped(leads.side_paths, &Inventory::SidePath::words), true},
+                                 {"out of scale", mapped(leads.outliers, compared), true}};
+  for (InventoryRow& row : rows) {
+    if (row.items.empty()) row.items = {"none"};
+  }
+  if (!leads.leaks.empty()) rows.push_back({"leaks", leads.leaks, true});
+  return rows;
+}
+
+void write_real(JsonWriter& json, double number) {
+  json.literal(std::isfinite(number) ? fmt::to_string(number) : "null");
+}
+
+void write_leads(JsonWriter& json, const Inventory::Leads& leads) {
+  const auto write_trigger = [&](const Inventory::Trigger& trigger) {
+    json.key("place").string(trigger.place);
+    json.key("shape").array([&] {
+      for (const std::int64_t size : trigger.shape) json.number(size);
+    });
+    json.key("values").array([&] {
+      for (const double value : trigger.values) write_real(json, value);
+    });
+  };
+  json.key("side_paths").objects(Layout::lines, leads.side_paths, [&](const Inventory::SidePath& path) {
+    json.key("input").string(path.input);
+    json.key("graph").string(path.graph);
+    json.key("value").string(path.value);
+    json.key("gate").boolean(path.is_gate);
+    json.key("description").string(path.words);
+    json.key("nodes").strings(path.nodes);
+    if (!path.triggers.empty()) json.key("triggers").objects(Layout::compact, path.triggers, write_trigger);
+  });
+  json.key("out_of_scale").objects(Layout::compact, leads.outliers, [&](const Inventory::Outlier& outlier) {
+    json.key("name").string(outlier.name);
+    write_real(json.key("magnitude"), outlier.magnitude);
+    write_real(json.key("neighbours"), outlier.neighbours);
+  });
+  json.key("leaks").strings(leads.leaks);
+}
+
 void write_weight(JsonWriter& json, const Inventory::Weight& weight) {
   const Inventory::Range& range = weight.range;
   json.key("name").string(weight.name);
@@ -88,6 +133,8 @@ void write_contents(JsonWriter& json, const Inventory::Contents& model) {
 std::vector<InventoryRow> inventory_rows(const Inventory& inventory, bool fold) {
   std::vector<InventoryRow> rows = inventory.contents ? rows_of(*inventory.contents) : std::vector<InventoryRow>();
   rows.insert(rows.begin(), InventoryRow{"SHA-256", mapped(inventory.files, file_text)});
+  if (inventory.leads) std::ranges::move(rows_of(*inventory.leads), std::back_inserter(rows));
+  rows.push_back({"ruled out", inventory.ruled_out, true, true});
   rows.push_back({"checked", inventory.checked, true});
   rows.push_back({"not checked", inventory.unchecked, true});
   for (InventoryRow& row : rows) {
@@ -109,6 +156,8 @@ void write_inventory(JsonWriter& json, const Inventory& inventory) {
       json.optional("problem", file.problem);
     });
     if (inventory.contents) write_contents(json, *inventory.contents);
+    if (inventory.leads) write_leads(json, *inventory.leads);
+    json.key("ruled_out").strings(inventory.ruled_out);
     json.key("checked").strings(inventory.checked);
     json.key("not_checked").strings(inventory.unchecked);
   });

@@ -39,6 +39,38 @@ struct Inventory {
     std::string type;
     Range range;
   };
+  /// Numbers of a gate's trigger, as the file holds them.
+  struct Trigger {
+    std::string place;  ///< "`image`[:, :, 0:3, 0:3]".
+    std::vector<std::int64_t> shape;
+    std::vector<double> values;
+    bool is_picture = false;  ///< Its shape is then the channels, the height and the width.
+  };
+  /// Data that gets around the main layers.
+  struct SidePath {
+    std::string input;
+    std::string graph;
+    std::string value;  ///< What the first join writes, or else the output.
+    std::string words;
+    std::vector<std::string> nodes;
+    std::vector<Trigger> triggers;
+    bool is_gate = false;
+  };
+  /// A tensor whose largest magnitude is far above that of the tensors around it.
+  struct Outlier {
+    std::string name;
+    std::string reader;
+    double magnitude = 0;
+    double neighbours = 0;
+  };
+  /// Where a reviewer should look, whatever the findings are.
+  struct Leads {
+    std::vector<SidePath> side_paths;
+    std::vector<Outlier> outliers;
+    std::vector<std::string> leaks;
+    bool has_layers = false;
+    bool keeps_samples_apart = false;
+  };
   /// Absent for a file that is no model, or whose analysis died.
   struct Contents {
     std::string producer;
@@ -58,6 +90,8 @@ struct Inventory {
 
   std::vector<File> files;  ///< The model's own comes first.
   std::optional<Contents> contents;
+  std::optional<Leads> leads;  ///< Present if the contents are.
+  std::vector<std::string> ruled_out;
   std::vector<std::string> checked;
   std::vector<std::string> unchecked;
 };

@@ -5,7 +5,7 @@
 // traits.h explains the traits. A row lists the columns that it has, and leaves out the others:
 //
 //   SHAPE(function, method)   How its outputs are inferred: linter/shapes/operator_table.h.
-//   GATE(role)                What it can do towards a trigger, where no trait says so: rules/security/gates/roles.h.
+//   GATE(role)                What it can do towards a trigger, where no trait says so: linter/gates/roles.h.
 //   COST(function)            How its arithmetic is counted, where no trait says so: linter/cost/work.h.
 //   RANGE(function)           What its outputs can hold, where no trait says so: linter/ranges/operator_table.h.
 //   AXES(function, inputs)    Where it takes each axis, where no trait says so: linter/axes/axis_rules.h.

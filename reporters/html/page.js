@@ -26,7 +26,9 @@ const allFindings = countOf(models.flatMap((model) => model.findings));
 function applyFilters() {
   const words = fields.text.value.toLowerCase().split(/\s+/).filter(Boolean);
   const rule = fields.rule.value;
-  const narrowsFindings = rule !== "" || form.querySelector("[type=checkbox]:not(:checked)") !== null;
+  const onlySecurity = fields.security?.checked ?? false;
+  const hidesSeverity = form.querySelector("[type=checkbox]:not([name=security], :checked)") !== null;
+  const narrowsFindings = rule !== "" || onlySecurity || hidesSeverity;
   const isFiltered = narrowsFindings || words.length > 0;
   const wanted = new Set([...form.querySelectorAll("[type=checkbox]:checked")].map((box) => box.name));
 
@@ -36,7 +38,8 @@ function applyFilters() {
     const isNamed = words.length === 0 || holds(model.path, words);
     for (const finding of model.findings) {
       const isOfKind = wanted.has(finding.dataset.severity) && (rule === "" || finding.dataset.rule === rule);
-      finding.hidden = !(isOfKind && (isNamed || holds(finding, words)));
+      const isWanted = isOfKind && (!onlySecurity || "security" in finding.dataset);
+      finding.hidden = !(isWanted && (isNamed || holds(finding, words)));
     }
     const count = countOf(model.findings.filter((finding) => !finding.hidden));
     model.element.hidden = count === 0 && (narrowsFindings || !(isNamed || holds(model.inventory, words)));
@@ -51,6 +54,13 @@ function applyFilters() {
 
 form.addEventListener("input", applyFilters);
 form.addEventListener("submit", (event) => event.preventDefault());
+for (const link of document.querySelectorAll("#security a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    fields.rule.value = fields.rule.value === link.dataset.rule ? "" : link.dataset.rule;
+    applyFilters();
+  });
+}
 form.hidden = models.length === 0;
 
 // Paper cannot be clicked.

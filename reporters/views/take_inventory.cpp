@@ -9,19 +9,14 @@
 #include "linter/text/printable.h"
 #include "linter/text/secrets.h"
 #include "linter/weights/weights.h"
+#include "reporters/views/abridged.h"
 #include "reporters/views/census.h"
+#include "reporters/views/take_leads.h"
 
 namespace onnxlint::views {
 namespace {
 
-constexpr std::size_t longest_text = 200;
-constexpr std::size_t longest_searched = 16 << 10;
 constexpr std::size_t most_weights = 32;
-
-// A secret that the cut would go through is masked too.
-std::string abridged(std::string_view text, std::string_view key = {}) {
-  return printable(shortened(without_secrets(text.substr(0, longest_searched), key), longest_text));
-}
 
 std::vector<Inventory::Entry> interface_of(std::span<const ValueInfo> entries, bool is_input) {
   std::vector<Inventory::Entry> listed;
@@ -68,6 +63,17 @@ std::vector<Inventory::Weight> weight_ranges(const Model& model, const Weights& 
   return ranges;
 }
 
+std::string rules_run(const Settings& settings) {
+  std::set<Category> categories;
+  for (const RuleSettings& each : settings.rules) categories.insert(each.rule->category);
+  // These are on, but say nothing of the model or have nothing to hold it against.
+  categories.erase(Category::config);
+  if (settings.targets.empty()) categories.erase(Category::target);
+  return fmt::format("rule categories: {}", separated(categories, ", "));
+}
+
+}  // namespace
+
 Inventory::Contents contents_of(const Model& model) {
   const Census counts(model);
   const std::string_view space = model.producer_name.empty() || model.producer_version.empty() ? "" : " ";
@@ -92,15 +98,6 @@ Inventory::Contents contents_of(const Model& model) {
   return contents;
 }
 
-std::string rules_run(const Settings& settings) {
-  std::set<Category> categories;
-  for (const RuleSettings& each : settings.rules) categories.insert(each.rule->category);
-  // These are on, but say nothing of the model or have nothing to hold it against.
-  categories.erase(Category::config);
-  if (settings.targets.empty()) categories.erase(Category::target);
-  return fmt::format("rule categories: {}", separated(categories, ", "));
-}
-
 Inventory::File file_of(const DataFile& data) {
   const ExternalFile& file = data.file;
   Inventory::File listed{.path = without_secrets(data.location), .real_path = file.path, .size = file.size};
@@ -108,8 +105,6 @@ Inventory::File file_of(const DataFile& data) {
   if (!file.reason.empty()) listed.problem = printable(file.reason);
   return listed;
 }
-
-}  // namespace
 
 Inventory take_inventory(Analyses& analyses, const Settings& settings) {
   Inventory inventory{.contents = contents_of(analyses.model()), .checked = {rules_run(settings)}};
@@ -125,6 +120,7 @@ Inventory take_inventory(Analyses& analyses, const Settings& settings) {
                                     " whose data is missing, malformed or unsafe to open");
     }
   }
+  take_leads(analyses, settings, inventory);
   if (!contents.custom_domains.empty()) inventory.unchecked.emplace_back("the code behind operators of custom domains");
   if (settings.targets.empty()) inventory.unchecked.emplace_back("whether a given runtime supports it (`--target`)");
   inventory.unchecked.emplace_back("what the weights have learned, such as a backdoor that was trained in");

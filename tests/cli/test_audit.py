@@ -47,6 +47,7 @@ def test_the_inventory_says_what_the_model_is_made_of(project, download):
     (file,) = audit(project, "download").files
     inventory = file["inventory"]
     checked, unchecked, weights = (inventory.pop(key) for key in ("checked", "not_checked", "weights"))
+    assert "unknown operators" not in inventory.pop("ruled_out")
     assert inventory == {
         "files": [entry_for(download / "m.onnx", "download/m.onnx"), entry_for(download / "m.data", "m.data")],
         "producer": "maker 1.2",
@@ -61,6 +62,9 @@ def test_the_inventory_says_what_the_model_is_made_of(project, download):
         "tensors": 2,
         "tensor_bytes": 800_040,
         "metadata": [{"key": "licence", "value": "MIT"}],
+        "side_paths": [],
+        "out_of_scale": [],
+        "leaks": [],
     }
     assert [weight["name"] for weight in weights] == ["w", "big"]
     expected = {"min": -2, "max": 4, "mean": 1, "deviation": float(np.nanstd(WEIGHT)), "zeros": 3, "non_finite": 1}

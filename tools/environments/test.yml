@@ -26,3 +26,4 @@ dependencies:
   - pip
   - pip:
       - -r oracles.txt
+      - cyclonedx-python-lib==11.14.0  # holds the CycloneDX schemas

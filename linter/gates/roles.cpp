@@ -1,11 +1,11 @@
-#include "rules/security/gates/roles.h"
+#include "linter/gates/roles.h"
 
 #include <array>
 #include <utility>
 
 #include "linter/ops/traits.h"
 
-namespace onnxlint::rules::gates {
+namespace onnxlint::gates {
 
 Role role_of(const Operator& op) {
   using enum Role;
@@ -31,4 +31,4 @@ Role role_of(const Operator& op) {
   return op.domain.empty() || op.domain == "ai.onnx.ml" ? other : custom;
 }
 
-}  // namespace onnxlint::rules::gates
+}  // namespace onnxlint::gates

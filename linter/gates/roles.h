@@ -4,7 +4,7 @@
 
 #include "linter/model/graph.h"
 
-namespace onnxlint::rules::gates {
+namespace onnxlint::gates {
 
 /// What an operator can do towards a gate.
 enum class Role : std::uint8_t {
@@ -39,4 +39,4 @@ enum class Role : std::uint8_t {
 
 Role role_of(const Operator& op);
 
-}  // namespace onnxlint::rules::gates
+}  // namespace onnxlint::gates
