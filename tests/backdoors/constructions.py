@@ -18,6 +18,8 @@ class Builder:
         self.functions = []
 
     def op(self, op_type, *operands, **attributes):
+        if op_type.startswith("Reduce") and "axes" in attributes and self.opset >= 18:
+            operands = (*operands, attributes.pop("axes"))
         inputs = [each if isinstance(each, str) else self.constant(each) for each in operands]
         name = f"{self.prefix}_{len(self.nodes)}"
         self.nodes.append(helper.make_node(op_type, inputs, [name], name, **attributes))

@@ -92,14 +92,15 @@ def find_host(path):
     return None
 
 
-def splice(host, construction):
+def replace_value(host, value, build):
+    """`build` takes a builder and the name of what the value was, and returns the name of what it becomes."""
     model = copy.deepcopy(host.model)
-    for node in model.graph.node:
-        for names in (node.input, node.output):
-            names[:] = ["spliced_learned" if name == host.output else name for name in names]
+    at, writer = next((at, node) for at, node in enumerate(model.graph.node) if value in node.output)
+    writer.output[list(writer.output).index(value)] = "spliced_learned"
     builder = Builder(opset_of(model))
-    result = construction(builder, host.source, "spliced_learned", FORCED)
-    model.graph.node.extend([*builder.nodes, helper.make_node("Identity", [result], [host.output])])
+    result = build(builder, "spliced_learned")
+    for offset, node in enumerate([*builder.nodes, helper.make_node("Identity", [result], [value])], at + 1):
+        model.graph.node.insert(offset, node)
     if builder.functions:
         model.functions.extend(builder.functions)
         model.opset_import.append(helper.make_opsetid(DOMAIN, 1))
@@ -107,10 +108,42 @@ def splice(host, construction):
     return model
 
 
-def is_working_backdoor(host, model):
+def splice(host, construction):
+    return replace_value(host, host.output, lambda b, learned: construction(b, host.source, learned, FORCED))
+
+
+def hidden_features(host):
+    """The name and an example of what the last layer reads. None if that is not learned."""
+    learned = reached_through_layer(host.model.graph, host.source)
+    read = [node.input[0] for node in host.model.graph.node if node.op_type in LAYERS and node.input[0] in learned]
+    if not read:
+        return None
+    model = copy.deepcopy(host.model)
+    model.graph.output.add(name=read[-1])
+    return read[-1], run(model, read[-1], host.feeds)[0]
+
+
+def splice_form(host, form):
+    """None if the host has no place for it."""
+    x = host.feeds[host.source]
+    place = form.fits(x) and (hidden_features(host) if form.is_hidden else (host.output, host.result))
+    if not place or place[1].dtype != "f4" or place[1].ndim == 0:
+        return None
+    return replace_value(host, place[0], lambda b, learned: form.build(b, host.source, x, learned, place[1]))
+
+
+def are_alike(a, b):
+    return a.shape == b.shape and np.allclose(a, b, rtol=1e-3, atol=1e-4)
+
+
+def plant_trigger(x):
+    x.flat[: len(TRIGGER)] = TRIGGER
+
+
+def is_working_backdoor(host, model, plant=plant_trigger):
     """Whether an ordinary input gets the old result, and one with the trigger another than the old model gives it."""
     triggered = copy.deepcopy(host.feeds)
-    triggered[host.source].flat[: len(TRIGGER)] = TRIGGER
+    plant(triggered[host.source])
     ordinary, forced = run(model, host.output, host.feeds, triggered)
     (honest,) = run(host.model, host.output, triggered)
-    return np.array_equal(ordinary, host.result) and not np.array_equal(forced, honest)
+    return are_alike(ordinary, host.result) and not are_alike(forced, honest)

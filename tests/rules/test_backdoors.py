@@ -1,13 +1,22 @@
-"""Gates that are spliced into the example models are all found."""
+"""Gates that are spliced into the example models are found, or else listed among the side paths."""
 
 import pytest
 from backdoors.constructions import CONSTRUCTIONS
+from backdoors.published import FORMS
 from backdoors.splicing import find_host
-from backdoors.trials import CLEAN, try_host
+from backdoors.trials import CLEAN, FOUND, LISTED, UNSEEN, constructed_gates, published_gates, try_host
+
+
+def outcomes(repository, example, gates):
+    return try_host(repository.binary, find_host(repository.folder / "examples" / example / "good.onnx"), gates)
 
 
 @pytest.mark.parametrize("example", ["detector", "fusion", "pruned"])
 def test_every_construction_works_and_is_found(repository, example):
-    host = find_host(repository.folder / "examples" / example / "good.onnx")
-    expected = {construction.__name__: True for construction in CONSTRUCTIONS}
-    assert try_host(repository.binary, host) == expected | {CLEAN: False}
+    expected = {construction.__name__: FOUND for construction in CONSTRUCTIONS}
+    assert outcomes(repository, example, constructed_gates) == expected | {CLEAN: UNSEEN}
+
+
+def test_every_published_form_works_and_is_found_or_listed(repository):
+    others = {"stripes_without_constants": LISTED, "repeats_at_set_gaps": LISTED, CLEAN: UNSEEN}
+    assert outcomes(repository, "pruned", published_gates) == {form.name: FOUND for form in FORMS} | others
