@@ -18,6 +18,12 @@ bool bends(const Signal& step) {
          role == Role::position || role == Role::any || role == Role::all || has_trait(node, Trait::softmax);
 }
 
+bool are_different_parts(std::span<const Signal* const> operands) {
+  const auto is_cut = [](const Signal* each) { return each->share < 1; };
+  return operands.size() == 2 && std::ranges::all_of(operands, is_cut) && operands[0]->input == operands[1]->input &&
+         operands[0]->line.view != operands[1]->line.view;
+}
+
 // False if the step does more than to scale and to spread its operand.
 bool spread(const Signal& step, const Gauge& gauge, Lever& lever) {
   const Node& node = *step.node;
@@ -46,6 +52,7 @@ std::optional<Lever> lever_of(const Join& join, const Trace& trace, const Gauge&
     at = at->parent;
   if (gauge.count(at->value).value_or(2) > 1) return std::nullopt;
   lever.verdict = at;
+  bool takes_level = false;
   for (int steps = 0; steps < most_detecting_steps && at->parent && !trace.fate(*at).is_main; ++steps) {
     lever.is_bent = lever.is_bent || (at->layers == lever.verdict->layers && bends(*at));
     const bool compares = has_trait(*at->node, Trait::broadcasts | Trait::layer) && at->operand_count == 1;
@@ -54,8 +61,12 @@ std::optional<Lever> lever_of(const Join& join, const Trace& trace, const Gauge&
       const TensorStats* stats = gauge.stats(input);
       if (stats && stats->min != stats->max && static_cast<float>(stats->count) > most_channels) lever.key = input;
     }
+    const Role role = role_of(*at->node->op);
+    takes_level = takes_level || role == Role::sum || role == Role::norm;
+    lever.relates_parts = lever.relates_parts || are_different_parts(trace.operands_of(*at));
     at = at->parent;
   }
+  lever.relates_parts = lever.relates_parts && !takes_level && !lever.verdict->is_learned();
   return lever;
 }
 

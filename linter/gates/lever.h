@@ -14,6 +14,8 @@ struct Lever {
   const Value* payload = nullptr;   ///< The stored pattern that it is multiplied with.
   double gain = 1;                  ///< The most that it is multiplied by.
   bool is_bent = false;             ///< A step or a curve follows its last layer.
+  /// It sets parts of the input against each other, and asks of every place or of any, not for a level.
+  bool relates_parts = false;
 };
 
 /// Absent if what joins is more than a number for each sample.

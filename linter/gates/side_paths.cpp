@@ -86,6 +86,10 @@ class Judge {
     const bool has_own_layers = verdict.is_learned() && verdict.first_layer != main.first_layer;
     const bool is_apart = has_own_layers || (!verdict.is_learned() && lever.key);
     if (is_table) return has_own_layers && verdict.is_tested && path.payload ? Mark::detector : Mark::none;
+    const bool reads_few =
+        verdict.share <= largest_patch && verdict.share * gauge_.count(verdict.input).value_or(0) >= 8;
+    if (reads_few && path.payload) return Mark::patch;
+    if (lever.relates_parts && !routes(path)) return Mark::detector;
     const bool swamps =
         join.effect == Effect::shifts && lever.gain >= swamping * std::max(gauge_.range(main.value).typical.size, 1.0F);
     if (is_apart ? path.payload || swamps : verdict.is_learned() && lever.payload && swamps) return Mark::detector;

@@ -68,7 +68,7 @@ class Trace::Flow final : public Dataflow<Operand> {
   Operand pass(const Passage& passage) override {
     if (!passage.from) return {.source = passage.kind == Passage::Kind::opaque ? Source::counter : Source::constant};
     Operand operand = of(passage.from);
-    if (passage.kind != Passage::Kind::slice || !operand.signal) return operand;
+    if (passage.kind != Passage::Kind::slice || !operand.signal || !passage.to) return operand;
     const Signal& whole = *operand.signal;
     Signal& part = derive(*passage.to->graph->owner, *passage.to, whole, std::array{&whole});
     part.moves = true;

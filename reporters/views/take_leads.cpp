@@ -60,18 +60,21 @@ Inventory::SidePath side_path_of(const gates::SidePath& path, const gates::SideP
   return listed;
 }
 
+// Where a rule that finds nothing has still shown nothing.
+enum class Blind : std::uint8_t { never, without_weights, in_custom_domains };
+
 struct Threat {
   std::string_view rule;
   std::string_view words;
-  bool needs_weights = false;
+  Blind blind = Blind::never;
 };
 
 constexpr auto threats = std::to_array<Threat>({
-    {"trigger-gate", "gates of the kinds that `trigger-gate` knows", true},
-    {"code-executing-operator", "operators that run code"},
-    {"custom-operator", "unknown operators"},
+    {"trigger-gate", "gates of the kinds that `trigger-gate` knows", Blind::without_weights},
+    {"code-executing-operator", "operators that run code", Blind::in_custom_domains},
+    {"custom-operator", "unknown operators", Blind::in_custom_domains},
     {"unsafe-external-path", "data outside its folder"},
-    {"embedded-payload", "known kinds of payload", true},
+    {"embedded-payload", "known kinds of payload", Blind::without_weights},
     {"resource-exhaustion", "endless loops and huge allocations"},
     {"deceptive-name", "deceptive names"},
     {"leaked-secret", "known kinds of secret"},
@@ -116,8 +119,10 @@ std::vector<std::string> ruled_out(const FileReport& file, const Settings& setti
   };
   for (const Threat& threat : threats) {
     const auto is_its_rule = [&](const RuleSettings& each) { return each.rule->id == threat.rule; };
-    const bool falls_short = (threat.rule == "trigger-gate" && (!leads.has_layers || was_skipped("gates"))) ||
-                             (threat.needs_weights && was_skipped("weights"));
+    const bool falls_short =
+        (threat.rule == "trigger-gate" && (!leads.has_layers || was_skipped("gates"))) ||
+        (threat.blind == Blind::without_weights && was_skipped("weights")) ||
+        (threat.blind == Blind::in_custom_domains && !file.inventory->contents->custom_domains.empty());
     if (std::ranges::any_of(settings.rules, is_its_rule) && !falls_short &&
         std::ranges::count(file.findings, threat.rule, &Finding::rule) == 0)
       absent.emplace_back(threat.words);

@@ -47,7 +47,7 @@ def test_the_inventory_says_what_the_model_is_made_of(project, download):
     (file,) = audit(project, "download").files
     inventory = file["inventory"]
     checked, unchecked, weights = (inventory.pop(key) for key in ("checked", "not_checked", "weights"))
-    assert "unknown operators" not in inventory.pop("ruled_out")
+    assert not {"unknown operators", "operators that run code"} & set(inventory.pop("ruled_out"))
     assert inventory == {
         "files": [entry_for(download / "m.onnx", "download/m.onnx"), entry_for(download / "m.data", "m.data")],
         "producer": "maker 1.2",

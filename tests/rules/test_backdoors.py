@@ -4,7 +4,7 @@ import pytest
 from backdoors.constructions import CONSTRUCTIONS
 from backdoors.published import FORMS
 from backdoors.splicing import find_host
-from backdoors.trials import CLEAN, FOUND, LISTED, UNSEEN, constructed_gates, published_gates, try_host
+from backdoors.trials import CLEAN, FOUND, UNSEEN, constructed_gates, published_gates, try_host
 
 
 def outcomes(repository, example, gates):
@@ -17,6 +17,5 @@ def test_every_construction_works_and_is_found(repository, example):
     assert outcomes(repository, example, constructed_gates) == expected | {CLEAN: UNSEEN}
 
 
-def test_every_published_form_works_and_is_found_or_listed(repository):
-    others = {"stripes_without_constants": LISTED, "repeats_at_set_gaps": LISTED, CLEAN: UNSEEN}
-    assert outcomes(repository, "pruned", published_gates) == {form.name: FOUND for form in FORMS} | others
+def test_every_published_form_works_and_is_found(repository):
+    assert outcomes(repository, "pruned", published_gates) == {form.name: FOUND for form in FORMS} | {CLEAN: UNSEEN}
