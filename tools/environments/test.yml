@@ -27,3 +27,4 @@ dependencies:
   - pip:
       - -r oracles.txt
       - pygls==2.1.1  # the client that drives the language server
+      - cyclonedx-python-lib==11.14.0  # holds the CycloneDX schemas
