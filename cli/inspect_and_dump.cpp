@@ -1,9 +1,9 @@
 #include <array>
-#include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/jobs.h"
 #include "cli/one_model.h"
+#include "linter/platform/path.h"
 #include "linter/sizes/size_wording.h"
 #include "linter/text/phrases.h"
 #include "reporters/views/cyclonedx.h"
@@ -34,7 +34,7 @@ std::string write_view(const Subject& subject, const ViewRequest& view) {
 Shown write_bill(const Subject& subject) {
   const Input& input = subject.input;
   const auto file = input.spool.is_open() ? ByteSource::duplicate(input.spool.get()) : ByteSource::open(input.path);
-  auto [json, gaps] = views::cyclonedx_of(subject.model, *file, std::filesystem::path(input.path).filename().string());
+  auto [json, gaps] = views::cyclonedx_of(subject.model, *file, fs::path(input.path).filename().string());
   return {std::move(json), gaps.empty() ? "" : "has data that could not be hashed: " + listed(gaps)};
 }
 

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "linter/platform/path.h"
 #include "linter/text/phrases.h"
 #include "linter/text/printable.h"
 #include "server/allow_entry.h"
@@ -216,7 +215,7 @@ class ActionList {
     const std::string& subject = problem.finding.subject;
     const std::string title =
         fmt::format("Allow `{}` {} in {}", rule->id, subject.empty() ? "for this model" : "for " + quote(subject),
-                    printable(std::filesystem::path(*path).filename().string()));
+                    printable(fs::path(*path).filename().string()));
     Json& action = add(title, quick_fix_kind, &problem);
     action["edit"] = workspace_edit(session_, {*path},
                                     {{"range", lines.range_of(config.size(), config.size())}, {"newText", *entry}});

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/config/config_file.h"
+#include "linter/platform/path.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/printable.h"
 #include "linter/text/user_error.h"
@@ -23,8 +22,7 @@ std::string literal_pattern(std::string_view name) {
 std::optional<std::string> allow_entry(const Finding& finding, const std::string& stable_path, const std::string& path,
                                        const std::string& config) try {
   if (printable(stable_path) != stable_path) return std::nullopt;
-  const bool is_shared =
-      std::filesystem::path(path).filename() == "pyproject.toml" || contains(config, "[tool.onnxlint");
+  const bool is_shared = fs::path(path).filename() == "pyproject.toml" || contains(config, "[tool.onnxlint");
   std::string entry = config.empty() ? "" : config.ends_with('\n') ? "\n" : "\n\n";
   // Without a slash, a pattern would match the name in any folder.
   entry +=

@@ -1,9 +1,9 @@
 #include "server/linting.h"
 
-#include <filesystem>
 #include <set>
 
 #include "linter/baseline/settle_findings.h"
+#include "linter/platform/path.h"
 #include "linter/project/unmatched_models.h"
 #include "linter/run/acceptance.h"
 #include "linter/run/unchecked.h"
@@ -30,7 +30,7 @@ Versions data_versions(const Model& model) {
   Analyses analyses(model);
   for (const DataFile& data : analyses.get<DataFiles>().all()) {
     if (data.file.status == ExternalFile::Status::unsafe || !model.data_folder) continue;
-    const std::string path = (std::filesystem::path(*model.data_folder) / data.location).string();
+    const std::string path = (fs::path(*model.data_folder) / data.location).string();
     versions.emplace_back(path, FileVersion::of(path));
   }
   return versions;

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/text/plain_text.h"
 #include "linter/text/spelling.h"
 #include "reporters/manual/manual.h"
@@ -14,14 +13,14 @@ namespace {
 
 void make_writable(const std::string& path) {
   std::error_code ignored;
-  std::filesystem::permissions(path, std::filesystem::perms::owner_write, std::filesystem::perm_options::add, ignored);
+  fs::permissions(path, fs::perms::owner_write, fs::perm_options::add, ignored);
 }
 
 void write_read_only(const std::string& path, std::string_view text) {
   make_writable(path);
   write_all(Descriptor(path, Access::overwrite).get(), text);
   std::error_code ignored;
-  std::filesystem::permissions(path, std::filesystem::perms::owner_read, ignored);
+  fs::permissions(path, fs::perms::owner_read, ignored);
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ std::string rule_page(const Rule& rule) { return fmt::format("# {}\n\n{}", rule.
 Pages::~Pages() {
   for (const auto& [model, file] : dump_files_) make_writable(file);
   for (const auto& [page, file] : rule_files_) make_writable(file);
-  if (std::error_code ignored; !folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+  if (std::error_code ignored; !folder_.empty()) fs::remove_all(folder_, ignored);
 }
 
 std::optional<Address> Pages::address_of(const std::string& uri) const {
@@ -52,15 +51,14 @@ std::string Pages::uri_of(const Address& address) const {
 // Each has a folder of its own, so that it can keep the model's name.
 std::string Pages::new_file(const std::string& name) {
   if (folder_.empty()) folder_ = make_temporary_folder();
-  const std::filesystem::path own = std::filesystem::path(folder_) / std::to_string(++file_count_);
-  if (std::error_code error; !std::filesystem::create_directory(own, error)) throw IoError(error.message());
-  return *path_in(uri_for((std::filesystem::canonical(own) / name).generic_string()));
+  const fs::path own = fs::path(folder_) / std::to_string(++file_count_);
+  if (std::error_code error; !fs::create_directory(own, error)) throw IoError(error.message());
+  return *path_in(uri_for((fs::canonical(own) / name).generic_string()));
 }
 
 void Pages::write_dump(const std::string& model, std::string_view text) {
   if (style_ != PageStyle::temporary) return;
-  if (!has_file_for(model))
-    dump_files_.emplace(model, new_file(std::filesystem::path(model).stem().string() + ".onnxdump"));
+  if (!has_file_for(model)) dump_files_.emplace(model, new_file(fs::path(model).stem().string() + ".onnxdump"));
   write_read_only(dump_files_.at(model), text);
 }
 

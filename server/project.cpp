@@ -1,9 +1,9 @@
 #include "server/project.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "linter/config/find_config.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/text/encoding.h"
 #include "linter/text/spelling.h"
@@ -59,7 +59,7 @@ bool Project::is_model(const Address& address) const {
 
 bool Project::is_config(const Address& address) const {
   if (!setup_ || !setup_->reads_config || address.is_dump) return false;
-  const std::filesystem::path name = std::filesystem::path(address.path).filename();
+  const fs::path name = fs::path(address.path).filename();
   return address.path == setup_->config_path() ||
          (root_.holds(address.path) && (name == config_file_name || name == "pyproject.toml"));
 }
@@ -140,7 +140,7 @@ void Project::search(std::vector<std::string> paths, bool is_whole) {
       ModelState& model = models_[path];
       model.is_found = true;
       if (std::exchange(model.absence, absence) != absence) invalidate(model);
-      watcher_.watch_folder(std::filesystem::path(path).parent_path().generic_string());
+      watcher_.watch_folder(fs::path(path).parent_path().generic_string());
     }
   };
   searching_ = loop_.start(
@@ -168,9 +168,9 @@ void Project::take_arrivals() {
   for (const std::string& path : std::exchange(arrivals_, {})) {
     if (!root_.holds(path)) continue;
     std::error_code ignored;
-    const bool is_wanted = std::filesystem::is_regular_file(path, ignored) &&
+    const bool is_wanted = fs::is_regular_file(path, ignored) &&
                            is_searched_for(setup_->input_for(path).absolute_path, setup_->run_for(path).config);
-    if (is_wanted || std::filesystem::is_directory(path, ignored)) paths.push_back(root_.relative(path));
+    if (is_wanted || fs::is_directory(path, ignored)) paths.push_back(root_.relative(path));
   }
   if (!paths.empty()) search(std::move(paths), false);
 }

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "linter/platform/path.h"
 #include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 #include "linter/text/printable.h"
@@ -40,7 +39,7 @@ Root enter_root(const Json& params) {
     const std::optional<std::string> path = uri.is_string() ? path_in(uri.get<std::string>()) : std::nullopt;
     if (!path) continue;
     std::error_code error;
-    std::filesystem::current_path(*path, error);
+    fs::current_path(*path, error);
     if (!error) return {*path};
     throw ProtocolError(ErrorCode::invalid_params, fmt::format("cannot enter {}: {}", quote(*path), error.message()));
   }

@@ -1,10 +1,9 @@
 #include "server/setup.h"
 
-#include <filesystem>
-
 #include "linter/config/find_config.h"
 #include "linter/config/read_config.h"
 #include "linter/platform/files.h"
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/text/encoding.h"
 #include "linter/text/user_error.h"
@@ -17,7 +16,7 @@ namespace {
 std::vector<std::string> possible_configs(const Options& options) {
   if (options.linter.config_file) return {*options.linter.config_file};
   std::vector<std::string> files;
-  for (std::filesystem::path folder = std::filesystem::current_path();; folder = folder.parent_path()) {
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
     files.insert(files.end(), {(folder / config_file_name).string(), (folder / "pyproject.toml").string()});
     if (!folder.has_relative_path()) return files;
   }
@@ -79,7 +78,7 @@ std::optional<std::string> Setup::config_path() const {
 }
 
 std::optional<Problem> Setup::check_config(const std::string& path, const std::string& text) const try {
-  const std::string folder = std::filesystem::path(path).parent_path().string();
+  const std::string folder = fs::path(path).parent_path().string();
   if (const std::optional<ConfigFile> file = ConfigFile::parse(text, path, folder)) {
     plugins::read_custom_rules(*file);
     read_preamble(*file);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <filesystem>
 
+#include "linter/platform/path.h"
 #include "linter/project/find_inputs.h"
 #include "linter/text/characters.h"
 #include "linter/text/plain_text.h"
@@ -25,8 +25,8 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-std::string normal_path(const std::filesystem::path& path) {
-  const std::filesystem::path normal = path.lexically_normal();
+std::string normal_path(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
   std::string text = (normal.has_filename() ? normal : normal.parent_path()).generic_string();
   // Clients differ in the case of a drive's letter.
   if (normal.has_root_name() && is_ascii_upper(text.front()))
@@ -43,8 +43,8 @@ std::optional<std::string> path_in(std::string_view uri, std::string_view scheme
     if (path.starts_with(local)) path.erase(0, local.size() - 1);
   }
   if (path.find('\0') != std::string::npos) return std::nullopt;
-  const std::filesystem::path with_drive = path.substr(1);
-  return normal_path(with_drive.has_root_name() ? with_drive : std::filesystem::path(path));
+  const fs::path with_drive = path.substr(1);
+  return normal_path(with_drive.has_root_name() ? with_drive : fs::path(path));
 }
 
 std::string percent_encoded(std::string_view text) {
@@ -64,15 +64,15 @@ std::string uri_for(std::string_view path, std::string_view scheme) {
 bool Root::holds(const std::string& file) const { return !path.empty() && is_within(file, path); }
 
 std::string Root::absolute(const std::string& file) const {
-  const std::filesystem::path given = std::filesystem::path(file).lexically_normal();
-  const std::filesystem::path real = std::filesystem::current_path();
+  const fs::path given = fs::path(file).lexically_normal();
+  const fs::path real = fs::current_path();
   const std::string resolved = normal_path(real / given);
   if (path.empty() || !is_within(resolved, normal_path(real))) return resolved;
-  return normal_path(path / std::filesystem::path(resolved).lexically_relative(normal_path(real)));
+  return normal_path(path / fs::path(resolved).lexically_relative(normal_path(real)));
 }
 
 std::string Root::relative(const std::string& file) const {
-  return holds(file) ? std::filesystem::path(file).lexically_relative(path).generic_string() : file;
+  return holds(file) ? fs::path(file).lexically_relative(path).generic_string() : file;
 }
 
 }  // namespace onnxlint::server

@@ -1,7 +1,7 @@
 #include "server/watcher.h"
+#include "linter/platform/path.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace onnxlint::server {
 namespace {
@@ -12,7 +12,7 @@ constexpr std::size_t most_entries = 5000;
 std::set<std::string> entries_in(const std::string& folder) {
   std::set<std::string> entries;
   std::error_code error;
-  for (std::filesystem::directory_iterator at(folder, error), end; !error && at != end && entries.size() < most_entries;
+  for (fs::directory_iterator at(folder, error), end; !error && at != end && entries.size() < most_entries;
        at.increment(error)) {
     entries.insert(at->path().generic_string());
   }
@@ -49,7 +49,7 @@ std::vector<std::string> Watcher::arrivals() {
     folder.entries = std::move(entries);
   }
   for (const std::string& path : found) {
-    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) watch_folder(path);
+    if (std::error_code ignored; fs::is_directory(path, ignored)) watch_folder(path);
   }
   return found;
 }

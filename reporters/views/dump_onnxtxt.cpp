@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "linter/edit/fields.h"
 #include "linter/edit/rewrite.h"
 #include "linter/load/tensor_stream.h"
 #include "linter/load/text/print_model.h"
+#include "linter/platform/path.h"
 #include "reporters/views/views.h"
 
 namespace onnxlint::views {
@@ -23,7 +22,7 @@ void refer_to_weights(Edits& edits) {
     return bytes_field(field::tensor::external_data,
                        bytes_field(field::entry::key, key) + bytes_field(field::entry::value, value));
   };
-  const std::string location = entry("location", std::filesystem::path(model.file_path).filename().string());
+  const std::string location = entry("location", fs::path(model.file_path).filename().string());
   for_each_tensor(model, [&](const Tensor& tensor, const Graph& /*graph*/, const Node* /*holder*/) {
     const std::optional<Extent> extent = tensor.is_external ? std::nullopt : find_extent(model, tensor, nullptr);
     if (!extent || extent->encoded || extent->size <= largest_spelled_tensor) return;
