@@ -57,7 +57,7 @@ ExitCode run_view(CommandLine& line, ViewRequest view) {
   add_size_options(line, arguments);
   add_model_options(line, arguments);
   return print_about_one_model(line, arguments, [&](std::span<const Input> inputs, const RunSetup& run) {
-    if (formats.at(view.format) == "onnxtxt" &&
+    if (view.is_dump && dump_formats.at(view.format) == "onnxtxt" &&
         (view.with_cost || view.with_ranges || run.measured || !run.sizes.empty())) {
       line.fail("`--format onnxtxt` prints the model as it is, without cost, ranges or given sizes");
     }
