@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "linter/platform/descriptor.h"
 #include "linter/platform/machine.h"
 #include "linter/text/printable.h"
 

@@ -59,7 +59,7 @@ struct GraphChange {
 
   Operand add_tensor(std::string name, Literal tensor);
   /// `op` is a qualified name. Returns the first output; the others follow it.
-  Operand add_node(std::string_view op, std::vector<Operand> inputs, std::size_t output_count);
+  Operand add_node(std::string_view op, std::vector<Operand> operands, std::size_t output_count);
   /// Null stands for the node that was added last.
   void set_attribute(const Node* node, NewAttribute attribute);
   void set_operator(const Node& node, std::string_view op);

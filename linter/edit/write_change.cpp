@@ -237,7 +237,9 @@ class ChangeWriter {
     for (const auto& [value, release] : wiring_.released) {
       const auto [entry, is_first] = analyses_.get<ReleasedUses>().of.try_emplace(value, release);
       auto& [count, reader] = entry->second;
-      if (is_first || (count += release.first) != value->uses.size() || is_removed(reader)) continue;
+      if (is_first) continue;
+      count += release.first;
+      if (count != value->uses.size() || is_removed(reader)) continue;
       const std::vector<Place> read = edits_.find(reader->place, field::node::input);
       for (std::size_t index = 0; index < read.size(); ++index) {
         if (reader->input(index) == value) edits_.substitute(read[index], read[index]);

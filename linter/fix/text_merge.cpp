@@ -150,6 +150,7 @@ class Merger {
     const bool has_moves = is_ordered && !std::ranges::is_sorted(kept);
     std::ranges::sort(kept);
     std::vector<Seat> seats;
+    seats.reserve(old.parts.size());
     for (const TextPart& item : old.parts) seats.push_back({item.begin, item.end});
     if (has_moves && old.role == Role::nodes) take_in_comments(old, kept, seats);
 

@@ -167,7 +167,7 @@ void combine(const Operation& operation, Signal& result) {
 
 // The range analysis has the last word: `exp(x - max(x))` grows with nothing.
 void raise_degree(const Operation& operation, const Gauge& gauge, Signal& result) {
-  constexpr float degree_of_exp = 3;
+  constexpr double degree_of_exp = 3;
   constexpr double steep_exp = 5;
   const Node& node = operation.node;
   double power = 1;

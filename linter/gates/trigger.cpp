@@ -225,7 +225,7 @@ std::optional<std::string> stencil_in_words(const Signal& end, const Gauge& gaug
     const Value* stencil = step->node->input(step->node->input(0) == step->parent->value ? 1 : 0);
     const std::vector<double> marks = gauge.elements(stencil).value_or(std::vector<double>());
     const auto shape = numbers_of(gauge.inference().of(stencil).shape);
-    const std::string words = fmt::format("only the elements count that {} marks", *stencil);
+    std::string words = fmt::format("only the elements count that {} marks", *stencil);
     if (!shape || marks.empty() || element_count(*shape) != std::ssize(marks)) return words;
     std::vector<std::string> spans;
     std::int64_t stride = std::ssize(marks);

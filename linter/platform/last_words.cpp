@@ -1,5 +1,6 @@
 #include "linter/platform/last_words.h"
 
+#include <cstdlib>
 #include <exception>
 #include <new>
 
@@ -59,6 +60,8 @@ void record_death_in(LastWords& words, const Progress& progress) {
   // Dying at once, rather than by `bad_alloc`, means that no `catch` can pass off the failure as an unknown fact.
   std::set_new_handler([] { die(CauseOfDeath::memory_limit); });
   std::set_terminate(die_of_exception);
+  // A plugin may call `exit`. The parent learns the code by itself.
+  std::atexit([] { record->note(CauseOfDeath::exit, *watched); });
 }
 
 void die_of_exception() {

@@ -72,6 +72,7 @@ WorkerProcess::WorkerProcess(const std::function<void(WorkerLink&)>& serve) {
 Death WorkerProcess::examine_death() const {
   const Ending ending = process_->wait();
   Death death = link_->shared_->last_words.read();
+  if (death.cause == CauseOfDeath::exit) death.code = ending.code;
   if (death.cause != CauseOfDeath::unknown) return death;
   return {.cause = ending.is_by_signal ? CauseOfDeath::signal : CauseOfDeath::exit, .code = ending.code};
 }

@@ -81,7 +81,8 @@ Json model_table(const Catalogue& catalogue) {
   const Json values = any_of({with(list_of(text()), "uniqueItems", true), map_of(text())});
   const Json sizes = table({{"min", whole_number()}, {"max", whole_number()}, {"step", whole_number(1)}});
   const Json budget = table({{"flops", amount(), "The most floating-point operations of one call."},
-                             {"activation-mib", amount(), "The most MiB that activations take at once."}});
+                             {"activation-mib", amount(), "The most MiB that activations take at once."},
+{"accelerated", with(amount(), "maximum", 1), "The least share that must stay on the accelerator."}});
   return table(
       settings_and(
           catalogue,
@@ -104,6 +105,17 @@ Json allow_table(const Catalogue& catalogue) {
                {"rule", "reason"});
 }
 
+Json operator_table() {
+  return table({{"name", text(), "With its domain, as in \"com.acme.TilePool\"."},
+                {"since", whole_number(1), "The version of the domain that brought this form."},
+                {"version", whole_number(1), "The newest version of the domain that you know."},
+                {"types", map_of(one_or_list_of(text())), "What each type variable may be."},
+                {"inputs", one_or_list_of(text()), "Such as \"X: T[N, C]\"."},
+                {"outputs", one_or_list_of(text()), "Such as \"Y: T[N, 2 * C]\"."},
+                {"attributes", one_or_list_of(text()), "Such as \"tile: int = 2\"."}},
+               {"name"});
+}
+
 }  // namespace
 
 std::string config_schema(const Catalogue& catalogue) {
@@ -114,7 +126,8 @@ std::string config_schema(const Catalogue& catalogue) {
                   {"plugins", list_of(text()), "Plugins to load, by path or by installed name."},
                   {"model", list_of(model_table(catalogue)), "Contracts and settings for some of the models."},
                   {"allow", list_of(allow_table(catalogue)), "Findings that are accepted."},
-                  {"custom", list_of(defined("custom")), "Rules without code."}}));
+                  {"custom", list_of(defined("custom")), "Rules without code."},
+{"operator", list_of(operator_table()), "Custom operators."}}));
   std::vector<Key> definitions = custom_rule_definitions();
   definitions.insert(definitions.begin(), {{"selector", selector(catalogue)}, {"rules", rule_tables(catalogue)}});
   return document("onnxlint configuration", top, definitions);

@@ -38,6 +38,9 @@ Json datum_test() {
 
 Json node_condition() {
   return condition("node", {{"op", defined("operators"), "The operator, as a pattern or a list of them."},
+                            {"trait", defined("operators"), "The kind of work that it does, such as \"convolves\"."},
+                            {"macs", defined("test"), "Its multiply-accumulates."},
+                            {"flops", defined("test"), "Its floating-point operations."},
                             {"domain", defined("test"), "The operator's domain."},
                             {"name", defined("test"), "The node's name."},
                             {"opset", defined("test"), "The opset that the model imports for the domain."},
@@ -55,6 +58,9 @@ Json value_condition() {
                              {"shape", defined("test"), "The size of each axis."},
                              {"size", defined("test"), "The number of elements."},
                              {"elements", defined("test"), "What a constant holds."},
+                             {"bounds", defined("test"), "The least and the greatest that it can hold."},
+                             {"reaches", defined("test"), "The least and the greatest that are known to occur."},
+                             {"batch-axis", defined("test"), "The axis along which the samples lie apart."},
                              {"constant", boolean(), "Whether it depends on no input."},
                              {"initializer", boolean()},
                              {"model-input", boolean()},
@@ -84,6 +90,18 @@ Json policy() {
   return with(keys, "minProperties", 1);
 }
 
+Json fix() {
+  const Json literal = one_or_list_of(any_of({text(), number()}));
+  return table({{"title", text(), "What the fix does."},
+                {"safe", boolean(), "Whether the results stay as they are."},
+                {"replace", literal, "What takes the place of the node's first output, or of the value."},
+                {"op", text(), "The node's new operator."},
+                {"inputs", map_of(literal), "New inputs, by position."},
+                {"attributes", map_of(any_of({literal, boolean()})), "Attributes to set."},
+                {"remove-attributes", one_or_list_of(text())}},
+               {"title"});
+}
+
 Json custom_table() {
   Names categories = category_names();
   for (const Category of_the_run : {Category::file, Category::config}) std::erase(categories, in_words(of_the_run));
@@ -99,9 +117,13 @@ Json custom_table() {
                        {"why", text(), "The harm, for `onnxlint explain`."},
                        {"match", defined("node"), "The nodes to report."},
                        {"match-value", defined("value"), "The values to report."},
+                       {"pattern", text(), "The subgraphs to report, such as \"Min(Relu(x), 6)\"."},
+                       {"where", with({}, "type", "object"), "Conditions on what the pattern captures."},
+                       {"exclusive", boolean(), "Whether nothing else may read what the pattern's inner nodes write."},
+                       {"fix", fix(), "How to mend it."},
                        {"policy", policy(), "What must be true of the whole model."}},
                       {"id"});
-  for (const Names& needed : {Names{"match", "message"}, Names{"match-value", "message"}, Names{"policy"}}) {
+  for (const Names& needed : {Names{"match", "message"}, Names{"match-value", "message"}, Names{"pattern", "message"}, Names{"policy"}}) {
     schema["oneOf"].push_back(with({}, "required", needed));
   }
   return schema;

@@ -70,7 +70,7 @@ void edit_node(const Node& node, Editor& edit) {
   } else if (node.is("Abs")) {
     edit.replace(y, edit.add_node("Cast", {x}, {{"to", 7}}));
   } else if (node.is("Log")) {
-    std::_Exit(3);
+    std::exit(3);
   } else {
     throw std::runtime_error("no idea");
   }

@@ -144,7 +144,7 @@ def test_a_fix_that_breaks_the_model_is_refused_and_names_its_plugin(project, pl
 def test_a_plugin_that_dies_only_in_its_fix_fails_the_run(project, plugin):
     model = graph("a = Relu(x) y = Log(a)")
     path = project.write("model.onnx", model.SerializeToString())
-    result = project.run("--fix", "--plugin", plugin, "model.onnx")
+    result = project.run("--fix", "--plugin", plugin, "--select", "a/mend", "model.onnx")
     assert (result.code, path.read_bytes()) == (2, model.SerializeToString())
     assert re.search(r"plugin `\S*mender\.\w+` .*`a/mend`", result.out + result.err)
 

@@ -76,6 +76,8 @@ TABLES = {
     "custom * match": CUSTOM + "match.@ = 1",
     "custom * match opset": CUSTOM + "match.opset.@ = 1",
     "custom * match-value": CUSTOM + "match-value.@ = 1",
+    "custom * fix": CUSTOM + 'match.op = "Relu"\nfix.@ = 1',
+    "operator *": "[[operator]]\n@ = 1",
     "custom * policy": CUSTOM + "policy.@ = 1",
     "custom * policy opset": CUSTOM + "policy.opset.@ = 1",
 }

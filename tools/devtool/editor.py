@@ -60,7 +60,7 @@ def _install_modules(node: Environment) -> None:
 def _bundle_program() -> str:
     """Put the wheel's program into the extension, and return VS Code's name for its platform."""
     shutil.rmtree(BUNDLED, ignore_errors=True)
-    with staging.staged() as tag:
+    with staging.staged(staging.tree_for(None)) as tag:
         shutil.copytree(staging.BUNDLE, BUNDLED)
         shutil.copy(staging.NOTICES, BUNDLED)
     system, *_, processor = tag.split("_")

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): C++17 cannot nest an inline namespace in one line.
 namespace onnxlint {
 inline namespace v1 {
 

@@ -315,7 +315,7 @@ class ModelPrinter {
   std::string called(const onnx::NodeProto& node) {
     const std::string& domain = node.domain();
     const std::string overload = node.overload().empty() ? "" : ':' + node.overload();
-    const std::string plain = (domain.empty() ? "" : domain + '.') + node.op_type() + overload;
+    std::string plain = (domain.empty() ? "" : domain + '.') + node.op_type() + overload;
     const bool is_plain = is_identifier(node.op_type()) && (overload.empty() || is_identifier(node.overload())) &&
                           separated(parts_of(domain, "."), ".") == domain &&
                           std::ranges::all_of(parts_of(domain, "."), is_identifier) && !find_secret(plain);

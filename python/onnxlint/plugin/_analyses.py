@@ -5,12 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Literal
 
 from onnxlint.plugin._channel import Message
-
-if TYPE_CHECKING:
-    from onnxlint.plugin._graph import Node
 
 
 @dataclass(frozen=True)
@@ -53,17 +49,6 @@ class Range:
     may_be_nan: bool
     reaches: tuple[float, float] | None
     """The least and the greatest that are known to occur. Only this is evidence of a fault."""
-
-
-@dataclass(frozen=True)
-class Placement:
-    """What has become of the positions along one dimension of the inputs."""
-
-    state: Literal["unknown", "absent", "apart", "mixed"]
-    axis: int | None
-    """If they are `apart`: where each has its own part, computed from no other."""
-    origin: Node | None
-    """If they are `mixed`: the node that did it."""
 
 
 def read_dimension(data: Message) -> Dimension:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, cast
 
-from onnxlint.plugin._analyses import Cost, Placement, Range, given_sizes, read_cost, read_range
+from onnxlint.plugin._analyses import Cost, Range, given_sizes, read_cost, read_range
 from onnxlint.plugin._channel import Channel, Message
 from onnxlint.plugin._part import Part, quote
 from onnxlint.plugin._size import Size, read_formula
@@ -21,6 +22,17 @@ Dim = Union[int, Size, None]
 AttributeValue = Union[int, float, str, Tensor, "Graph", tuple[Any, ...], None]
 
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What has become of the positions along one dimension of the inputs."""
+
+    state: Literal["unknown", "absent", "apart", "mixed"]
+    axis: int | None
+    """If they are `apart`: where each has its own part, computed from no other."""
+    origin: Node | None
+    """If they are `mixed`: the node that did it."""
 
 
 class Tables:
