@@ -80,9 +80,10 @@ std::vector<Key> settings_and(const Catalogue& catalogue, std::vector<Key> keys)
 Json model_table(const Catalogue& catalogue) {
   const Json values = any_of({with(list_of(text()), "uniqueItems", true), map_of(text())});
   const Json sizes = table({{"min", whole_number()}, {"max", whole_number()}, {"step", whole_number(1)}});
-  const Json budget = table({{"flops", amount(), "The most floating-point operations of one call."},
-                             {"activation-mib", amount(), "The most MiB that activations take at once."},
-{"accelerated", with(amount(), "maximum", 1), "The least share that must stay on the accelerator."}});
+  const Json budget =
+      table({{"flops", amount(), "The most floating-point operations of one call."},
+             {"activation-mib", amount(), "The most MiB that activations take at once."},
+             {"accelerated", with(amount(), "maximum", 1), "The least share that must stay on the accelerator."}});
   return table(
       settings_and(
           catalogue,
@@ -127,7 +128,7 @@ std::string config_schema(const Catalogue& catalogue) {
                   {"model", list_of(model_table(catalogue)), "Contracts and settings for some of the models."},
                   {"allow", list_of(allow_table(catalogue)), "Findings that are accepted."},
                   {"custom", list_of(defined("custom")), "Rules without code."},
-{"operator", list_of(operator_table()), "Custom operators."}}));
+                  {"operator", list_of(operator_table()), "Custom operators."}}));
   std::vector<Key> definitions = custom_rule_definitions();
   definitions.insert(definitions.begin(), {{"selector", selector(catalogue)}, {"rules", rule_tables(catalogue)}});
   return document("onnxlint configuration", top, definitions);

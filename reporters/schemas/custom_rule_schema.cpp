@@ -123,7 +123,8 @@ Json custom_table() {
                        {"fix", fix(), "How to mend it."},
                        {"policy", policy(), "What must be true of the whole model."}},
                       {"id"});
-  for (const Names& needed : {Names{"match", "message"}, Names{"match-value", "message"}, Names{"pattern", "message"}, Names{"policy"}}) {
+  for (const Names& needed :
+       {Names{"match", "message"}, Names{"match-value", "message"}, Names{"pattern", "message"}, Names{"policy"}}) {
     schema["oneOf"].push_back(with({}, "required", needed));
   }
   return schema;

@@ -54,8 +54,9 @@ Json pairs(const Key& first, const Key& second) { return list_of(record({first, 
 Json real_or_null() { return with({}, "type", Json::array({"number", "null"})); }
 
 Json side_path_record() {
-  const Json trigger = record({{"place", text()}, {"shape", list_of(whole_number())}, {"values", list_of(real_or_null())}},
-                              {"place", "shape", "values"});
+  const Json trigger =
+      record({{"place", text()}, {"shape", list_of(whole_number())}, {"values", list_of(real_or_null())}},
+             {"place", "shape", "values"});
   return record({{"input", text(), "Where it starts."},
                  {"graph", text()},
                  {"value", text(), "Where it joins."},
@@ -95,10 +96,10 @@ Json inventory_record() {
                  {"tensor_bytes", whole_number()},
                  {"metadata", pairs({"key", text()}, {"value", text()})},
                  {"weights", list_of(weight)},
-{"side_paths", list_of(side_path_record()), "The ways around the main layers."},
-{"out_of_scale", list_of(outlier), "Weights that are far larger than their neighbours."},
-{"leaks", list_of(text()), "Where data crosses between samples."},
-{"ruled_out", list_of(text())},
+                 {"side_paths", list_of(side_path_record()), "The ways around the main layers."},
+                 {"out_of_scale", list_of(outlier), "Weights that are far larger than their neighbours."},
+                 {"leaks", list_of(text()), "Where data crosses between samples."},
+                 {"ruled_out", list_of(text())},
                  {"checked", list_of(text())},
                  {"not_checked", list_of(text())}},
                 {"files", "checked", "not_checked"});

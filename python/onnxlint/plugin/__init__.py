@@ -12,7 +12,7 @@ What onnxlint does not know for certain is `None`.
 from onnxlint.plugin._analyses import Cost, Dimension, Range
 from onnxlint.plugin._context import Context
 from onnxlint.plugin._fix import Editor, Fix, NewValue
-from onnxlint.plugin._graph import Placement, AttributeValue, Dim, Graph, Node, Value
+from onnxlint.plugin._graph import AttributeValue, Dim, Graph, Node, Placement, Value
 from onnxlint.plugin._match import Match
 from onnxlint.plugin._model import Model
 from onnxlint.plugin._operators import Call, declare_operator
