@@ -22,6 +22,7 @@ static void misbehave(const char* place, OnnxlintContext* context) {
   static int* volatile nowhere;
   if (is(place, "crash")) *nowhere = 1;
   if (is(place, "exit")) exit(0);
+  if (is(place, "vanish")) _exit(0);
   if (is(place, "print")) printf("chatter\n");
   if (is(place, "fail")) api->fail(context, text("out of luck"));
   if (is(place, "deaf")) signal(SIGALRM, SIG_IGN);

@@ -127,7 +127,8 @@ def test_a_native_reporter_gets_the_whole_run(models):
     [
         ("load:crash", "cannot load plugin"),
         ("rule:crash", "crashed (signal 11"),
-        ("rule:exit", "is the likely reason"),
+        ("rule:exit", "ended early with exit code 0 while checking"),
+        ("rule:vanish", "is the likely reason"),
         ("shape:crash", "while inferring"),
     ],
 )
