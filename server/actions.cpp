@@ -100,7 +100,8 @@ void add_edits(Session& session, Json actions, const Reply& reply,
         const Document* const open = session.project.document({before.path});
         if (!open || open->text != before.text)
           throw ProtocolError(ErrorCode::content_modified, "the document has changed");
-        if (!(failure = why_not_fixed(outcome)).empty()) continue;
+        failure = why_not_fixed(outcome);
+        if (!failure.empty()) continue;
         action["edit"] = workspace_edit(session, {before.path}, text_edit(*before.text, outcome.preview));
         action.erase("data");
       }

@@ -66,7 +66,7 @@ bool Root::holds(const std::string& file) const { return !path.empty() && is_wit
 std::string Root::absolute(const std::string& file) const {
   const fs::path given = fs::path(file).lexically_normal();
   const fs::path real = fs::current_path();
-  const std::string resolved = normal_path(real / given);
+  std::string resolved = normal_path(real / given);
   if (path.empty() || !is_within(resolved, normal_path(real))) return resolved;
   return normal_path(path / fs::path(resolved).lexically_relative(normal_path(real)));
 }

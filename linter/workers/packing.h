@@ -99,7 +99,7 @@ inline std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
 /// Takes from the start of `bytes` what `put` added.
 template <class T>
 T take(std::string_view& bytes) {
-  T value{};
+  T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is overwritten below.
   if constexpr (Plain<T>) {
     std::memcpy(static_cast<void*>(&value), take_bytes(bytes, sizeof value).data(), sizeof value);
   } else if constexpr (std::is_same_v<T, Descriptor>) {

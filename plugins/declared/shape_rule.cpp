@@ -67,6 +67,7 @@ class Bindings {
   void set(std::size_t output, const StatedShape& stated) {
     if (stated.rest && !rest_) return;
     std::vector<Expr> dims;
+    dims.reserve(stated.sizes.size());
     for (const SizeTerm& term : stated.sizes) dims.push_back(size_of(term));
     if (stated.rest)
       dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(*stated.rest), rest_->begin(), rest_->end());
@@ -116,6 +117,7 @@ class Bindings {
 ShapeRule::ShapeRule(const DeclaredOperator& op, Shapes inputs, Shapes outputs)
     : inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
   std::vector<std::string_view> known;
+  known.reserve(op.attributes.size() + op.inputs.size());
   for (const DeclaredAttribute& attribute : op.attributes) known.emplace_back(attribute.name);
   for (const DeclaredParameter& input : op.inputs) known.emplace_back(input.name);
   const std::size_t given_names = known.size();

@@ -26,9 +26,8 @@ Datum ends_of(const Reals& reals) {
 
 }  // namespace
 
-Fact attribute(std::string name) {
-  return [stated = facts::attribute(name, facts::Tensors::read), name = std::move(name)](const Node& node,
-                                                                                         Analyses& analyses) {
+Fact attribute(const std::string& name) {
+  return [stated = facts::attribute(name, facts::Tensors::read), name](const Node& node, Analyses& analyses) {
     Datum datum = stated.of(datum_of(&node), analyses);
     const Attribute* const implied =
         datum.is(Datum::Kind::absent) ? analyses.get<ImpliedAttributes>().find(node, name) : nullptr;

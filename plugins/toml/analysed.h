@@ -10,7 +10,7 @@ namespace onnxlint::plugins::custom::analysed {
 // Of a node.
 
 /// Written, a default, or implied by the inputs.
-Fact attribute(std::string name);
+Fact attribute(const std::string& name);
 /// Unknown for a custom operator or a function.
 Fact has_any(Trait traits);
 /// At the sizes that the user gives.

@@ -120,6 +120,7 @@ Operand Replacement::build_call(const Mending& mending) const {
     return own->types.only_tensor().value_or(mending.usual_type);
   };
   std::vector<Operand> inputs;
+  inputs.reserve(operands_.size());
   for (const Replacement& operand : operands_) inputs.push_back(operand.build(mending, type_at(inputs.size())));
   while (!inputs.empty() && inputs.back() == Operand()) inputs.pop_back();
   const Operand output = mending.change.add_node(written_.word, std::move(inputs), 1);

@@ -84,7 +84,7 @@ constexpr auto threats = std::to_array<Threat>({
 
 void take_leads(Analyses& analyses, const Settings& settings, Inventory& inventory) {
   state_premises(analyses, settings);
-  Inventory::Leads& leads = inventory.leads.emplace();
+  Inventory::Leads& leads = inventory.leads.emplace(Inventory::Leads());
   const auto& paths = analyses.get<gates::SidePaths>();
   for (const gates::SidePath& path : paths.all())
     leads.side_paths.push_back(side_path_of(path, paths, leads.side_paths.size() < most_paths_in_detail));

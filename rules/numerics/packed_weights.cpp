@@ -3,6 +3,7 @@
 #include <array>
 
 #include "linter/load/tensor_data.h"
+#include "linter/shapes/inference.h"
 #include "linter/structure/definitions.h"
 #include "rules/numerics/operands.h"
 
