@@ -11,16 +11,10 @@
 namespace onnxlint::server {
 namespace {
 
-void make_writable(const std::string& path) {
-  std::error_code ignored;
-  fs::permissions(path, fs::perms::owner_write, fs::perm_options::add, ignored);
-}
-
 void write_read_only(const std::string& path, std::string_view text) {
-  make_writable(path);
+  set_read_only(path, false);
   write_all(Descriptor(path, Access::overwrite).get(), text);
-  std::error_code ignored;
-  fs::permissions(path, fs::perms::owner_read, ignored);
+  set_read_only(path, true);
 }
 
 }  // namespace
@@ -28,8 +22,8 @@ void write_read_only(const std::string& path, std::string_view text) {
 std::string rule_page(const Rule& rule) { return fmt::format("# {}\n\n{}", rule.id, reporters::rule_markdown(rule)); }
 
 Pages::~Pages() {
-  for (const auto& [model, file] : dump_files_) make_writable(file);
-  for (const auto& [page, file] : rule_files_) make_writable(file);
+  for (const auto& [model, file] : dump_files_) set_read_only(file, false);
+  for (const auto& [page, file] : rule_files_) set_read_only(file, false);
   if (std::error_code ignored; !folder_.empty()) fs::remove_all(folder_, ignored);
 }
 

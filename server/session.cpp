@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "linter/platform/path.h"
+#include "linter/platform/files.h"
 #include "linter/text/mapped.h"
 #include "linter/text/phrases.h"
 #include "linter/text/printable.h"
@@ -38,10 +38,12 @@ Root enter_root(const Json& params) {
     const Json& uri = member(params, pointer);
     const std::optional<std::string> path = uri.is_string() ? path_in(uri.get<std::string>()) : std::nullopt;
     if (!path) continue;
-    std::error_code error;
-    fs::current_path(*path, error);
-    if (!error) return {*path};
-    throw ProtocolError(ErrorCode::invalid_params, fmt::format("cannot enter {}: {}", quote(*path), error.message()));
+    try {
+      enter_folder(*path);
+    } catch (const IoError& error) {
+      throw ProtocolError(ErrorCode::invalid_params, fmt::format("cannot enter {}: {}", quote(*path), error.what()));
+    }
+    return {*path};
   }
   return {};
 }

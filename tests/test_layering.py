@@ -75,3 +75,13 @@ def test_paths_are_those_of_the_platform_layer():
     """The standard ones hold UTF-16 and backslashes on Windows."""
     users = {source for source, _ in includes(r"(std::filesystem::|namespace fs = )")}
     assert users == {f"linter/platform/{name}" for name in ("path.h", "windows/path.h", "windows/path.cpp")}
+
+
+def test_windows_has_every_name_of_fs_that_is_in_use():
+    """CI compiles only the platform layer for Windows."""
+    declared = set(re.findall(r"\w+", (ROOT / "linter" / "platform" / "windows" / "path.h").read_text()))
+    used = [
+        (source, name) for source, name in includes(r"\bfs::(\w+)") if not re.search("/(posix|linux|macos)/", source)
+    ]
+    assert len(used) > 100
+    assert [(source, name) for source, name in used if name not in declared] == []

@@ -34,6 +34,10 @@ bool names_descriptor(std::string_view path);
 bool is_unread_file(Handle handle);
 /// Throws `IoError` unless this user may write to it.
 void require_writable(const std::string& path);
+/// For a file of our own, which no other user needs. A failure is ignored.
+void set_read_only(const std::string& path, bool is_read_only);
+/// Makes it the working directory. Throws `IoError`.
+void enter_folder(const std::string& path);
 
 std::string temporary_folder();
 /// Makes a folder of this user's own in there, and returns its path. Throws `IoError`.

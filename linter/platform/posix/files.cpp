@@ -54,6 +54,12 @@ bool is_unread_file(Handle handle) { return S_ISREG(status_of(handle).st_mode) &
 
 void require_writable(const std::string& path) { checked(access(path.c_str(), W_OK)); }
 
+void set_read_only(const std::string& path, bool is_read_only) {
+  chmod(path.c_str(), is_read_only ? S_IRUSR : S_IRUSR | S_IWUSR);
+}
+
+void enter_folder(const std::string& path) { checked(chdir(path.c_str())); }
+
 std::string temporary_folder() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
 std::string make_temporary_folder() {

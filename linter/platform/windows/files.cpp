@@ -69,6 +69,15 @@ bool is_unread_file(Handle handle) {
 
 void require_writable(const std::string& path) { win32::owned(win32::open_file(path, FILE_WRITE_DATA, OPEN_EXISTING)); }
 
+void set_read_only(const std::string& path, bool is_read_only) {
+  SetFileAttributesW(fs::path(path).for_system().c_str(),
+                     is_read_only ? FILE_ATTRIBUTE_READONLY : FILE_ATTRIBUTE_NORMAL);
+}
+
+void enter_folder(const std::string& path) {
+  win32::require(SetCurrentDirectoryW(fs::path(path).for_system().c_str()));
+}
+
 std::string temporary_folder() {
   std::wstring usual(MAX_PATH + 1, L'\0');
   usual.resize(GetTempPathW(static_cast<DWORD>(usual.size()), usual.data()));
