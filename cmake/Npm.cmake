@@ -9,6 +9,7 @@ endfunction()
 # There are no processes, so npm/wasm does the jobs, and nothing needs libuv.
 onnxlint_leave_out(workers "/worker_pool\\.cpp$")
 onnxlint_leave_out(platform "/linux/|/spawn\\.cpp$")
+set_property(TARGET onnxlint_server PROPERTY SOURCES npm/wasm/server/absent.cpp)
 add_library(libuv::libuv INTERFACE IMPORTED)
 
 target_compile_options(onnxlint_options INTERFACE -include${PROJECT_SOURCE_DIR}/npm/wasm/prelude.h)

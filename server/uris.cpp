@@ -27,11 +27,7 @@ std::string percent_decoded(std::string_view text) {
 
 std::string normal_path(const fs::path& path) {
   const fs::path normal = path.lexically_normal();
-  std::string text = (normal.has_filename() ? normal : normal.parent_path()).generic_string();
-  // Clients differ in the case of a drive's letter.
-  if (normal.has_root_name() && is_ascii_upper(text.front()))
-    text.front() = static_cast<char>(text.front() - 'A' + 'a');
-  return text;
+  return (normal.has_filename() ? normal : normal.parent_path()).generic_string();
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr std::size_t most_mebibytes = 2;
 // Empty if there is no such thing.
 fs::path resolved(const fs::path& path) {
   std::error_code ignored;
-  return fs::canonical(path, ignored);
+  return path.empty() ? path : fs::canonical(path, ignored);  // On Windows, an empty one is the working directory.
 }
 
 }  // namespace

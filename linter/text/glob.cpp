@@ -135,7 +135,7 @@ bool PathGlob::is_for_file(std::string_view path) const {
 std::vector<std::string> PathGlob::fixed_texts() const {
   std::vector<std::string> texts(1);
   for (const std::string& part : parts_) {
-    if (part != "**") texts.back() += '/';
+    if (part != "**" && !part.ends_with(':')) texts.back() += '/';  // No slash comes before a drive.
     for (const char byte : part) {
       if (is_plain_name({&byte, 1})) {
         texts.back() += byte;

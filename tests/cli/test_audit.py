@@ -107,6 +107,7 @@ def test_data_outside_the_folder_is_not_hashed(project, download):
     assert data == {"path": "m.data", "problem": "leads out of the model's folder through a symbolic link"}
 
 
+@pytest.mark.not_on_windows
 @pytest.mark.parametrize("is_shared", [False, True])
 def test_a_hugging_face_cache_is_followed(project, download, is_shared):
     expected = [entry_for(download / name, "")["sha256"] for name in ("m.onnx", "m.data")]

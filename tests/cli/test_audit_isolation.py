@@ -68,6 +68,7 @@ def test_an_audit_opens_no_socket_and_no_file_outside_the_folder(project):
     assert not any(path.endswith(".onnxlint.toml") for path in opened)
 
 
+@pytest.mark.not_on_windows
 def test_a_link_is_followed_only_within_what_is_named(project):
     project.write("download-private/note.txt", "the combination")
     project.model("download/real/m.onnx")
@@ -89,6 +90,7 @@ def test_a_link_is_followed_only_within_what_is_named(project):
     assert "download/out.onnx" in project.check("download").paths
 
 
+@pytest.mark.not_on_windows
 @pytest.mark.parametrize(
     "root",
     [

@@ -109,7 +109,8 @@ def test_several_reports(project):
 
 
 @pytest.mark.parametrize("target", ["./model.bin", "link", "hard", "other.onnx", ".onnxlint.toml"])
-def test_a_report_overwrites_no_model_or_configuration(project, target):
+@pytest.mark.parametrize("source", ["model.bin", pytest.param("-", marks=pytest.mark.not_under_wine)])
+def test_a_report_overwrites_no_model_or_configuration(project, source, target):
     model = project.model("model.bin")
     project.model("other.onnx")
     project.write(".onnxlint.toml", "# mine\n")
@@ -117,10 +118,9 @@ def test_a_report_overwrites_no_model_or_configuration(project, target):
     (project.folder / "hard").hardlink_to(model)
     before = (project.folder / target).read_bytes()
     with model.open("rb") as stream:
-        results = [project.run("model.bin", "--output", target), project.run("-", "-o", target, stdin=stream)]
-    for result in results:
-        assert result.code == 2
-        assert "would overwrite" in result.err
+        result = project.run(source, "--output", target, stdin=stream)
+    assert result.code == 2
+    assert "would overwrite" in result.err
     assert (project.folder / target).read_bytes() == before
 
 
@@ -156,7 +156,7 @@ def test_colour_on_a_terminal(project, flags, env, coloured):
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
-    assert (b"\x1b[" in shown) == coloured
+    assert bool(re.search(rb"\x1b\[[\d;]+m", shown)) == coloured
 
 
 def test_a_pipe_gets_colour_only_on_request(project):

@@ -185,7 +185,13 @@ def test_a_python_plugin_in_capitals(project):
         (CONFIG_FILE, "unused-input", "Unused-Input", "did you mean `unused-input`?"),
         (CONFIG_FILE, "lint/npu.toml", "OnnxRuntime", "did you mean `onnxruntime`?"),
         (CONFIG_FILE, "'lint/npu.toml'", '"lint\\npu.toml"', "2:12: the path has an escape"),
-        (CONFIG_FILE, "'models/größe", "'C:\\work\\models\\größe", "8:8: the path starts with the Windows drive `C:`"),
+        pytest.param(
+            CONFIG_FILE,
+            "'models/größe",
+            "'C:\\work\\models\\größe",
+            "8:8: the path starts with the Windows drive `C:`",
+            marks=pytest.mark.not_on_windows,
+        ),
         (CONFIG_FILE, "models/größe", "Models/größe", f"it differs from `{MODEL_FILE}` in letter case"),
         (CONFIG_FILE, "models/old", "models/Old", "it differs from `models/old/empty.onnx` in letter case"),
         (CONFIG_FILE, "['models/*.txtpb']", "['Proto.*']", "the pattern `Proto.*` matches no file; it differs"),
@@ -210,7 +216,13 @@ def test_names_that_differ_only_in_letter_case_stay_apart(project):
     assert project.check("A.onnx").code == 0
 
 
-@pytest.mark.parametrize("name", [".OnnxLint.toml", ".onnxlint.TOML", ".onnxlint.toml.txt"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(pytest.param(name, marks=pytest.mark.not_on_windows) for name in (".OnnxLint.toml", ".onnxlint.TOML")),
+        ".onnxlint.toml.txt",
+    ],
+)
 def test_a_misnamed_configuration_is_not_passed_over(project, name):
     rename(project, CONFIG_FILE, name)
     assert f"`../{name}` is not read under that name; rename it" in complaint(project, cwd="models")

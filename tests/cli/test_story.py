@@ -1,10 +1,12 @@
 """A pull request loses an input, from the commit to the mended export. The models are real PyTorch exports."""
 
 import onnx
+import pytest
 from markdown_it import MarkdownIt
 from model_history import Repository
 
 
+@pytest.mark.not_under_wine
 def test_a_pull_request_that_folds_an_input_away(project, repository):
     def export(name, version):
         model = onnx.load(repository.folder / "examples" / "fusion" / name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import filecmp
+import hashlib
 import json
 import shutil
 import sys
@@ -17,6 +18,7 @@ from devtool.distribution.static_notices import LLVM_LICENCE, notices_with
 from devtool.environments import Environment, Recipe
 from devtool.locking import locked
 from devtool.processes import ROOT, DevError, output, run
+from devtool.stamps import Stamp
 
 EMSCRIPTEN = Recipe("emscripten", ROOT / "tools" / "environments" / "emscripten.yml")
 SOURCE = ROOT / "npm"
@@ -56,7 +58,7 @@ def assemble() -> None:
     library = PACKAGE / "lib"
     if not filecmp.cmp(TREE / "bin" / "onnxlint.wasm", TREE / "in-memory" / "onnxlint.wasm", shallow=False):
         raise DevError("Emscripten's two scripts no longer share one module; see cmake/Npm.cmake")
-    shutil.copy(TREE / "bin" / "onnxlint.wasm", library)
+    shutil.copy(_shrunk(TREE / "bin" / "onnxlint.wasm"), library / "onnxlint.wasm")
     shutil.copy(TREE / "bin" / "onnxlint.js", library / "host-glue.js")
     shutil.copy(TREE / "in-memory" / "onnxlint.js", library / "memory-glue.js")
     shutil.copy(SOURCE / "src" / "report.d.ts", library)
@@ -108,6 +110,17 @@ def _compile() -> None:
     own = [libraries.cmake_option(built), "-DONNXLINT_TESTS=OFF", "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF"]
     output([cmake, f"-S{ROOT}", f"-B{TREE}", "-GNinja", *options("-Oz"), *own], variables)
     run([cmake, "--build", TREE, "--target", "onnxlint", "onnxlint-in-memory"], variables)
+
+
+def _shrunk(module: Path) -> Path:
+    """Emscripten would do this only at a level of optimization that cmake/Npm.cmake cannot use."""
+    emscripten, shrunk = EMSCRIPTEN.ensure(), TREE / "shrunk.wasm"
+    stamp = Stamp(TREE / "shrunk.stamp", hashlib.sha256(module.read_bytes()).hexdigest())
+    if not stamp.is_current():
+        stamp.remove()
+        run([emscripten.program("wasm-opt"), "-Os", "--detect-features", module, "-o", shrunk], emscripten.variables())
+        stamp.write()
+    return shrunk
 
 
 def _home_of(emscripten: Environment) -> Path:

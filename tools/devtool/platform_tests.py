@@ -61,6 +61,7 @@ def run_portable_tests(
         "only_linux_64": platform != platforms.LINUX_X86,
         "only_windows": platform != platforms.WINDOWS,
         "not_on_windows": platform == platforms.WINDOWS,
+        "not_under_wine": is_foreign and platform == platforms.WINDOWS,
         "not_under_qemu": is_foreign and platform == platforms.LINUX_ARM,
     }
     pytest = [

@@ -75,6 +75,12 @@ def test_a_link_inside_the_folder_gets_a_note(project, make_link):
     assert "link" in only_finding(project.check("m.onnx"), "unsafe-external-path", "note")["message"]
 
 
+def test_a_tensorflow_name_is_an_ordinary_location(project):
+    project.write("m.onnx", model_bytes("w:0"))
+    project.write("w:0", DATA)
+    assert project.check("m.onnx").findings == []
+
+
 def test_a_pipe_is_not_waited_for(project):
     project.write("m.onnx", model_bytes())
     os.mkfifo(project.folder / "w.data")
