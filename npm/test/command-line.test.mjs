@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { chain, example, execute, folderWith, native, program, root, rulesOf, textModel } from "./installed.mjs";
+import { chain, example, execute, folderWith, native, program, root, rulesOf } from "./installed.mjs";
 import { withExternalNaN } from "./installed.mjs";
 
 const good = example("fusion/good.onnx");
@@ -79,17 +79,28 @@ test("a pipe that nobody writes to does not hold a search up", () => {
 
 // No model is known to crash the program, so this one is given too small a stack.
 test("a crash costs one model, and the others are still checked", () => {
-  let body = "y = Neg(x)";
-  for (let depth = 0; depth < 30; depth++) {
-    body = `y = If<then_branch = t () => (float[N] y) { ${body} }, else_branch = e () => (float[N] x) {}>(c)`;
+  const imports = 'opset_import: ["" : 18, "local" : 1]';
+  let text = `<ir_version: 9, ${imports}> g (float[N] x, bool c) => (float[N] y) { y = local.f0(x, c) }`;
+  for (let call = 0; call < 8; call++) {
+    let body = call < 7 ? `y = local.f${call + 1}(x, c)` : "y = Neg(x)";
+    for (let depth = 0; depth < 25; depth++) {
+      body = `y = If<then_branch = t () => (float[N] y) { ${body} }, else_branch = e () => (float[N] y) { y = Abs(x) }>(c)`;
+    }
+    text += `\n<domain: "local", ${imports}> f${call} (x, c) => (y) { ${body} }`;
   }
-  const deep = textModel(`g (float[N] x, bool c) => (float[N] y) { ${body} }`);
+  const deep = Buffer.from(text);
   const cwd = folderWith({ "a.onnx": good, "b.onnxtxt": deep, "c.onnx": example("fusion/training.onnx") });
-  const result = execute(process.execPath, ["--stack-size=60", program, ".", "--format=json"], { cwd });
+  const result = execute(process.execPath, ["--stack-size=75", program, ".", "--format=json"], { cwd });
   const { files } = JSON.parse(result.stdout);
   assert.deepEqual([result.status, ...files.map((file) => file.complete)], [2, true, false, true]);
   assert.deepEqual(rulesOf({ files: [files[1]] }), ["incomplete-analysis"]);
   assert.deepEqual(files[2], JSON.parse(native([".", "--format=json"], { cwd }).stdout).files[2]);
+});
+
+test("the language server is said to be missing", () => {
+  const result = execute(program, ["server"], { input: "" });
+  assert.equal(result.status, 2);
+  assert.match(result.stderr, /npm package has no language server/);
 });
 
 for (const args of [
