@@ -20,7 +20,7 @@ endif()
 if(ONNXLINT_FUZZ)
   target_compile_options(onnxlint_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
-target_link_options(onnxlint_options INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
+target_link_options(onnxlint_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:LINKER:--as-needed>)  # Zig refuses it.
 
 # ARM would otherwise fuse a product with a sum and take `char` as unsigned, and so report other numbers.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

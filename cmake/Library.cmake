@@ -22,7 +22,7 @@ target_compile_features(onnxlint-linter INTERFACE cxx_std_17)
 set_target_properties(onnxlint-linter PROPERTIES EXPORT_NAME linter)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # The C++ library's own headers undo hidden visibility, and here a host's symbols would then replace ours.
-  target_link_options(onnxlint-linter PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/library/exports.map")
+  target_link_options(onnxlint-linter PRIVATE "LINKER:--version-script,${PROJECT_SOURCE_DIR}/library/exports.map")
 endif()
 
 install(TARGETS onnxlint-linter EXPORT linter
