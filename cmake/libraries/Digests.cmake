@@ -14,6 +14,6 @@ if(WIN32 OR EMSCRIPTEN)
 else()
   file(GLOB assembly ${boringssl}/gen/bcm/sha256-armv8-*.S ${boringssl}/gen/bcm/sha256-x86_64-*.S
        ${boringssl}/gen/crypto/md5-x86_64-*.S)
-  target_sources(digests PRIVATE ${assembly})
+  target_sources(digests PRIVATE ${assembly} ${boringssl}/crypto/thread_pthread.cc)  # The processor is examined once.
 endif()
 install_headers(${boringssl}/include/openssl)
