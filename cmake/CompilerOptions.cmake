@@ -21,6 +21,10 @@ if(ONNXLINT_FUZZ)
   target_compile_options(onnxlint_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 target_link_options(onnxlint_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:LINKER:--as-needed>)  # Zig refuses it.
+if(ZIG AND LINUX)
+  # Code of BoringSSL that nothing calls refers to parts that are not built, and Zig drops it only when it optimizes.
+  target_link_options(onnxlint_options INTERFACE -Wl,--gc-sections)
+endif()
 
 # ARM would otherwise fuse a product with a sum and take `char` as unsigned, and so report other numbers.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

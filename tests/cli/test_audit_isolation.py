@@ -31,7 +31,7 @@ def refused(errors):
     return [re.search(r"`(.*)`: It is a symbolic link that leads out", line)[1] for line in errors.splitlines()]
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 def test_an_audit_opens_no_socket_and_no_file_outside_the_folder(project):
     private = project.write("private.py", np.ones(3, np.float32).tobytes())
     folder = project.write("download/weights.bin", private.read_bytes()).parent

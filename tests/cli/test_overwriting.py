@@ -138,7 +138,7 @@ def needs_attributes(project):
         pytest.xfail(f"no extended attributes: {error}")
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 def test_an_earlier_report_in_a_binary_format_is_replaced(project):
     needs_attributes(project)
     project.model("m.onnx")
@@ -176,7 +176,7 @@ def run_during(project, *arguments, **commands):
     assert not list(project.folder.glob(".onnxlint-*"))
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 @pytest.mark.parametrize("moment", ["fsync", "rename"])
 @pytest.mark.parametrize("export", ["mv new m.onnx", "cat new > m.onnx"])
 def test_an_export_that_lands_during_a_fix_is_kept(project, moment, export):
@@ -186,7 +186,7 @@ def test_an_export_that_lands_during_a_fix_is_kept(project, moment, export):
     assert model.read_bytes() == new
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 def test_of_two_exports_during_a_fix_the_later_is_kept(project):
     model = save(project, "m.onnx", fixable())
     save(project, "new", linear(1))
@@ -195,14 +195,14 @@ def test_of_two_exports_during_a_fix_the_later_is_kept(project):
     assert model.read_bytes() == newer
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 def test_a_model_that_is_deleted_during_a_fix_does_not_come_back(project):
     model = save(project, "m.onnx", fixable())
     run_during(project, "--fix", "m.onnx", rename="rm m.onnx")
     assert not model.exists()
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 @pytest.mark.parametrize("flag", ["--fix", "--fix-output=copy.onnx"])
 def test_a_fix_that_was_worked_out_from_older_data_is_dropped(project, flag):
     before = save(project, "m.onnx", fixable(), data="m.data").read_bytes()
@@ -211,7 +211,7 @@ def test_a_fix_that_was_worked_out_from_older_data_is_dropped(project, flag):
     assert ((project.folder / "m.onnx").read_bytes(), list(project.folder.glob("copy*"))) == (before, [])
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 @pytest.mark.parametrize(("name", "moment"), [("copy.onnx.data", "rename"), ("copy.onnx", "next_rename")])
 def test_an_export_under_the_name_of_the_copy_is_kept(project, name, moment):
     save(project, "m.onnx", fixable(), data="m.data")
@@ -219,7 +219,7 @@ def test_an_export_under_the_name_of_the_copy_is_kept(project, name, moment):
     assert {path.name: path.read_text() for path in project.folder.glob("copy*")} == {name: "export\n"}
 
 
-@pytest.mark.only_linux_64
+@pytest.mark.only_gcc_build
 def test_an_edit_to_the_configuration_during_init_is_kept(project):
     project.model("m.onnx")
     config = project.write(".onnxlint.toml", "")

@@ -58,7 +58,7 @@ def run_portable_tests(
     if is_foreign and platform == platforms.WINDOWS:
         settings["ONNXLINT_PLATFORM_PYTHON"] = str(WINDOWS_PYTHON.ensure().prefix / "python.exe")
     left_out = {
-        "only_linux_64": platform != platforms.LINUX_X86,
+        "only_gcc_build": True,
         "only_windows": platform != platforms.WINDOWS,
         "not_on_windows": platform == platforms.WINDOWS,
         "not_under_wine": is_foreign and platform == platforms.WINDOWS,
