@@ -48,7 +48,9 @@ def test_cmake_says_when_an_installation_has_no_library(unpacked):
 def test_it_exports_the_functions_of_its_header_and_imports_only_the_c_library(unpacked):
     header = (unpacked / "include" / "onnxlint" / "linter.h").read_text()
     exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", unpacked / LIBRARY).split()
-    assert sorted(exported) == sorted(re.findall(r"\b(onnxlint_linter_\w+)\(", header))
+    # The linker adds these after its version script, as protected symbols. Each copy of protobuf binds to its own pair.
+    section_ends = {"__start_pb_defaults", "__stop_pb_defaults"}
+    assert set(exported) - section_ends == set(re.findall(r"\b(onnxlint_linter_\w+)\(", header))
     imported = run("nm", "--dynamic", "--undefined-only", unpacked / LIBRARY).splitlines()
     assert [line for line in imported if " U " in line and "@GLIBC_" not in line] == []
 
