@@ -21,9 +21,9 @@ if(ONNXLINT_FUZZ)
   target_compile_options(onnxlint_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 target_link_options(onnxlint_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:LINKER:--as-needed>)  # Zig refuses it.
-if(ZIG AND LINUX)
+if(ZIG AND NOT WIN32)
   # Code of BoringSSL that nothing calls refers to parts that are not built, and Zig drops it only when it optimizes.
-  target_link_options(onnxlint_options INTERFACE -Wl,--gc-sections)
+  target_link_options(onnxlint_options INTERFACE -Wl,$<IF:$<BOOL:${APPLE}>,-dead_strip,--gc-sections>)
 endif()
 
 # ARM would otherwise fuse a product with a sum and take `char` as unsigned, and so report other numbers.

@@ -11,6 +11,8 @@ html_copy_source = False
 extensions = ["myst_parser"]
 root_doc = "README"
 include_patterns = ["*.md", "docs/*.md", "examples/README.md"]
+# Sphinx would still walk these, and follow the link from Wine's folder to the whole file system.
+exclude_patterns = [".*", "build", "dist", "**/node_modules"]
 myst_heading_anchors = 4
 highlight_language = "none"
 # The samples of JSON and Python leave parts out, so they need not parse.
