@@ -89,6 +89,10 @@ endif()
 add_executable(onnxlint cli/main.cpp)
 target_link_libraries(onnxlint PRIVATE onnxlint_cli)
 onnxlint_share_header(onnxlint)
+if(onnxlint_libraries_DIR AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT ONNXLINT_SANITIZE)
+  # Loading shared libraries would take longer than linting a small model.
+  target_link_options(onnxlint PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 install(TARGETS onnxlint)
 
 include(cmake/Plugins.cmake)

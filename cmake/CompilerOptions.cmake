@@ -21,8 +21,8 @@ if(ONNXLINT_FUZZ)
   target_compile_options(onnxlint_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 target_link_options(onnxlint_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:LINKER:--as-needed>)  # Zig refuses it.
-if(ZIG AND NOT WIN32)
-  # Code of BoringSSL that nothing calls refers to parts that are not built, and Zig drops it only when it optimizes.
+if(onnxlint_libraries_DIR AND NOT WIN32 AND NOT EMSCRIPTEN)
+  # Code of BoringSSL that nothing calls refers to parts that are not built.
   target_link_options(onnxlint_options INTERFACE -Wl,$<IF:$<BOOL:${APPLE}>,-dead_strip,--gc-sections>)
 endif()
 

@@ -1,4 +1,4 @@
-# The static libraries of cmake/libraries, from which the packages for every platform are made.
+# `./dev` builds the static libraries of cmake/libraries. Without them, the system's own are looked for.
 if(onnxlint_libraries_DIR)
   find_package(onnxlint_libraries CONFIG REQUIRED)
   return()

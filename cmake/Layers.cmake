@@ -54,6 +54,7 @@ function(onnxlint_layer folder)
   if(ONNXLINT_TESTS AND NOT ONNXLINT_SANITIZE AND NOT ONNXLINT_FUZZ)
     add_executable(${name}-links-alone $<TARGET_OBJECTS:onnxlint_empty_main>)
     target_link_libraries(${name}-links-alone PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${target}>)
+    target_link_options(${name}-links-alone PRIVATE LINKER:--gc-keep-exported)  # Or nothing of the layer would be left.
     set_target_properties(${name}-links-alone PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
   endif()
 endfunction()

@@ -8,7 +8,8 @@ import tarfile
 import pytest
 
 from devtool import environments
-from devtool.distribution.notices import third_party_notices
+from devtool.distribution.conda_packages import installed_packages
+from devtool.distribution.licences import licences_of_package, section
 from devtool.environments import Environment
 from devtool.processes import DevError
 
@@ -34,8 +35,9 @@ def environment(tmp_path):
     return Environment(prefix, toolchain.stamp)
 
 
-def notices(environment, library="libacme.so"):
-    return third_party_notices([environment.prefix / "lib" / library], environment)
+def notices(environment):
+    [package] = installed = installed_packages(environment)
+    return section([package.name], package.licence, licences_of_package(package, installed))
 
 
 def test_a_cleaned_package_cache_changes_nothing(environment, tmp_path):
@@ -46,8 +48,8 @@ def test_a_cleaned_package_cache_changes_nothing(environment, tmp_path):
 
 
 def test_nothing_ships_without_its_licence(environment, tmp_path):
-    with pytest.raises(DevError, match=r"libother\.so is part of the program but of no conda package"):
-        notices(environment, "libother.so")
+    with pytest.raises(DevError, match="found no licence text for acme"):
+        section(["acme"], "MIT", {})
 
     shutil.rmtree(tmp_path / "cache")
     (tmp_path / "acme.tar.bz2").write_text("something else")

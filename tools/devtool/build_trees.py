@@ -9,11 +9,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtool import environments, libonnx, libraries, platforms
+from devtool import environments, libraries, platforms
 from devtool.environments import Environment
 from devtool.locking import locked
 from devtool.platforms import Platform
-from devtool.processes import ROOT, Command, DevError, output, passed_on, require_success, run, say
+from devtool.processes import ROOT, Command, DevError, passed_on, require_success, run, say
 from devtool.stamps import Stamp
 
 CCACHE_SETTINGS = {
@@ -24,6 +24,12 @@ CCACHE_SETTINGS = {
     "CCACHE_SLOPPINESS": "pch_defines,time_macros",
 }
 
+
+def ccache_namespace(toolchain: Path, checkout: Path) -> str:
+    """GCC finds its own headers, so no argument tells ccache where they are, and a hit would list another copy's."""
+    return str(toolchain.relative_to(checkout) if toolchain.is_relative_to(checkout) else toolchain)
+
+
 # What Ninja prints even when there is nothing to do.
 IDLE_LINE = re.compile(rb"ninja: no work to do|\[\d+/\d+\] Re-checking globbed directories")
 
@@ -32,7 +38,7 @@ IDLE_LINE = re.compile(rb"ninja: no work to do|\[\d+/\d+\] Re-checking globbed d
 class BuildTree:
     folder: Path
     options: tuple[str, ...]
-    platform: Platform | None = None  # If set, Zig compiles for it, and links statically.
+    platform: Platform | None = None  # If set, Zig compiles for it.
 
     def program(self, name: str) -> Path:
         return self.folder / "bin" / (name + (self.platform.program_suffix if self.platform else ""))
@@ -60,36 +66,31 @@ class BuildTree:
         """Bring the compilation database and the generated headers up to date, compiling nothing."""
         self.build("build.ninja")
 
-    def headers_of(self, program: str) -> set[Path]:
-        """Every file that the compiler read for a program that has been built."""
-        ninja: Command = [environments.BUILD.ensure().program("ninja"), "-C", self.folder, "-t"]
-        with locked(self.folder / "dev.lock"):
-            inputs = output([*ninja, "inputs", f"bin/{program}"]).splitlines()
-            listing = output([*ninja, "deps", *(name for name in inputs if name.endswith((".o", ".gch")))])
-        names = {line.strip() for line in listing.splitlines() if line.startswith(" ")}
-        if not names or "deps not found" in listing:
-            raise DevError(f"Ninja has lost the list of {program}'s headers; remove {self.folder} and try again")
-        return {(self.folder / name).resolve() for name in names}
-
     def _variables(self, toolchain: Environment) -> dict[str, str]:
-        return toolchain.variables(NINJA_STATUS="[%f/%t] ", **CCACHE_SETTINGS, **platforms.zig_variables())
+        ccache = {**CCACHE_SETTINGS, "CCACHE_NAMESPACE": ccache_namespace(toolchain.prefix, ROOT)}
+        return toolchain.variables(NINJA_STATUS="[%f/%t] ", **ccache, **platforms.zig_variables())
 
     def _with_gcc(self, toolchain: Environment) -> tuple[list[str], Environment]:
         """CMake's options, and the libraries that were built for them."""
         if not platforms.has_gcc():
             raise DevError("this needs GCC's build, which is made on x86-64 Linux only")
-        onnx = libonnx.ensure(toolchain)
-        options = [
-            f"-DCMAKE_PREFIX_PATH={onnx.prefix};{toolchain.prefix}",
+        compiler = [
             f"-DCMAKE_CXX_COMPILER={toolchain.program('g++')}",
             f"-DCMAKE_CXX_COMPILER_LAUNCHER={toolchain.program('ccache')}",
+        ]
+        for_libraries = [*compiler, f"-DCMAKE_C_COMPILER={toolchain.program('gcc')}", *_optimized("1")]
+        built = libraries.ensure("gcc", for_libraries, toolchain, self._variables(toolchain))
+        options = [
+            *compiler,
+            libraries.cmake_option(built),
+            f"-DCMAKE_PREFIX_PATH={toolchain.prefix}",
             # Scanning for modules costs a pass a file, and adds flags that ccache and clang-tidy refuse.
             "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF",
             "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
             "-DONNXLINT_TESTS=ON",
             f"-DONNXLINT_WERROR={'ON' if os.environ.get('CI') else 'OFF'}",
         ]
-        return options, onnx
+        return options, built
 
     def _with_zig(self, toolchain: Environment, platform: Platform) -> tuple[list[str], Environment]:
         level = os.environ.get("ONNXLINT_OPTIMIZATION") or "2"
@@ -97,8 +98,7 @@ class BuildTree:
             raise DevError(f"ONNXLINT_OPTIMIZATION is `{level}`, and must be 0, 1 or 2")
 
         def at(chosen: str) -> list[str]:
-            flags = [f"-DCMAKE_{language}_FLAGS_PACKAGE=-O{chosen} -DNDEBUG" for language in ("C", "CXX")]
-            return [*platform.cmake_options(), "-DCMAKE_BUILD_TYPE=Package", *flags]
+            return [*platform.cmake_options(), *_optimized(chosen)]
 
         # The libraries do little of a run's work, and take long to optimize.
         built = libraries.ensure(platform.name, at("1" if level == "2" else "0"), toolchain, self._variables(toolchain))
@@ -121,6 +121,11 @@ class BuildTree:
             lock=lock,
         )
         stamp.write()
+
+
+def _optimized(level: str) -> list[str]:
+    flags = [f"-DCMAKE_{language}_FLAGS_PACKAGE=-O{level} -DNDEBUG" for language in ("C", "CXX")]
+    return ["-DCMAKE_BUILD_TYPE=Package", *flags]
 
 
 def viewer_notices(tree: Path) -> str:

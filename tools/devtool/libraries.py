@@ -1,4 +1,4 @@
-"""The static libraries of the packages, built from pinned sources with whatever toolchain is asked for."""
+"""The static libraries of the program, built from pinned sources with whatever toolchain is asked for."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from devtool import environments, platforms
 from devtool.build_trees import BuildTree, viewer_notices
 from devtool.distribution.packages import DIST
 from devtool.distribution.staging import version
-from devtool.distribution.static_notices import static_notices
+from devtool.distribution.notices import program_notices
 from devtool.environments import Recipe
 from devtool.platforms import Platform
 from devtool.processes import ROOT, DevError, output, run
@@ -41,7 +41,7 @@ def pack(tree: Path, platform: Platform) -> Path:
     with tempfile.TemporaryDirectory(prefix="onnxlint-") as scratch:
         top = Path(scratch, name)
         output([toolchain.program("cmake"), "--install", tree, "--prefix", top], toolchain.variables())
-        notices = f"{static_notices(platform, toolchain)}\n{viewer_notices(tree)}"
+        notices = f"{program_notices(platform, toolchain)}\n{viewer_notices(tree)}"
         (top / "THIRD-PARTY-NOTICES.txt").write_text(notices, encoding="utf-8")
         return Path(shutil.make_archive(str(DIST / name), "gztar", scratch, name))
 

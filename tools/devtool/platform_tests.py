@@ -21,7 +21,7 @@ from devtool.processes import ROOT, DevError, run
 
 WINDOWS_PYTHON = Recipe("windows-python", ROOT / "tools" / "environments" / "windows-python.yml", "win-64")
 # These need no GCC, and little of the system but files and processes.
-PORTABLE_TESTS = ("tests/cli", "tests/platforms")
+PORTABLE_TESTS = ("tests/cli", "tests/linter/git", "tests/platforms")
 
 
 def test_platform(arguments: Sequence[str]) -> None:
@@ -62,6 +62,7 @@ def run_portable_tests(
         "only_windows": platform != platforms.WINDOWS,
         "not_on_windows": platform == platforms.WINDOWS,
         "not_under_wine": is_foreign and platform == platforms.WINDOWS,
+        "runs_git": is_foreign and platform == platforms.WINDOWS and not os.environ.get("ONNXLINT_WINDOWS_GIT"),
         "not_under_qemu": is_foreign and platform == platforms.LINUX_ARM,
     }
     pytest = [
@@ -107,6 +108,10 @@ def _wine() -> Iterator[dict[str, str]]:
         "WINEDLLOVERRIDES": "mscoree,mshtml=",
         "LC_ALL": "C.UTF-8",
     }
+    if git := os.environ.get("ONNXLINT_WINDOWS_GIT"):
+        if not Path(git, "git.exe").is_file():
+            raise DevError(f"ONNXLINT_WINDOWS_GIT must be the folder of git.exe, and {git} has none")
+        settings["WINEPATH"] = f"Z:{Path(git).resolve()}"
 
     def call(*command: str) -> None:
         quiet = subprocess.DEVNULL

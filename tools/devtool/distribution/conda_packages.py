@@ -25,10 +25,6 @@ class Package:
         return str(self.record["name"])
 
     @property
-    def title(self) -> str:
-        return f"{self.name} {self.record['version']} (build {self.record['build']})"
-
-    @property
     def licence(self) -> str:
         return str(self.record.get("license", "unnamed"))
 
@@ -73,20 +69,6 @@ class Package:
 def installed_packages(environment: Environment) -> list[Package]:
     records = sorted((environment.prefix / "conda-meta").glob("*.json"))
     return [Package(environment, json.loads(record.read_bytes())) for record in records]
-
-
-def owners(files: Iterable[Path], packages: Iterable[Package]) -> list[Package]:
-    """The packages that installed `files`, whose paths must have no links in them."""
-    unowned = set(files)
-    wanted = frozenset(unowned)
-    found = []
-    for package in packages:
-        if owned := wanted.intersection(package.environment.prefix / name for name in package.record["files"]):
-            found.append(package)
-            unowned -= owned
-    if unowned:
-        raise DevError(f"{min(unowned)} is part of the program but of no conda package, so its licence is not known")
-    return found
 
 
 def _read_all(files: Iterable[Path]) -> dict[str, str]:

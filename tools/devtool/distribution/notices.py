@@ -1,81 +1,57 @@
-"""The third-party notices, from the licence files of the packages that went into the program."""
+"""The third-party notices of a program."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from devtool import libonnx
-from devtool.distribution.conda_packages import Package, installed_packages, owners
+from devtool import libraries
+from devtool.distribution.conda_packages import installed_packages
+from devtool.distribution.licences import gcc_section, licences_of_package, section
 from devtool.environments import Environment
-from devtool.processes import DevError
+from devtool.platforms import Platform, zig_folder
 
 PREAMBLE = """\
 Third-party notices for onnxlint
 
-onnxlint contains libonnx, built from its unchanged source release. It is bundled with, or was compiled with the
-headers of, the conda-forge packages that follow. The bundled libraries are conda-forge's builds, stripped and edited
-only so that they find each other. Each package's `info/recipe` folder names its exact sources and says how they were
-built. The GNU C library is not bundled.
+onnxlint is linked statically with the libraries that follow. It contains no library of the operating system.
 """
-GCC_LICENCE = "GPL-3.0-only WITH GCC-exception-3.1"
-# GCC's packages carry only the exception. The licence that it amends comes with the linker.
-GPL_PACKAGE, GPL_FILE = "ld_impl_", "COPYING3"
-# protobuf brings a library under the MIT licence. This file opens with its copyright, but only links to the terms.
-UTF8_RANGE_HEADER = "include/utf8_validity.h"
-# The package of utfcpp has no licence file, but this header opens with the whole text.
-UTFCPP_HEADER = "include/utf8.h"
-MIT_PACKAGE, MIT_FIRST_WORDS = "nlohmann_json", "Permission is hereby granted"
+# The headers of these are compiled in, or their source releases lack the licence that conda-forge's packages have.
+PACKAGES = ("cli11", "fmt", "libabseil", "libprotobuf", "nlohmann_json", "tomlplusplus", "utfcpp", "xxhash", "yaml-cpp")
+LLVM_LICENCE = "Apache-2.0 WITH LLVM-exception"
 
 
-def third_party_notices(files: Iterable[Path], toolchain: Environment) -> str:
-    """For the libraries and headers in `files`."""
-    installed = installed_packages(toolchain)
-    used = owners(files, installed)
-    gcc = [package for package in used if package.licence == GCC_LICENCE]
-    onnx_licence = (libonnx.ensure(toolchain).prefix / libonnx.LICENCE).read_text(encoding="utf-8").strip("\n")
-    sections = [section([f"libonnx {libonnx.pinned_version()}"], "Apache-2.0", {libonnx.LICENCE: onnx_licence})]
-    sections += [
-        section([each.title], each.licence, licences_of_package(each, installed)) for each in used if each not in gcc
+def program_notices(platform: Platform | None, toolchain: Environment) -> str:
+    """Without a platform, those of GCC's build."""
+    libuv = libraries.source("uvloop", toolchain) / "vendor" / "libuv"
+    runtime = {("libuv", "MIT"): [libuv / "LICENSE", libuv / "LICENSE-extra"]}
+    if platform is None:
+        return f"{notices_with(runtime, toolchain)}\n{gcc_section(installed_packages(toolchain))}"
+    zig = zig_folder()
+    runtime["libc++, libc++abi and libunwind", LLVM_LICENCE] = [zig / "lib/libcxx/LICENSE.TXT"]
+    runtime["Zig's compiler runtime", "MIT"] = [zig / "LICENSE"]
+    if platform.system == "Windows":
+        runtime["The runtime of MinGW-w64", "ZPL-2.1"] = [zig / "lib/libc/mingw/COPYING"]
+    return notices_with(runtime, toolchain)
+
+
+def notices_with(runtime: dict[tuple[str, str], list[Path]], toolchain: Environment) -> str:
+    """`runtime` gives the licence files of what depends on the platform, by title and licence."""
+
+    def source(name: str) -> Path:
+        return libraries.source(name, toolchain)
+
+    files = {
+        ("libonnx", "Apache-2.0"): [source("onnx") / "LICENSE"],
+        ("BoringSSL, as gRPC carries it", "Apache-2.0"): [source("grpcio") / "LICENSE"],
+        ("utf8proc", "MIT"): [source("duckdb") / "external/duckdb/third_party/utf8proc/LICENSE"],
+    }
+    sections = [
+        section([title], licence, {path.name: path.read_text("utf-8").strip("\n") for path in paths})
+        for (title, licence), paths in {**files, **runtime}.items()
     ]
-    if gcc:
-        sections.append(section([each.title for each in gcc], GCC_LICENCE, _gcc_licences(gcc, installed)))
+    installed = installed_packages(toolchain)
+    by_name = {package.name: package for package in installed}
+    sections += [
+        section([name], by_name[name].licence, licences_of_package(by_name[name], installed)) for name in PACKAGES
+    ]
     return "\n".join([PREAMBLE, *sections])
-
-
-def licences_of_package(package: Package, installed: Sequence[Package]) -> dict[str, str]:
-    texts = package.installed_licences() or package.archived_licences()
-    files = {name.removeprefix("Library/") for name in package.record["files"]}  # That folder is for Windows.
-    if texts and UTF8_RANGE_HEADER in files:
-        header = (package.environment.root / UTF8_RANGE_HEADER).read_text(encoding="utf-8")
-        texts["libutf8_range and libutf8_validity"] = "\n\n".join([header.partition("\n\n")[0], _mit_terms(installed)])
-    if not texts and UTFCPP_HEADER in files:
-        header = (package.environment.root / UTFCPP_HEADER).read_text(encoding="utf-8")
-        texts[UTFCPP_HEADER] = header.partition("#ifndef")[0].strip()
-    return texts
-
-
-def _mit_terms(installed: Sequence[Package]) -> str:
-    """The MIT licence without a copyright line."""
-    for text in _licences_of(MIT_PACKAGE, installed).values():
-        if MIT_FIRST_WORDS in text:
-            return text[text.index(MIT_FIRST_WORDS) :]
-    raise DevError(f"found no MIT licence in {MIT_PACKAGE} to quote for utf8_range, so nothing is packaged")
-
-
-def _licences_of(name_start: str, installed: Sequence[Package]) -> dict[str, str]:
-    return next((package.archived_licences() for package in installed if package.name.startswith(name_start)), {})
-
-
-def _gcc_licences(gcc: Sequence[Package], installed: Sequence[Package]) -> dict[str, str]:
-    exception = {name: text for package in gcc for name, text in package.installed_licences().items()}
-    linker = _licences_of(GPL_PACKAGE, installed)
-    return {**exception, GPL_FILE: linker[GPL_FILE]} if exception and GPL_FILE in linker else {}
-
-
-def section(titles: Sequence[str], licence: str, texts: dict[str, str]) -> str:
-    if not texts:
-        raise DevError(f"found no licence text for {titles[0]}, so nothing is packaged")
-    rule = "=" * 80
-    heading = [rule, *titles, f"Licence: {licence}", rule]
-    return "\n".join([*heading, *(f"\n--- {name} ---\n\n{text}" for name, text in texts.items()), ""])

@@ -12,7 +12,6 @@ from pathlib import Path
 from devtool import environments, platforms
 from devtool.build_trees import RELEASE, BuildTree
 from devtool.distribution import staging
-from devtool.distribution.bundle import platform_tag
 from devtool.distribution.command_line import read_command_line
 from devtool.distribution.completions import bash_completion, fish_completion, zsh_completion
 from devtool.distribution.man_page import man_page
@@ -40,8 +39,7 @@ def make_packages(platform: Platform | None = None) -> tuple[Path, Path]:
     run([*command, *([f"-Cplatform={platform.name}"] if platform else [])], tools.variables())
     when = int(os.environ.get("SOURCE_DATE_EPOCH") or time.time())
     with locked(staging.LOCK):
-        tag = tree.platform.name if tree.platform else platform_tag(staging.BUNDLE, environments.BUILD.ensure())
-        wheel, archive = packages_of(tag)
+        wheel, archive = packages_of(staging.staged_tag(tree))
         if tree.platform == platforms.WINDOWS:
             _write_zip(archive, _copied_files(), when)
         else:
@@ -69,7 +67,7 @@ def _write_tar(path: Path, files: dict[str, bytes], when: int) -> None:
         for name, content in sorted(files.items()):
             member = tarfile.TarInfo(f"{top}/{name}")
             member.size, member.mtime = len(content), when
-            member.mode = 0o755 if name.startswith(("bin/", "lib/")) else 0o644
+            member.mode = 0o755 if name.startswith("bin/") else 0o644
             archive.addfile(member, io.BytesIO(content))
 
 
@@ -95,6 +93,7 @@ def _copied_files() -> dict[str, bytes]:
     return {
         **_files_under(staging.BUNDLE, ""),
         **_files_under(ROOT / "docs", "share/doc/onnxlint/"),
+        **_files_under(ROOT / "schemas", "share/doc/onnxlint/schemas/"),
         f"share/doc/onnxlint/{staging.NOTICES.name}": staging.NOTICES.read_bytes(),
     }
 

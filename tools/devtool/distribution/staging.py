@@ -5,14 +5,13 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from devtool import environments
 from devtool.build_trees import RELEASE, BuildTree, static_tree, viewer_notices
-from devtool.distribution.bundle import make_bundle, platform_tag
+from devtool.distribution.gcc_program import make_portable, platform_tag
 from devtool.distribution.load_commands import require_only_system_libraries
-from devtool.distribution.notices import third_party_notices
-from devtool.distribution.static_notices import static_notices
-from devtool.environments import Environment
+from devtool.distribution.notices import program_notices
 from devtool.locking import locked
 from devtool.platforms import WINDOWS, Platform
 from devtool.processes import ROOT
@@ -45,25 +44,22 @@ def staged(tree: BuildTree) -> Iterator[str]:
             shutil.rmtree(FOLDER)
         for folder in (BUNDLE / "bin", SCRIPTS):
             folder.mkdir(parents=True)
-        if tree.platform:
-            if tree.platform.system == "Darwin":
-                require_only_system_libraries(tree.program("onnxlint"))
-            shutil.copy(tree.program("onnxlint"), BUNDLE / "bin")
-            tag, notices = tree.platform.name, static_notices(tree.platform, toolchain)
-        else:
-            tag, notices = _bundle_with_libraries(tree, toolchain)
+        program = Path(shutil.copy(tree.program("onnxlint"), BUNDLE / "bin"))
+        if tree.platform is None:
+            make_portable(program, toolchain)
+        elif tree.platform.system == "Darwin":
+            require_only_system_libraries(program)
+        notices = program_notices(tree.platform, toolchain)
         for name in SDK_FOLDERS:
             shutil.copytree(tree.folder / name, BUNDLE / name)
         NOTICES.write_text(f"{notices}\n{viewer_notices(tree.folder)}", encoding="utf-8")
         if tree.platform != WINDOWS:
             _write_launcher()
-        yield tag
+        yield staged_tag(tree)
 
 
-def _bundle_with_libraries(tree: BuildTree, toolchain: Environment) -> tuple[str, str]:
-    libraries = make_bundle(tree.program("onnxlint"), BUNDLE, toolchain)
-    headers = [file for file in tree.headers_of("onnxlint") if file.is_relative_to(toolchain.prefix.resolve())]
-    return platform_tag(BUNDLE, toolchain), third_party_notices([*libraries, *headers], toolchain)
+def staged_tag(tree: BuildTree) -> str:
+    return tree.platform.name if tree.platform else platform_tag(BUNDLE / "bin" / "onnxlint", environments.BUILD.ensure())
 
 
 def _write_launcher() -> None:
