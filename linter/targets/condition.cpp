@@ -218,6 +218,7 @@ class Parser {
       condition_.reads_shapes = true;
       return about(facts::rounds_up);
     }
+    if (word == "node" && accept(".")) return about(node_property(name()));
     if (word == "inputs" || word == "outputs") {
       const conditions::Fact values = values_named(word.substr(0, word.size() - 1), std::nullopt);
       return token_ == "." ? property_of(values, true) : about(values, about(facts::item_count));
@@ -251,7 +252,7 @@ class Parser {
       neighbour = facts::producer;
       rest = attribute_term(std::string(name()), false);
     } else if (leaves_the_value) {
-      const auto index = static_cast<std::int64_t>(std::min<std::size_t>(position(), INT64_MAX));
+      const auto index = static_cast<std::int64_t>(std::min<std::uint64_t>(position(), INT64_MAX));
       neighbour = word == "input" ? facts::producer : only_reader;
       rest = property_of(facts::port(word == "input" ? facts::Side::input : facts::Side::output, index), false);
     } else {

@@ -1,6 +1,7 @@
 #include "linter/targets/vocabulary.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "linter/conditions/facts.h"
 #include "linter/model/wording.h"
@@ -78,6 +79,33 @@ Datum has_unnamed_size(const Value& value, Analyses& /*analyses*/) {
   if (!type || type->kind != TypeKind::tensor) return datum_of(!type);
   const auto is_unnamed = [](const Dim& dim) { return !dim.is_fixed() && dim.name.empty(); };
   return datum_of(!type->shape || std::ranges::any_of(*type->shape, is_unnamed));
+}
+
+Datum bare_operator_name(const Node& node, Analyses& /*analyses*/) { return datum_of(std::string(node.op->type)); }
+
+struct SizeLimiters {
+  explicit SizeLimiters(Analyses& analyses) {
+    for (const auto& condition : analyses.get<Inference>().conditions()) nodes.insert(condition.node);
+  }
+
+  std::unordered_set<const Node*> nodes;
+};
+
+Datum limits_sizes(const Node& node, Analyses& analyses) {
+  return datum_of(analyses.get<SizeLimiters>().nodes.contains(&node));
+}
+
+Datum branch_ranks_differ(const Node& node, Analyses& analyses) {
+  std::vector<const Graph*> branches;
+  node.for_each_subgraph([&](const Graph& graph) { branches.push_back(&graph); });
+  if (!node.is("If") || branches.size() != 2) return datum_of(false);
+  const auto& inference = analyses.get<Inference>();
+  const auto may_agree = [&](const ValueInfo& first, const ValueInfo& second) {
+    const std::optional<std::size_t> a = inference.of(first.value).rank();
+    const std::optional<std::size_t> b = inference.of(second.value).rank();
+    return !a || !b || a == b;
+  };
+  return datum_of(!std::ranges::equal(branches[0]->outputs, branches[1]->outputs, may_agree));
 }
 
 std::string evidence_text(const Datum& datum) {
@@ -158,6 +186,12 @@ const Property& find_property(std::string_view name) {
       {"consumers", consumer_names, say("is read by")},
   };
   return find_named("property", name, properties, &Property::name);
+}
+
+Fact node_property(std::string_view name) {
+  using Named = std::pair<std::string_view, Fact>;
+  static const std::vector<Named> properties{{"op_type", bare_operator_name}, {"limits_sizes", limits_sizes}, {"branch_ranks_differ", branch_ranks_differ}};
+  return find_named("property of a node", name, properties, &Named::first).second;
 }
 
 conditions::Term attribute_term(const std::string& name, bool is_given) {

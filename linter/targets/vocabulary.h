@@ -19,6 +19,8 @@ struct Property {
 
 /// Of a value. Throws `UserError`.
 const Property& find_property(std::string_view name);
+/// What follows `node.`. Throws `UserError`.
+conditions::Fact node_property(std::string_view name);
 
 /// `name`, or with `is_given` `given(name)`.
 conditions::Term attribute_term(const std::string& name, bool is_given);

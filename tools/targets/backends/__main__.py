@@ -13,7 +13,7 @@ def main() -> int:
     targets = commands.add_parser("generate", help="write a target's operators").add_subparsers(
         dest="target", required=True
     )
-    targets.add_parser("openvino", help="from the installed openvino")
+    targets.add_parser("openvino", help="from each release, which it installs")
     targets.add_parser("ncnn", help="from the installed pnnx and ncnn")
     legacy = targets.add_parser("ncnn-legacy", help="from a checkout of ncnn, in a folder named for its release")
     legacy.add_argument("checkout", type=Path)

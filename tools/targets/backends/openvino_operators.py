@@ -1,10 +1,17 @@
-"""The operators that the installed OpenVINO has a translator for, found by asking it about every likely name."""
+"""The operators that each release of OpenVINO has a translator for, found by asking it about every likely name.
+
+As a program, it prints those of the release on its path.
+"""
 
 import importlib.util
 import itertools
+import json
+import os
 import re
+import subprocess
+import sys
 import tempfile
-from importlib.metadata import version
+from collections import defaultdict
 from pathlib import Path
 
 import onnx
@@ -12,6 +19,15 @@ from onnx import helper
 from onnxruntime.capi import _pybind_state as runtime
 from targets.backends.profile_file import write_operators
 from targets.backends.verdicts import Verdicts
+from targets.ort.ranges import releases_text
+from targets.ort.releases import ROOT, install, minor
+
+# The last patch of each minor release. To add a release, add it here and run the generator.
+VERSIONS = [
+    *("2025.0.0", "2025.1.0", "2025.2.0", "2025.3.0", "2025.4.1"),
+    *("2026.0.0", "2026.1.0", "2026.2.1", "2026.3.1", "2026.4.1", "2026.5.1"),
+]
+CACHE = ROOT / ".env" / "openvino-releases"
 
 # Every domain that the front end's library names.
 DOMAINS = (
@@ -65,17 +81,38 @@ def translated(verdicts: Verdicts, folder: Path, domain: str, opset: int, names:
     return [name for half in halves for name in translated(verdicts, folder, domain, opset, half)]
 
 
-def generate() -> None:
-    names = likely_names()
-    operators: dict[str, object] = {}
+def translated_operators() -> list[str]:
+    names, operators = likely_names(), []
     with Verdicts("openvino") as verdicts, tempfile.TemporaryDirectory() as folder:
         for domain, start in itertools.product(DOMAINS, range(0, len(names), NAMES_A_MODEL)):
             opset = 1 if domain else onnx.defs.onnx_opset_version()
             for name in translated(verdicts, Path(folder), domain, opset, names[start : start + NAMES_A_MODEL]):
                 is_standard = not domain and onnx.defs.has(name)
-                operators[name if is_standard else f"{domain or 'ai.onnx'}.{name}"] = True
-    head = {
-        "source": f"the openvino {version('openvino')} package, run on its CPU device",
-        "releases": [".".join(version("openvino").split(".")[:2])],
+                operators.append(name if is_standard else f"{domain or 'ai.onnx'}.{name}")
+    return operators
+
+
+def environment_with(version: str) -> dict[str, str]:
+    """For a process that imports that release, which is installed on first use."""
+    folder = install(CACHE, version, f"openvino=={version}")
+    return {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT / "tools")])}
+
+
+def generate() -> None:
+    releases = [minor(version) for version in VERSIONS]
+    having: dict[str, list[int]] = defaultdict(list)
+    for index, version in enumerate(VERSIONS):
+        print(f"asking OpenVINO {version}", file=sys.stderr)
+        command = [sys.executable, "-m", __name__]
+        for name in json.loads(subprocess.check_output(command, env=environment_with(version))):
+            having[name].append(index)
+    operators = {
+        name: True if len(indices) == len(releases) else {"releases": releases_text(indices, releases)}
+        for name, indices in having.items()
     }
-    write_operators("openvino", head, operators)
+    source = f"the openvino packages {', '.join(VERSIONS)}, run on their CPU device"
+    write_operators("openvino", {"source": source, "releases": releases}, operators)
+
+
+if __name__ == "__main__":
+    print(json.dumps(translated_operators()))

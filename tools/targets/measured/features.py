@@ -47,6 +47,7 @@ class Value:
     numbers: list[float] | None = None
     producer: str = ""
     consumers: list[str] = field(default_factory=list)
+    source: "Value | None" = None  # The first input of its producer.
 
     @property
     def is_dynamic(self) -> bool:
@@ -101,6 +102,7 @@ def nodes_of(graph: onnx.GraphProto, values: dict[str, Value]) -> Iterator[onnx.
         for name in filter(None, node.output):
             origin = Origin.STORED if node.op_type == "Constant" else origin
             values[name] = replace(values.get(name, Value()), origin=origin, producer=node.op_type)
+            values[name].source = inputs[0] if inputs else None
         yield node
 
 
@@ -186,6 +188,13 @@ def of_input(operator: str, index: int, value: Value) -> Iterator[Feature]:
             yield Feature(f"any({slot}.value != 1)", f"numbers other than 1 in {place}", 2.2)
         if value.type == "bool" and any(value.numbers):
             yield Feature(f"any({slot}.value == 1)", f"`true` as {place}", 1)
+    if index and value.shape and isinstance(value.shape[0], str):
+        yield Feature(f"0 in {slot}.free_axes", f"a free size on the first axis of {place}", 1.2, FIXED_SIZES)
+    sources = [value.source, value.source and value.source.source]
+    if value.origin == Origin.FREE_SIZE and any(each and each.type == "int32" for each in sources):
+        narrowed = f"({slot}.input[0].type == 'int32' or {slot}.input[0].input[0].type == 'int32')"
+        words = f"a free size that was cast to `int32` in {place}"
+        yield Feature(f"not {slot}.foldable and not {slot}.from_data and {narrowed}", words, 0.4, FIXED_SIZES)
     if value.producer == "DequantizeLinear":
         yield Feature(
             f"{slot}.producer == 'DequantizeLinear'",
@@ -268,6 +277,24 @@ def of_versions(operator: Operator, opset: int) -> Iterator[Feature]:
             yield Feature(f"opset >= {since}", words, 1.6 - since / 50, advice)
 
 
+def limits_sizes(operator: str, inputs: list[Value], given: dict[str, Any]) -> bool:
+    """Whether the node runs only at some free sizes. This knows it of two operators, and so claims it of no other."""
+    shapes = [each.shape for each in inputs if each.shape]
+    if operator == "Concat" and shapes and "axis" in given:
+        sizes = [set(along) - {None} for along in zip(*shapes, strict=False)]
+        del sizes[given["axis"]]
+        return any(len(each) > 1 for each in sizes)
+    if operator == "Squeeze" and inputs[0].shape:
+        axes = given.get("axes") or (inputs[1].numbers if len(inputs) > 1 else None) or []
+        return any(isinstance(inputs[0].shape[int(axis)], str) for axis in axes)
+    return False
+
+
+def branch_ranks_differ(first: onnx.GraphProto, second: onnx.GraphProto) -> bool:
+    shapes = ((declared(a).shape, declared(b).shape) for a, b in zip(first.output, second.output, strict=False))
+    return any(a is not None and b is not None and len(a) != len(b) for a, b in shapes)
+
+
 def of_node(node: onnx.NodeProto, opset: int, values: dict[str, Value]) -> Iterator[Feature]:
     operator = Operator(node.domain, node.op_type)
     schema = standard_schema(operator, opset)
@@ -310,6 +337,11 @@ def of_node(node: onnx.NodeProto, opset: int, values: dict[str, Value]) -> Itera
         if node.op_type == "Slice" and second.size is not None and second.size < len(first.shape):
             yield Feature("input[1].size < input[0].rank", "fewer `starts` than axes", 1)
     given = {attribute.name: plain(attribute) for attribute in node.attribute}
+    if limits_sizes(node.op_type, list(inputs.values()), given):
+        yield Feature("node.limits_sizes", "free sizes that fit only at some of their values", 0.3, FIXED_SIZES)
+    if node.op_type == "If" and branch_ranks_differ(given["then_branch"], given["else_branch"]):
+        advice = "give both the same rank; for `squeeze(dim)`, fix that size when exporting, or index in its place"
+        yield Feature("node.branch_ranks_differ", "branches whose results differ in rank", 0.3, advice)
     defaults = {name: plain(each.default_value) for name, each in schema.attributes.items()} if schema else {}
     for name in sorted({*given, *(name for each in history(operator) for name in each.attributes)}):
         if name in given:

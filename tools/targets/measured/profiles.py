@@ -3,14 +3,15 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 import onnx
 from onnxruntime.capi import _pybind_state as runtime_internals
-from targets.measured import evidence, samples
+from targets.measured import evidence, names, samples
 from targets.measured.evidence import Findings
 from targets.measured.features import Feature, type_feature
 from targets.measured.induction import Rule
-from targets.measured.runtimes import RUNTIMES, Runtime, native_outcomes, outcomes
+from targets.measured.runtimes import RUNTIMES, Outcome, Runtime, native_outcomes, outcomes
 from targets.ort.probes import NOT_IMPLEMENTED
 from targets.ort.ranges import releases_text
 from targets.ort.registry import Operator, profile_types
@@ -106,12 +107,19 @@ def restrictions(findings: Findings, runtime: Runtime) -> Iterator[tuple[str, Ke
             yield name, {key: value for key, value in keys.items() if value}
 
 
+def runtime_operators() -> set[Operator]:
+    return {Operator(each.domain, each.name) for each in runtime_internals.get_all_operator_schema()}
+
+
 def with_unprobed(rows: list[tuple[Operator, Keys]]) -> list[tuple[Operator, Keys]]:
     """Other runtimes have some of ONNX Runtime's own operators, so those that no probe has are unknown."""
-    own = {Operator(each.domain, each.name) for each in runtime_internals.get_all_operator_schema()}
-    unprobed = {each for each in own if each.domain == "com.microsoft"} - {operator for operator, _ in rows}
+    unprobed = {each for each in runtime_operators() if each.domain == "com.microsoft"} - {operator for operator, _ in rows}
     unknown: Keys = {"status": "unknown"}
     return [*rows, *((each, unknown) for each in unprobed)]
+
+
+def is_one_node(path: Path) -> bool:
+    return len(evidence.description_of(path).nodes) == 1
 
 
 def measure(name: str, version: str) -> tuple[list[tuple[Operator, Keys]], list[tuple[str, Keys]]]:
@@ -120,11 +128,17 @@ def measure(name: str, version: str) -> tuple[list[tuple[Operator, Keys]], list[
     # A mutant that ONNX Runtime cannot run for its shapes or values shows nothing about another runtime.
     paths = [path for path in paths if native[path].stage != "run" or NOT_IMPLEMENTED.search(native[path].said)]
     found = outcomes(name, version, paths)
+    # The provider had taken these nodes by the time that the adapter failed it.
+    found |= {path: Outcome("ok", "", []) for path in paths if ADAPTER_LIMIT in found[path].said and is_one_node(path)}
     paths = [path for path in paths if ADAPTER_LIMIT not in found[path].said]
     found = {path: found[path] for path in paths}
     if not runtime.extends and not runtime.fallback:
         findings = evidence.findings_from(evidence.of_loading(found))
-        return with_unprobed(list(kernels(findings, runtime))), list(restrictions(findings, runtime))
+        limits = list(restrictions(findings, runtime))
+        if runtime.goes_by_name:
+            listed = {each.name for each in findings.taken}
+            limits.append(("*", names.unknown_names_restriction(name, version, STANDARD | runtime_operators(), listed)))
+        return with_unprobed(list(kernels(findings, runtime))), limits
     # What ONNX Runtime refuses everywhere is in the profile that this one builds on.
     loaded = {path for path in paths if native[path].stage != "load"}
     failures = evidence.findings_from(evidence.of_loading({path: found[path] for path in paths if path in loaded}))
@@ -189,6 +203,6 @@ def generate(name: str) -> None:
     for target, keys in by_releases(limits, runtime.releases):
         is_own = target not in ("*", "graph") and "." not in target and Operator("", target) not in STANDARD
         shared[json.dumps(keys)].append(f"ai.onnx.{target}" if is_own else target)
-    for encoded, names in shared.items():
-        text += restriction_text({"op": names if len(names) > 1 else names[0], **json.loads(encoded)})
+    for encoded, those in shared.items():
+        text += restriction_text({"op": those if len(those) > 1 else those[0], **json.loads(encoded)})
     (PROFILES / f"{name}.toml").write_text(text)

@@ -33,6 +33,8 @@ class Runtime:
     setting: str = ""  # How it was asked.
     extends: str = ""  # The profile that it takes a part of.
     fallback: str = ""  # For a provider.
+    goes_by_name: bool = False  # It looks an operator up by its name alone, in whatever domain.
+    own_prefix: str = ""  # Of the names of its own operators.
     keys: dict[str, object] = field(default_factory=dict)  # Further keys of its profile.
 
     @property
@@ -51,7 +53,9 @@ RUNTIMES = {
         each_version("tensorrt-rtx-cu12-libs=={0} tensorrt-rtx-cu12-bindings=={0}", "1.7.1.116"),
         title="TensorRT-RTX",
         setting=": parsed, and built for compute capability 8.9 where the sizes are fixed",
-        keys={"custom": "unknown"},  # It may be a plugin.
+        goes_by_name=True,
+        own_prefix="TRT_",
+        keys={"custom": "unknown"},
     ),
     "opencv": Runtime(
         "opencv",
@@ -65,7 +69,8 @@ RUNTIMES = {
         {"RUST_BACKTRACE": "0"},
         title="tract",
         setting=": loaded, optimised and run",
-        keys={"custom": "unknown", "functions": False},  # It knows some operators by name, in any domain.
+        goes_by_name=True,
+        keys={"custom": "unknown", "functions": False},
     ),
     "qnn": Runtime(
         "qnn",

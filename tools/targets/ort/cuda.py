@@ -12,7 +12,9 @@ from targets.ort.tables import OPTIMISED_AWAY, UNTRIED, Table, restriction_text
 from targets.profile_toml import toml_lines
 
 PACKAGE = "onnxruntime-gpu"
-OLDEST = "1.23.2"  # Earlier wheels do not start against the stand-ins.
+OLDEST = "1.20.1"
+OTHER_PATCHES = {"1.20.1": "1.20.2", "1.22.1": "1.22.0"}  # The two packages do not have the same ones.
+DRIVER = "libcuda.so.1"
 INTERNAL = {"MemcpyFromHost", "MemcpyToHost"}
 
 # Nodes that the provider has a kernel for and still declines. Read in `cuda_execution_provider.cc`, not probed.
@@ -62,8 +64,12 @@ def stand_in_libraries(wheel: Path, folder: Path) -> Path:
     ]
     wanted = set(re.findall(r" U (\w+)(?:@(\S+))?", output_of("nm", "--dynamic", "--undefined-only", *providers)))
     folder.mkdir(exist_ok=True)
-    for library in set(re.findall(r"NEEDED.*\[(lib(?:cu|nv).*)\]", output_of("readelf", "--dynamic", *providers))):
-        names = [name for name, owner in wanted if owner == library or not (owner or name.startswith("Provider_"))]
+    # Before 1.23 the provider opens the driver itself, and looks its functions up by name.
+    looked_up = set(re.findall(rb"(?<=\0)cu[A-Z]\w+(?=\0)", providers[0].read_bytes()))
+    wanted |= {(name.decode(), DRIVER) for name in looked_up}
+    needed = re.findall(r"NEEDED.*\[(lib(?:cu|nv).*)\]", output_of("readelf", "--dynamic", *providers))
+    for library in {*needed, DRIVER}:
+        names = {name for name, owner in wanted if owner == library or not (owner or name.startswith("Provider_"))}
         source, script = folder / "functions.c", folder / "versions.map"
         source.write_text("".join(f"long {name}(void) {{ return 0; }}\n" for name in names))
         script.write_text(f"{library} {{ global: *; }};")
@@ -102,6 +108,7 @@ def add_release(table: Table, registry: Registry, on_cpu: Table, index: int) -> 
 def profile(cache: Path) -> str:
     versions = VERSIONS[VERSIONS.index(OLDEST) :]
     on_cpu, table = cpu.measure(cache, versions, with_restrictions=False), Table()
+    versions = [OTHER_PATCHES.get(version, version) for version in versions]
     for index, version in enumerate(versions):
         add_release(table, kernels_of(cache, version), on_cpu, index)
     head = {
