@@ -9,11 +9,13 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from bench_models import OPSET, Builder, make_chain
+from bench_models import OPSET, Builder, make_chain, make_transformer
 from contenders import add_program_option, onnxlint
+from measure import peak_memory
 
 SHAPE: list[int | str] = ["batch", 4]
 CONFIGURATION = ".onnxlint.toml"
+PATIENCE_SECONDS = 120
 
 
 def chained(b: Builder, size: int, step: Callable[[str], str]) -> onnx.ModelProto:
@@ -90,6 +92,42 @@ def chain_of_bare_squeezes(size: int) -> onnx.ModelProto:
     return chained(b, size, lambda x: b.op("Squeeze", b.op("Unsqueeze", x, "axes")))
 
 
+def encoder_layers(size: int) -> onnx.ModelProto:
+    """Axes are followed through attention, with a free batch and length."""
+    return make_transformer(size, 64, "raw_data", 0)
+
+
+def many_size_conditions(size: int) -> onnx.ModelProto:
+    """Each block halves and doubles the length, and so runs only where it is even."""
+    b = Builder("conditions")
+    scales = b.op("Constant", value=numpy_helper.from_array(np.array([1, 1, 2], np.float32)))
+    x = "input"
+    for _ in range(size):
+        x = b.op("Add", x, b.op("Resize", b.op("MaxPool", x, kernel_shape=[2], strides=[2]), "", scales))
+    return b.finish("input", x, ["batch", 4, "length"])
+
+
+def many_half_norms(size: int) -> onnx.ModelProto:
+    """Ranges are followed through normalizations that are spelled out in float16."""
+    b = Builder("ranges")
+    axes, epsilon = b.constant([-1], np.int64), b.constant(1e-3, np.float16)
+    x = b.op("Cast", "input", to=TensorProto.FLOAT16)
+    for _ in range(size):
+        squares = b.op("ReduceMean", b.op("Mul", x, x), axes)
+        x = b.op("Tanh", b.op("Div", x, b.op("Sqrt", b.op("Add", squares, epsilon))))
+    return b.finish("input", b.op("Cast", x, to=TensorProto.FLOAT), SHAPE)
+
+
+def without_findings(size: int) -> onnx.ModelProto:
+    """As many nodes and initializers as `many_findings` has, all of them used."""
+    b = Builder("findings")
+    x = "input"
+    for number in range(size // 2):
+        b.graph.initializer.append(numpy_helper.from_array(np.array([number, 1], np.float32), f"used_{number}"))
+        x = b.op("Add", x, f"used_{number}")
+    return b.finish("input", x, ["batch", 2])
+
+
 def one_file(make: Callable[[int], onnx.ModelProto]) -> Callable[[Path, int], None]:
     return lambda folder, size: onnx.save(make(size), folder / "model.onnx")
 
@@ -112,7 +150,11 @@ CASES: list[tuple[str, Callable[[Path, int], None], int, list[str]]] = [
     ("initializers", one_file(many_initializers), 100_000, []),
     ("`If` nodes that read outer values", one_file(many_subgraphs), 10_000, []),
     ("function calls", one_file(many_calls), 10_000, []),
+    ("encoder layers", one_file(encoder_layers), 1_000, []),
+    ("conditions on a size", one_file(many_size_conditions), 10_000, []),
+    ("normalizations in float16", one_file(many_half_norms), 10_000, []),
     ("findings", one_file(many_findings), 100_000, []),
+    ("nodes and initializers, as above but without findings", one_file(without_findings), 100_000, []),
     ("fixes, under `--diff`", one_file(many_findings), 100_000, FIX_ALL),
     ("pinned inputs", one_file(many_pinned_inputs), 10_000, []),
     ("pinned inputs, fixed", one_file(many_pinned_inputs), 10_000, FIX_ALL),
@@ -127,20 +169,20 @@ CASES: list[tuple[str, Callable[[Path, int], None], int, list[str]]] = [
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench growth", description=__doc__)
     add_program_option(parser)
-    program = parser.parse_args().onnxlint
-    print("| Input | A tenth of it | All of it | Ratio |\n|---|--:|--:|--:|")
-    for title, write, size, flags in CASES:
-        times = []
+    parser.add_argument("-k", default="", metavar="WORDS", help="only the rows whose title has these words")
+    args = parser.parse_args()
+    print("| Input | A tenth of it | All of it | Ratio of times | Of memory |\n|---|--:|--:|--:|--:|")
+    for title, write, size, flags in (case for case in CASES if args.k in case[0]):
+        times, peaks = [], []
         for count in (size // 10, size):
             with tempfile.TemporaryDirectory() as folder:
                 write(Path(folder), count)
                 configuration = Path(folder, CONFIGURATION)
-                contender = onnxlint(program, *flags, config=configuration if configuration.exists() else None)
+                contender = onnxlint(args.onnxlint, *flags, config=configuration if configuration.exists() else None)
                 times.append(min(contender.processor_seconds(folder) for _ in range(3)))
-        small, large = times
-        print(
-            f"| {size:,} {title} | {small * 1000:,.0f} ms | {large * 1000:,.0f} ms | {large / small:.1f} |", flush=True
-        )
+                peaks.append(peak_memory(contender.on([folder]), PATIENCE_SECONDS)[0])
+        cells = [f"{seconds * 1000:,.0f} ms" for seconds in times] + [f"{b / a:.1f}" for a, b in (times, peaks)]
+        print(f"| {size:,} {title} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from contenders import BENCH, BUILD, CHECKER, PEERS, BenchError, Contender
 
-GENERATOR = BENCH / "bench_models.py"
+from devtool import environments
 
-# The generator puts external data beside the model, under its name and `.data`.
-PLAIN_READ = Contender(
-    "`dd` of the data",
-    ("/bin/sh", "-c", 'exec dd if="$0.data" of=/dev/null bs=1M'),
-    lambda outcome: outcome.status == 0,
-)
+GENERATOR = BENCH / "bench_models.py"
+EXPORTER = BENCH.parent / "tests" / "full_size" / "exports.py"
+
+
+def plain_read(suffix: str) -> Contender:
+    command = ("/bin/sh", "-c", f'exec dd if="$0{suffix}" of=/dev/null bs=1M')
+    return Contender("`dd` of the weights", command, lambda outcome: outcome.status == 0)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Recipe:
     peers: tuple[Contender, ...] = PEERS
     variants: tuple[str, ...] = ()
     """A flag of onnxlint for each further row."""
+    script: Path = GENERATOR
 
 
 RECIPES = {
@@ -31,14 +33,19 @@ RECIPES = {
     "chain": Recipe("100,000 nodes", ("chain", "--nodes=100000")),
     "long-chain": Recipe("1,000,000 nodes", ("chain", "--nodes=1000000"), peers=(CHECKER,)),
     "transformer": Recipe(
-        "1.5 GB transformer", ("transformer", "--layers=120", "--hidden=512"), variants=("--skip-weights",)
+        "1.5 GB transformer",
+        ("transformer", "--layers=120", "--hidden=512"),
+        peers=(CHECKER, plain_read("")),
+        variants=("--skip-weights",),
     ),
     # The peers either do not read the data, or need it all in memory.
     "external": Recipe(
         "15 GB of external weights",
         ("transformer", "--layers=75", "--hidden=2048", "--storage=external"),
-        peers=(PLAIN_READ,),
+        peers=(plain_read(".data"),),  # The generator puts the data beside the model, under its name and that.
     ),
+    "gpt2-torchscript": Recipe("GPT-2 from TorchScript", ("gpt2", "torchscript"), (CHECKER,), script=EXPORTER),
+    "gpt2-dynamo": Recipe("GPT-2 from dynamo", ("gpt2", "dynamo"), (CHECKER,), script=EXPORTER),
 }
 DEFAULT_MODELS = ["small", "chain", "long-chain", "transformer"]
 
@@ -56,10 +63,12 @@ class Workload:
 def generate(name: str) -> Workload:
     recipe = RECIPES[name]
     path = BUILD / "bench" / f"{name}.onnx"
-    if not path.exists() or path.stat().st_mtime < max(file.stat().st_mtime for file in (GENERATOR, Path(__file__))):
+    if not path.exists() or path.stat().st_mtime < recipe.script.stat().st_mtime:
         path.parent.mkdir(parents=True, exist_ok=True)
         kind, *options = recipe.arguments
-        if subprocess.call([sys.executable, GENERATOR, kind, path, *options]) != 0:
+        python = sys.executable if recipe.script == GENERATOR else environments.FULL_SIZE.ensure().program("python")
+        if subprocess.call([python, recipe.script, kind, *options, path], stdout=sys.stderr) != 0:
+            path.unlink(missing_ok=True)
             raise BenchError(f"could not generate {path}")
     return Workload(recipe.title, [str(path)], is_valid=True, peers=recipe.peers, variants=recipe.variants)
 

@@ -144,7 +144,8 @@ def bench(arguments: Sequence[str]) -> None:
     python = tools.program("python")
     is_named = bool(arguments) and arguments[0] in ("growth", "faults", "plugin-cost", "npm-speed", "server")
     script, *options = arguments if is_named else ["speed", *arguments]
-    replace_process([str(python), str(ROOT / "bench" / f"{script.replace('-', '_')}.py"), *options], tools.variables())
+    program = ROOT / "bench" / f"{script.replace('-', '_')}.py"
+    replace_process([str(python), str(program), *options], tools.variables(PYTHONPATH=str(ROOT / "tools")))
 
 
 def make_library_package(arguments: Sequence[str]) -> None:

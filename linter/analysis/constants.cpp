@@ -88,7 +88,7 @@ std::optional<TensorStats> Constants::measure(const Value& origin, bool may_read
   if (!dense) dense = analyses_.get<Inference>().of(origin).constant;
   if (dense) return measure(*dense, may_read_weights);
 
-  const SparseTensor* sparse = origin.sparse_initializer;
+  const SparseTensor* sparse = origin.sparse_initializer();
   if (attribute) {
     if (!attribute->list<float>().empty()) return stats_of(attribute->list<float>());
     if (!attribute->list<std::int64_t>().empty()) {

@@ -64,7 +64,7 @@ Holding most_precious(const Parts& parts, const Model& model) {
 }  // namespace
 
 Holding holding_of(const Value& value, const Model& model) {
-  if (value.sparse_initializer) return Holding::weights;
+  if (value.sparse_initializer()) return Holding::weights;
   return value.initializer ? holding_of(*value.initializer, model) : Holding::bookkeeping;
 }
 

@@ -221,7 +221,7 @@ void AxisFlow::transfer(const Node& node) {
   Kind worst = Kind::absent;
   node.for_each_read([&](const Value& value) { worst = std::max(worst, of(&value).kind); });
   if (worst == Kind::absent) return set_outputs(node, {});
-  if (!node.captures.empty()) {
+  if (!node.captures().empty()) {
     is_followed_throughout_ = false;
     return set_outputs(node, lost_at(node));
   }

@@ -157,7 +157,7 @@ class Outliner {
   }
 
   [[nodiscard]] static const Tensor* stored_tensor(const Value& value) {
-    if (value.sparse_initializer) return value.sparse_initializer->values;
+    if (value.sparse_initializer()) return value.sparse_initializer()->values;
     const auto sparse =
         value.producer ? value.producer->attributes[0].list<SparseTensor>() : std::span<const SparseTensor>();
     return sparse.empty() ? dense_tensor_of(&value) : sparse.front().values;

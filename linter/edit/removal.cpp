@@ -47,7 +47,7 @@ bool may_be_trained(std::span<const Node* const> nodes, const Model& model, cons
 
 void remove_value(Edits& edits, const Value& value) {
   if (value.initializer) edits.remove(value.initializer->place);
-  if (value.sparse_initializer) edits.remove(value.sparse_initializer->place);
+  if (value.sparse_initializer()) edits.remove(value.sparse_initializer()->place);
   if (value.declared) edits.remove(value.declared->place);
 }
 

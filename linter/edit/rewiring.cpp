@@ -82,7 +82,7 @@ void Rewiring::remove(const Node& node) {
   for (const Operand operand : inputs_of(node)) {
     if (operand.value) release(*operand.value, &node);
   }
-  for (const Value* value : node.captures) {
+  for (const Value* value : node.captures()) {
     for (const Use& use : value->uses) {
       if (use.node != &node && enclosing_node(*node.graph, use.node) == &node) release(*value, &node);
     }

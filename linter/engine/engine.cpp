@@ -109,6 +109,7 @@ std::vector<Finding> lint(Analyses& analyses, const Settings& settings) {
     const Rule& rule = *own.rule;
     // Others, such as `unreadable-model`, are reported by the run itself.
     if (!rule.check_model && !rule.check_graph && !rule.check_node) continue;
+    if (rule.start) rule.start(analyses);
     rules.push_back({{analyses, settings, own, findings}, stopwatch.account(Timing::Kind::rule, rule.id)});
   }
 

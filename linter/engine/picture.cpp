@@ -32,7 +32,7 @@ std::string label(std::string_view full_name) {
 
 std::vector<const Value*> first_reads(const Node& node) {
   std::vector<const Value*> reads;
-  for (const auto& values : {node.inputs, node.captures}) {
+  for (const auto& values : {node.inputs, node.captures()}) {
     for (const Value* value : values | std::views::take(most_reads_followed)) {
       if (value && std::ranges::count(reads, value) == 0) reads.push_back(value);
     }

@@ -9,6 +9,7 @@
 
 namespace onnxlint {
 
+class Analyses;
 class Context;
 struct Graph;
 struct Model;
@@ -65,6 +66,8 @@ struct Rule {
   /// Called for the main graph, subgraphs, function bodies and training graphs.
   void (*check_graph)(const Graph&, Context&) = nullptr;
   void (*check_model)(const Model&, Context&) = nullptr;
+  /// Called before any rule checks anything, to begin work that can go on beside them.
+  void (*start)(Analyses&) = nullptr;
 
   std::string_view plugin;  ///< The one that it comes from; empty if it is built in.
 

@@ -43,20 +43,30 @@ void assign_fingerprints(std::vector<Finding>& findings, std::string_view stable
   }
 }
 
-// A finding is large, so each moves only once.
+// A finding is large, so each moves only once, along the cycles of the new order.
 void sort_by_place(std::vector<Finding>& findings) {
   std::vector<Finding*> order = mapped(findings, [](Finding& finding) { return &finding; });
   std::ranges::stable_sort(order, {}, [](const Finding* finding) {
     const Location& at = finding->location;
     return std::tie(at.line, at.column, at.byte_offset, finding->rule);
   });
-  if (!std::ranges::is_sorted(order)) findings = mapped(order, [](Finding* finding) { return std::move(*finding); });
+  for (std::size_t start = 0; start < findings.size(); ++start) {
+    if (order[start] == &findings[start]) continue;
+    Finding first = std::move(findings[start]);
+    std::size_t at = start;
+    for (Finding* source = nullptr; (source = std::exchange(order[at], &findings[at])) != &findings[start];) {
+      findings[at] = std::move(*source);
+      at = static_cast<std::size_t>(source - findings.data());
+    }
+    findings[at] = std::move(first);
+  }
 }
 
 // Secrets go first, since an escape would join the word after it.
 void make_printable(std::string& text) {
+  if (text.empty()) return;
   if (find_secret(text)) text = without_secrets(text);
-  text = printable(text);
+  if (!is_plainly_printable(text)) text = printable(text);
 }
 
 void make_printable(Finding& finding) {

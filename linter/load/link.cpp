@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "linter/model/name_map.h"
+#include "linter/model/name_index.h"
 
 namespace onnxlint {
 namespace {
@@ -14,7 +14,10 @@ class Linker {
   Linker(Model& model, std::deque<GraphDraft>& drafts) : model_(model), drafts_(drafts) {}
 
   void link_all() {
-    visible_.reserve(drafts_.front().nodes.size() + drafts_.front().graph->initializers.size());
+    const std::size_t expected = values_expected(drafts_.front());
+    names_.reserve(expected);
+    values_.reserve(expected);
+    visible_.reserve(expected);
     for (GraphDraft& draft : drafts_) {
       const GraphRole role = draft.graph->role;
       if (role == GraphRole::main || role == GraphRole::function_body) link_graph(draft);
@@ -25,6 +28,28 @@ class Linker {
 
  private:
   using Values = std::vector<const Value*>;
+
+  static constexpr std::uint32_t hidden = UINT32_MAX;
+
+  static std::size_t values_expected(const GraphDraft& draft) {
+    return draft.inputs.size() + draft.graph->initializers.size() + draft.output_count;
+  }
+
+  [[nodiscard]] auto name_of() const {
+    return [this](std::uint32_t id) { return values_[id]->name; };
+  }
+
+  // The innermost definition.
+  [[nodiscard]] Value* find_visible(std::string_view name) const {
+    const std::optional<std::uint32_t> first = names_.find(NameIndex::Key(name), name_of());
+    return first && visible_[*first] != hidden ? values_[visible_[*first]] : nullptr;
+  }
+
+  Value::Extras& new_extras(Value& value) {
+    Value::Extras& extras = model_.arena.make(*value.extras);
+    value.extras = &extras;
+    return extras;
+  }
 
   // Returns the outer values that the graph reads.
   Values link_graph(GraphDraft& draft) {
@@ -38,11 +63,15 @@ class Linker {
 
     // All definitions come first: nodes need not be sorted.
     Scope scope{.graph = &graph};
+    scope.values.reserve(values_expected(draft));
     define_inputs(scope, inputs);
     define_initializers(scope);
     for (const OpenInput& input : define_outputs(scope, draft)) *input.slot = &resolve(scope, input.name);
+    draft.names = std::vector<std::string_view>();  // Their memory goes to the uses.
     bind_declarations(scope, outputs, value_infos);
-    for (Node& node : draft.nodes) link_subgraphs(scope, node);
+    for (Node& node : draft.nodes) {
+      if (node.has_subgraphs) link_subgraphs(scope, node);
+    }
     if (graph.role == GraphRole::main) link_training_graphs();
 
     graph.values = model_.arena.copy(scope.values);
@@ -63,14 +92,18 @@ class Linker {
 
   // Also binds the inputs that were defined just before, which most are, and returns the others.
   std::vector<OpenInput> define_outputs(Scope& scope, const GraphDraft& draft) {
-    constexpr std::ptrdiff_t names_ahead = 16;
+    constexpr std::size_t nodes_ahead = 8;
     std::vector<OpenInput> open;
     auto name = draft.names.begin();
-    for (std::size_t index = 0; index < draft.nodes.size(); ++index) {
+    auto name_ahead = name;
+    for (std::size_t index = 0, ahead = 0; index < draft.nodes.size(); ++index) {
+      for (; ahead < std::min(index + nodes_ahead, draft.nodes.size()); ++ahead) {
+        std::advance(name_ahead, draft.nodes[ahead].inputs.size());
+        for (std::size_t i = 0; i < draft.nodes[ahead].outputs.size(); ++i) names_.expect(NameIndex::Key(*name_ahead++));
+      }
       const Node& node = draft.nodes[index];
-      const std::span<const Value*> slots = draft.slots[index];
+      const std::span slots(draft.slots[index], node.inputs.size() + node.outputs.size());
       for (std::size_t slot = 0; slot < slots.size(); ++slot, ++name) {
-        if (draft.names.end() - name > names_ahead) visible_.expect(name[names_ahead]);
         if (name->empty()) continue;
         slots[slot] = slot < node.inputs.size() ? recent(scope, *name) : &define_output(scope, node, *name);
         if (!slots[slot]) open.push_back({&slots[slot], *name});
@@ -81,7 +114,7 @@ class Linker {
 
   static const Value* recent(const Scope& scope, std::string_view name) {
     for (const Value* value : scope.values | std::views::reverse | std::views::take(6)) {
-      if (value->name == name && !value->redefines) return value;
+      if (value->name == name && !value->redefines()) return value;
     }
     return nullptr;
   }
@@ -91,12 +124,15 @@ class Linker {
     value.id = static_cast<std::uint32_t>(values_.size());
     values_.push_back(&value);
     scope.values.push_back(&value);
-    Value*& visible = visible_[name];
-    if (visible && visible->graph == scope.graph) {
-      value.redefines = visible;
-      visible->is_redefined = true;
+    visible_.push_back(hidden);
+    std::uint32_t& visible = visible_[names_.find_or_add(NameIndex::Key(name), value.id, name_of())];
+    Value* const earlier = visible == hidden ? nullptr : values_[visible];
+    if (earlier && earlier->graph == scope.graph) {
+      new_extras(value).redefines = earlier;
+      earlier->is_redefined = true;
     } else {
-      value.shadows = std::exchange(visible, &value);
+      if (earlier) new_extras(value).shadows = earlier;
+      visible = value.id;
     }
     return value;
   }
@@ -112,12 +148,12 @@ class Linker {
   // An initializer named like an input is that input's default, not a second definition.
   void define_initializers(Scope& scope) {
     const auto value_for = [&](std::string_view name) -> Value& {
-      Value* input = visible_.get(name);
+      Value* input = find_visible(name);
       return input && input->graph == scope.graph && input->is_required_input() ? *input : define(scope, name);
     };
     for (const Tensor& tensor : scope.graph->initializers) value_for(tensor.name).initializer = &tensor;
     for (const SparseTensor& tensor : scope.graph->sparse_initializers) {
-      value_for(tensor.name()).sparse_initializer = &tensor;
+      new_extras(value_for(tensor.name())).sparse_initializer = &tensor;
     }
   }
 
@@ -128,7 +164,7 @@ class Linker {
   }
 
   Value& resolve(Scope& scope, std::string_view name) {
-    Value* value = visible_.get(name);
+    Value* value = find_visible(name);
     if (!value) return define(scope, name);
     if (value->graph != scope.graph) scope.captures.push_back(value);
     return *value;
@@ -148,7 +184,7 @@ class Linker {
       declare(output, value);
     }
     for (ValueInfo& info : value_infos) {
-      if (Value* value = visible_.get(info.name)) declare(info, *value);
+      if (Value* value = find_visible(info.name)) declare(info, *value);
     }
   }
 
@@ -161,7 +197,7 @@ class Linker {
     if (captures.empty()) return;
     std::ranges::sort(captures, {}, &Value::id);
     captures.erase(std::ranges::unique(captures).begin(), captures.end());
-    node.captures = model_.arena.copy(captures);
+    node.extras = &model_.arena.make<Node::Extras>({model_.arena.copy(captures), node.doc(), node.metadata()});
     std::ranges::copy_if(captures, std::back_inserter(scope.captures),
                          [&](const Value* value) { return value->graph != scope.graph; });
   }
@@ -175,7 +211,8 @@ class Linker {
 
   void close(const Scope& scope) {
     for (const Value* value : scope.values) {
-      if (!value->redefines) visible_[value->name] = value->shadows ? values_[value->shadows->id] : nullptr;
+      const std::optional<std::uint32_t> first = names_.find(NameIndex::Key(value->name), name_of());
+      if (first && !value->redefines()) visible_[*first] = value->shadows() ? value->shadows()->id : hidden;
     }
   }
 
@@ -202,7 +239,8 @@ class Linker {
   Model& model_;
   std::deque<GraphDraft>& drafts_;
   std::vector<Value*> values_;
-  NameMap<Value*> visible_;  // The innermost definition of each name.
+  NameIndex names_;                     // Gives the id of the first value that bore a name.
+  std::vector<std::uint32_t> visible_;  // By such an id, that of the name's innermost definition.
 };
 
 }  // namespace

@@ -18,8 +18,9 @@ struct GraphDraft {
   std::vector<ValueInfo> inputs;
   std::vector<ValueInfo> outputs;
   std::vector<ValueInfo> value_infos;
-  /// For each node, the places that `link` fills, in the order of `names`. The node's own spans view them.
-  std::vector<std::span<const Value*>> slots;
+  /// For each node, the first of the places that `link` fills, in the order of `names`. The node's own spans view them.
+  std::vector<const Value**> slots;
+  std::size_t output_count = 0;
 };
 
 /// Joins names into values, so that each knows its producer and its uses. `drafts` is indexed by graph id.

@@ -1,8 +1,10 @@
 #include "linter/load/read_model.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -49,6 +51,7 @@ class ModelReader {
   // The main graph and each function import their own opsets.
   struct OperatorScope {
     std::span<const OpsetImport> opsets;
+    NameMap<const Operator*> by_type;  // Those without a domain or an overload.
     NameMap<const Operator*> by_key;
   };
 
@@ -57,12 +60,23 @@ class ModelReader {
     std::vector<std::string_view> outputs;
     std::vector<Attribute> attributes;
     std::vector<MetadataEntry> metadata;
+    std::string_view doc;
     std::string type;
     std::string domain;
     std::string overload;
   };
 
   std::string_view text(const WireMessage& field) { return arena_.text(field.text()); }
+
+  // Most inputs were written just before, and so their names need no second copy.
+  std::string_view input_name(const WireMessage& field, const GraphDraft& draft) {
+    constexpr std::size_t names_back = 12;
+    const std::string_view name = field.text();
+    for (const std::string_view earlier : draft.names | std::views::reverse | std::views::take(names_back)) {
+      if (earlier == name) return earlier;
+    }
+    return arena_.text(name);
+  }
 
   void read_header(WireMessage message) {
     std::vector<OpsetImport> opsets;
@@ -156,12 +170,12 @@ class ModelReader {
     const std::size_t first_name = draft.names.size();
     while (message.next()) {
       const std::uint32_t tag = message.tag();
-      if (tag == bytes_tag(1)) draft.names.push_back(text(message));
+      if (tag == bytes_tag(1)) draft.names.push_back(input_name(message, draft));
       if (tag == bytes_tag(2)) buffers.outputs.push_back(text(message));
       if (tag == bytes_tag(3)) node.name = text(message);
       if (tag == bytes_tag(4)) buffers.type = message.text();
       if (tag == bytes_tag(5)) buffers.attributes.push_back(read_attribute(message.message(), arena_, read_subgraph));
-      if (tag == bytes_tag(6)) node.doc = text(message);
+      if (tag == bytes_tag(6)) buffers.doc = text(message);
       if (tag == bytes_tag(7)) buffers.domain = message.text();
       if (tag == bytes_tag(8)) buffers.overload = message.text();
       if (tag == bytes_tag(9)) buffers.metadata.push_back(read_entry(message.message(), arena_));
@@ -172,12 +186,15 @@ class ModelReader {
 
   void finish_node(Node& node, std::size_t input_count, GraphDraft& draft, NodeBuffers& buffers) {
     const std::span<const Value*> slots = arena_.array<const Value*>(input_count + buffers.outputs.size());
-    draft.slots.push_back(slots);
+    draft.slots.push_back(slots.data());
+    draft.output_count += buffers.outputs.size();
     draft.names.insert(draft.names.end(), buffers.outputs.begin(), buffers.outputs.end());
     node.inputs = slots.first(input_count);
     node.outputs = slots.subspan(input_count);
     node.attributes = arena_.copy(buffers.attributes);
-    node.metadata = {arena_.copy(buffers.metadata)};
+    node.has_subgraphs = std::ranges::any_of(node.attributes, [](const Attribute& each) { return !each.graphs().empty(); });
+    if (!buffers.doc.empty() || !buffers.metadata.empty())
+      node.extras = &arena_.make<Node::Extras>({{}, std::exchange(buffers.doc, {}), {arena_.copy(buffers.metadata)}});
     node.op = intern_operator(buffers.domain, buffers.type, buffers.overload);
     buffers.outputs.clear();
     buffers.attributes.clear();
@@ -187,10 +204,15 @@ class ModelReader {
 
   const Operator* intern_operator(std::string_view domain, std::string_view type, std::string_view overload) {
     // The lengths keep the three parts apart, whatever bytes they hold.
-    const auto lengths =
-        std::bit_cast<std::array<char, 2 * sizeof(std::size_t)>>(std::array{domain.size(), type.size()});
-    key_.assign(lengths.data(), lengths.size()).append(domain).append(type).append(overload);
-    if (const Operator* known = scope_.by_key.get(key_)) return known;
+    const bool is_plain = domain.empty() && overload.empty();
+    if (!is_plain) {
+      const auto lengths =
+          std::bit_cast<std::array<char, 2 * sizeof(std::size_t)>>(std::array{domain.size(), type.size()});
+      key_.assign(lengths.data(), lengths.size()).append(domain).append(type).append(overload);
+    }
+    NameMap<const Operator*>& known = is_plain ? scope_.by_type : scope_.by_key;
+    const std::string_view key = is_plain ? type : key_;
+    if (const Operator* found = known.get(key)) return found;
 
     Operator& op = arena_.make<Operator>({
         .domain = arena_.text(normal_domain(domain)),
@@ -201,7 +223,7 @@ class ModelReader {
         .spells_default_domain = domain == default_domain_alias,
     });
     operators_.push_back(&op);
-    return scope_.by_key[arena_.text(key_)] = &op;
+    return known[arena_.text(key)] = &op;
   }
 
   void read_training_info(WireMessage message) {

@@ -16,9 +16,14 @@ namespace {
 // An element's bits, in the low end of a word.
 std::uint64_t word_of(std::string_view bytes, std::size_t index, int bits) {
   if (bits < 8) return narrow_element(bytes, index, bits);
-  std::uint64_t word = 0;
-  std::memcpy(&word, &bytes[index * bits / 8], bits / 8);
-  return word;
+  // With a size that is known here, the copy is a single load.
+  const auto load = [&]<class Word>(Word word) {
+    std::memcpy(&word, &bytes[index * sizeof word], sizeof word);
+    return std::uint64_t{word};
+  };
+  if (bits == 8) return load(std::uint8_t{});
+  if (bits == 16) return load(std::uint16_t{});
+  return bits == 32 ? load(std::uint32_t{}) : load(std::uint64_t{});
 }
 
 std::int64_t to_integer(std::uint64_t word, ElementType type) {

@@ -8,7 +8,7 @@ namespace onnxlint {
 
 static_assert(std::endian::native == std::endian::little, "fixed-width fields are copied as they are");
 
-bool WireMessage::next() {
+bool WireMessage::next_of_any_form() {
   while (at_ < place_.end()) {
     read_field();
     if (wire_type() == WireType::end_group) corrupt("a group ends that never began");
@@ -18,9 +18,8 @@ bool WireMessage::next() {
   return false;
 }
 
-WireMessage WireMessage::message() const {
-  if (depth_ >= deepest_message) throw WireError(WireError::Kind::too_deep, field_start_, "messages nest too deep");
-  return {*source_, content_, depth_ + 1};
+void WireMessage::refuse_depth() const {
+  throw WireError(WireError::Kind::too_deep, field_start_, "messages nest too deep");
 }
 
 void WireMessage::require_multiple_of(std::size_t width) const {
@@ -55,16 +54,6 @@ inline void WireMessage::take_content(std::uint64_t length) {
 
 void WireMessage::read_field() {
   field_start_ = at_;
-  // Most fields are short names, whose tag and length take a byte each.
-  if (const std::string_view head = source_->read(at_, 2); head.size() == 2 && at_ + 2 <= place_.end()) {
-    tag_ = static_cast<unsigned char>(head[0]);
-    const auto length = static_cast<unsigned char>(head[1]);
-    if ((tag_ | length) < 0x80 && field() != 0 && wire_type() == WireType::bytes) {
-      at_ += 2;
-      take_content(length);
-      return;
-    }
-  }
   tag_ = static_cast<std::uint32_t>(read_varint());
   if (field() == 0 || at_ - field_start_ > 5) corrupt("a field has no valid number");
   switch (wire_type()) {

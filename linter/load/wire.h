@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 #include "linter/model/place.h"
 #include "linter/platform/byte_source.h"
@@ -48,7 +49,27 @@ class WireMessage {
       : source_(&source), place_(place), at_(place.offset), depth_(depth) {}
 
   /// Moves to the next field, without reading its content if it has a length. False at the end.
-  bool next();
+  bool next() {
+    if (at_ >= place_.end()) return false;
+    // Most fields are short names or small numbers, where the tag and what follows it take a byte each.
+    const std::string_view head = source_->read(at_, 2);
+    if (head.size() < 2 || at_ + 2 > place_.end()) return next_of_any_form();
+    const std::uint32_t tag = static_cast<unsigned char>(head[0]);
+    const std::uint32_t second = static_cast<unsigned char>(head[1]);
+    const auto start = static_cast<std::uint32_t>(at_);
+    if ((tag | second) >= 0x80 || tag >> 3U == 0) return next_of_any_form();
+    if (tag == bytes_tag(tag >> 3U) && at_ + 2 + second <= place_.end()) {
+      content_ = {start + 2, second};
+    } else if (tag == varint_tag(tag >> 3U)) {
+      content_ = {start + 1, 1};
+      number_ = second;
+    } else {
+      return next_of_any_form();
+    }
+    tag_ = tag;
+    field_start_ = std::exchange(at_, content_.end());
+    return true;
+  }
 
   [[nodiscard]] std::uint32_t tag() const { return tag_; }
   [[nodiscard]] std::uint32_t field() const { return tag_ >> 3U; }
@@ -64,11 +85,18 @@ class WireMessage {
   /// The content; valid until the source is read again.
   [[nodiscard]] std::string_view text() const { return source_->read(content_.offset, content_.length); }
   /// The content as a nested message.
-  [[nodiscard]] WireMessage message() const;
+  [[nodiscard]] WireMessage message() const {
+    if (depth_ >= deepest_message) refuse_depth();
+    return {*source_, content_, depth_ + 1};
+  }
 
   /// Calls `take(std::int64_t)` for each entry of a repeated varint field, packed or not.
   template <class Take>
   void each_integer(const Take& take) const {
+    if (wire_type() == WireType::varint) {
+      take(integer());
+      return;
+    }
     WireMessage packed(*source_, content_, depth_ + 1);
     while (packed.at_ < content_.end()) take(static_cast<std::int64_t>(packed.read_varint()));
   }
@@ -87,10 +115,12 @@ class WireMessage {
   void require_multiple_of(std::size_t width) const;
 
  private:
+  bool next_of_any_form();
   std::uint64_t read_varint();
   void read_field();
   void take_content(std::uint64_t length);
   void skip_group();
+  [[noreturn]] void refuse_depth() const;
   [[noreturn]] void overrun(std::uint64_t needed_size) const;
   [[noreturn]] void corrupt(const char* what) const;
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace onnxlint {
 
@@ -37,10 +38,29 @@ class Arena {
   template <class T>
   T* allocate(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T>, "an arena runs no destructors");
-    return count == 0 ? nullptr : std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+    if (count == 0) return nullptr;
+    if (count > largest_in_block / sizeof(T)) return std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
+    // Texts are kept apart, so that they leave no gaps and do not thin out what analyses walk through.
+    return static_cast<T*>(take(alignof(T) == 1 ? texts_ : objects_, count * sizeof(T), alignof(T)));
+  }
+
+  static constexpr std::size_t block_size = 4 << 10;
+  static constexpr std::size_t largest_in_block = block_size / 8;
+
+  struct Block {
+    void* next = nullptr;
+    std::size_t room = 0;
+  };
+
+  void* take(Block& block, std::size_t size, std::size_t alignment) {
+    if (!std::align(alignment, size, block.next, block.room)) block = {memory_.allocate(block_size), block_size};
+    block.room -= size;
+    return std::exchange(block.next, static_cast<char*>(block.next) + size);
   }
 
   std::pmr::monotonic_buffer_resource memory_{std::size_t{1} << 14};
+  Block objects_;
+  Block texts_;
 };
 
 }  // namespace onnxlint

@@ -16,16 +16,9 @@ std::string_view in_words(AttributeType type) {
 Place Value::place() const {
   if (producer) return producer->place;
   if (initializer) return initializer->place;
-  if (sparse_initializer) return sparse_initializer->place;
+  if (sparse_initializer()) return sparse_initializer()->place;
   if (declared) return declared->place;
   return uses.empty() ? graph->place : uses.front().node->place;
-}
-
-const Value* Node::first_output() const {
-  for (const Value* value : outputs) {
-    if (value) return value;
-  }
-  return nullptr;
 }
 
 const Attribute* Node::attribute(std::string_view attribute_name) const {

@@ -40,10 +40,10 @@ std::size_t find_row(const Operator& op) {
 
 }  // namespace
 
-std::optional<std::size_t> operator_row(const Operator& op) {
-  if (!op.row) op.row = static_cast<std::uint16_t>(find_row(op));
-  if (*op.row == trait_rows.size()) return std::nullopt;
-  return *op.row;
+void look_up_row(const Operator& op) {
+  const std::size_t row = find_row(op);
+  op.row = row < trait_rows.size() ? static_cast<std::uint16_t>(row) : no_row;
+  op.traits = row < trait_rows.size() ? static_cast<std::uint64_t>(trait_rows[row].traits) : 0;
 }
 
 std::vector<std::string_view> operators_in_table() { return mapped(trait_rows, &TraitRow::name); }
@@ -54,11 +54,6 @@ std::vector<std::string_view> operators_with(Trait traits) {
     if (row.has(traits)) names.push_back(row.name);
   }
   return names;
-}
-
-bool has_trait(const Operator& op, Trait traits) {
-  const std::optional<std::size_t> row = operator_row(op);
-  return row && trait_rows[*row].has(traits);
 }
 
 }  // namespace onnxlint

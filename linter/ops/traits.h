@@ -65,15 +65,26 @@ constexpr Trait operator|(Trait a, Trait b) {
   return static_cast<Trait>(static_cast<std::uint64_t>(a) | static_cast<std::uint64_t>(b));
 }
 
+/// Searches the table, and notes the row and the traits in `op`.
+void look_up_row(const Operator& op);
+constexpr std::uint16_t no_row = UINT16_MAX;
+
 /// Its index among the rows of operators.inc. Absent for a custom operator or a model's function.
-std::optional<std::size_t> operator_row(const Operator& op);
+inline std::optional<std::size_t> operator_row(const Operator& op) {
+  if (!op.row) look_up_row(op);
+  return op.row == no_row ? std::nullopt : op.row;
+}
+
 /// The qualified names of all rows.
 std::vector<std::string_view> operators_in_table();
 /// Those of the rows that have any of the traits, as `Rule::operators` takes them.
 std::vector<std::string_view> operators_with(Trait traits);
 
 /// Whether it has any of the traits. The table is searched once for each operator of a model.
-bool has_trait(const Operator& op, Trait traits);
+inline bool has_trait(const Operator& op, Trait traits) {
+  if (!op.row) look_up_row(op);
+  return (op.traits & static_cast<std::uint64_t>(traits)) != 0;
+}
 inline bool has_trait(const Node& node, Trait traits) { return has_trait(*node.op, traits); }
 
 inline bool is_random(const Node& node) { return has_trait(node, Trait::random); }

@@ -16,7 +16,7 @@ constexpr std::size_t longest_searched = 4096;
 constexpr std::size_t most_readers_tried = 8;
 
 std::vector<Frame> frames_of(const Node& node) {
-  return parse_stack_trace(node.metadata.find("pkg.torch.onnx.stack_trace").value_or(node.doc));
+  return parse_stack_trace(node.metadata().find("pkg.torch.onnx.stack_trace").value_or(node.doc()));
 }
 
 // The frames that may be the user's, innermost first. Those that started the export count only for a model that is
@@ -104,7 +104,7 @@ std::string_view innermost_module(std::string_view scopes) {
 }  // namespace
 
 std::string module_path(const Node& node) {
-  if (const auto scopes = node.metadata.find("pkg.torch.onnx.name_scopes")) {
+  if (const auto scopes = node.metadata().find("pkg.torch.onnx.name_scopes")) {
     return shortened(innermost_module(*scopes), longest_shown);
   }
   if (!node.name.starts_with('/') || node.name.size() > longest_shown * 4) return {};

@@ -7,7 +7,7 @@
 namespace onnxlint {
 namespace {
 
-constexpr std::size_t smallest_window = 4 << 10;
+constexpr std::size_t smallest_window = 1 << 10;
 constexpr std::size_t largest_window = 128 << 10;
 
 }  // namespace

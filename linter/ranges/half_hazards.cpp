@@ -273,7 +273,7 @@ void HalfHazards::claim_ancestors(std::vector<const Node*>& nodes, const Node& l
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!ignores_elements(node, i)) follow(node.inputs[i]);
     }
-    std::ranges::for_each(node.captures, follow);
+    std::ranges::for_each(node.captures(), follow);
   }
 }
 

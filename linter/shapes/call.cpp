@@ -13,8 +13,6 @@
 namespace onnxlint {
 namespace {
 
-constexpr Facts nothing;
-
 bool may_read(const Tensor& constant, Analyses& analyses) {
   const bool fits = std::cmp_less_equal(constant.element_count().value_or(0), budget::elements);
   if (!fits) budget::note_exhausted(budget::Kind::large_constant, analyses);
@@ -37,6 +35,7 @@ bool has_followed_values(ElementType element) {
 
 Call::Call(Interpreter& interpreter, const Node& node, std::size_t first_output)
     : interpreter_(interpreter),
+      facts_(interpreter.results_.facts),
       node_(node),
       schema_(interpreter.definitions_.of(node).schema),
       first_output_(first_output) {
@@ -45,11 +44,6 @@ Call::Call(Interpreter& interpreter, const Node& node, std::size_t first_output)
 
 const Model& Call::model() const { return interpreter_.model_; }
 Arena& Call::arena() const { return interpreter_.results_.arena; }
-
-const Facts& Call::in(std::size_t input) const {
-  const Value* value = node_.input(input);
-  return value ? interpreter_.results_.facts[value->id] : nothing;
-}
 
 Expr Call::dim(std::size_t input, std::int64_t axis) const {
   const auto rank = static_cast<std::int64_t>(in(input).rank().value_or(0));
@@ -79,7 +73,7 @@ std::optional<Dims> Call::values(std::size_t input) const {
     return std::nullopt;
   }
   if (!facts.count().is(static_cast<std::int64_t>(read.size()))) return std::nullopt;
-  return interpreter_.results_.facts[node_.input(input)->id].values = arena().copy(read);
+  return interpreter_.results_.facts.note_values(node_.input(input)->id, arena().copy(read));
 }
 
 Expr Call::scalar(std::size_t input) const {
@@ -153,7 +147,9 @@ void Call::set_type(std::size_t output, ElementType element) {
 
 void Call::set_shape(std::size_t output, const std::vector<Expr>& dims) {
   out(output).kind = TypeKind::tensor;
-  if (dims.size() <= budget::rank) {
+  if (const Shape first = shape(0); first && are_same(*first, dims)) {
+    out(output).shape = first;
+  } else if (dims.size() <= budget::rank) {
     out(output).shape = arena().copy(dims);
   } else {
     budget::note_exhausted(budget::Kind::high_rank, interpreter_.analyses_);

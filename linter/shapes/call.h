@@ -11,7 +11,7 @@
 #include "linter/model/wording.h"
 #include "linter/ops/schema.h"
 #include "linter/shapes/condition.h"
-#include "linter/shapes/facts.h"
+#include "linter/shapes/fact_table.h"
 #include "linter/shapes/fault.h"
 #include "linter/shapes/operator_table.h"
 #include "linter/shapes/sizes.h"
@@ -48,7 +48,11 @@ class Call {
 
   [[nodiscard]] std::size_t input_count() const { return node_.inputs.size(); }
   [[nodiscard]] bool has(std::size_t input) const { return node_.input(input) && !in(input).is_omitted; }
-  [[nodiscard]] const Facts& in(std::size_t input) const;
+  [[nodiscard]] const Facts& in(std::size_t input) const {
+    static constexpr Facts nothing;
+    const Value* value = node_.input(input);
+    return value ? facts_[value->id] : nothing;
+  }
   [[nodiscard]] Shape shape(std::size_t input) const { return in(input).is_tensor() ? in(input).shape : Shape(); }
   /// One size; a negative axis counts from the end. Unknown if there is no such axis.
   [[nodiscard]] Expr dim(std::size_t input, std::int64_t axis) const;
@@ -174,6 +178,7 @@ class Call {
   void note_shared_names(const Expr& expr);
 
   Interpreter& interpreter_;
+  const FactTable& facts_;
   const Node& node_;
   const Schema* schema_;
   std::span<const Attribute> attributes_;

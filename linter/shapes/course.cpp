@@ -13,7 +13,7 @@ void Call::note_flag() {
   const auto varies = [&](const Value* value) { return value && !dependence.is_constant(*value); };
   Flag flag{&node_, node_.input(0), true};
   for (const Node* step = flag.input->producer; step; step = flag.input->producer) {
-    if (step->graph != node_.graph || !step->captures.empty() || step->id >= node_.id ||
+    if (step->graph != node_.graph || !step->captures().empty() || step->id >= node_.id ||
         std::ranges::count_if(step->inputs, varies) != 1) {
       return;
     }

@@ -53,7 +53,7 @@ void merge_as_loaded(Facts& facts, std::span<const Dim> declared, Arena& arena) 
 }
 
 // Which of the two definitions an entry is for, nobody can say.
-bool is_defined_twice(const Value& value) { return value.is_redefined || value.redefines; }
+bool is_defined_twice(const Value& value) { return value.is_redefined || value.redefines(); }
 
 bool is_read_in(const Graph& graph, const Value& value) {
   return std::ranges::any_of(value.uses, [&](const Use& use) { return use.node->graph == &graph; });
@@ -141,8 +141,8 @@ Facts Declarations::of_input(const Graph& graph, const ValueInfo& input) {
 
 Facts Declarations::of_initializer(const Value& value) {
   Facts facts = value.initializer ? facts_of_tensor(*value.initializer, results_.arena)
-                                  : facts_of_tensor(*value.sparse_initializer, results_.arena);
-  if (value.sparse_initializer && !value.uses.empty() && value.uses.front().node->op->domain.empty()) {
+                                  : facts_of_tensor(*value.sparse_initializer(), results_.arena);
+  if (value.sparse_initializer() && !value.uses.empty() && value.uses.front().node->op->domain.empty()) {
     report_(Fault(FaultKind::type, value,
                   fmt::format("sparse initializer {} feeds {}, which takes dense tensors only", value,
                               *value.uses.front().node))

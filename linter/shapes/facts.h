@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -60,6 +61,10 @@ struct Facts {
 };
 
 Expr product(Dims dims);
+/// Whether the sizes are certainly equal.
+inline bool are_same(Dims a, Dims b) {
+  return std::ranges::equal(a, b, [](const Expr& x, const Expr& y) { return x.is(y); });
+}
 
 /// Whether the types, shapes aside, certainly differ.
 bool types_differ(const Facts& a, const Facts& b);

@@ -57,7 +57,7 @@ void Interpreter::call_function(Call& call, const Function& function) {
 std::vector<Facts> Interpreter::run_function(const Frame& frame, std::span<const Facts> arguments) {
   // What an earlier call left behind must not be read by a node on a cycle.
   if (!schedule_.cycles(*frame.function->body).empty()) {
-    for (const Value* value : frame.function->body->values) results_.facts[value->id] = {};
+    for (const Value* value : frame.function->body->values) results_.facts.set(value->id, {});
   }
   frames_.push_back(frame);
   std::vector<Facts> results =
@@ -71,7 +71,7 @@ void Interpreter::finish_functions() {
   for (const Function& function : model_.functions) {
     if (skipped_a_call_ || !has_run_[function.body->id]) run_function({.function = &function}, {});
   }
-  for (const auto& [id, facts] : across_calls_) results_.facts[id] = facts;
+  for (const auto& [id, facts] : across_calls_) results_.facts.set(id, facts);
 }
 
 }  // namespace onnxlint

@@ -139,7 +139,8 @@ void Interpreter::run_node(const Node& node) {
   model_.progress->reach(node);
   ++evaluated_;
   const std::size_t first_output = outputs_.size();
-  outputs_.resize(first_output + node.outputs.size() + 1);  // One more takes what a rule says of absent outputs.
+  // One more takes what a rule says of absent outputs.
+  for (std::size_t i = 0; i <= node.outputs.size(); ++i) outputs_.emplace_back();
   Call call(*this, node, first_output);
   if (const std::optional<Facts> supposed = supposition_ ? supposition_(node) : std::nullopt) {
     call.out(0) = *supposed;
@@ -166,7 +167,7 @@ void Interpreter::run_node(const Node& node) {
     store(*node.outputs[i], results_.given.empty() ? facts : declarations_.with_given_shape(*node.outputs[i], facts));
   }
   if (observer_) observer_->visit(call);
-  outputs_.resize(first_output);
+  outputs_.erase(outputs_.begin() + static_cast<std::ptrdiff_t>(first_output), outputs_.end());
 }
 
 void Interpreter::infer(Call& call) {
@@ -230,7 +231,7 @@ void Interpreter::apply_rules(Call& call) {
 }
 
 void Interpreter::store(const Value& value, Facts facts) {
-  if (value.is_redefined || value.redefines) facts = {};
+  if (value.is_redefined || value.redefines()) facts = {};
   if (facts.shape && facts.shape->size() > budget::rank) {
     budget::note_exhausted(budget::Kind::high_rank, analyses_);
     facts.shape.reset();
@@ -248,7 +249,7 @@ void Interpreter::store(const Value& value, Facts facts) {
     for (const Expr& dim : *facts.shape) results_.symbols.know_as_size(dim);
   }
   if (facts.values && !facts.count().is(static_cast<std::int64_t>(facts.values->size()))) facts.values.reset();
-  results_.facts[value.id] = facts;
+  results_.facts.set(value.id, facts);
 
   if (!value.graph->function) return;
   const auto [common, is_first] = across_calls_.emplace(value.id, facts);

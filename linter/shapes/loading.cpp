@@ -67,7 +67,7 @@ bool may_know_more(const Node& node, const InferenceResults& full) {
   const auto is_computed = [&](const Value* input) {
     return input && full.facts[input->id].values && !full.facts[input->id].constant;
   };
-  return node.output(0) && node.captures.empty() && !node.op->function &&
+  return node.output(0) && node.captures().empty() && !node.op->function &&
          (!node.op->domain.empty() || std::ranges::any_of(node.inputs, is_computed));
 }
 

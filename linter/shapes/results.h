@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "linter/shapes/condition.h"
-#include "linter/shapes/facts.h"
+#include "linter/shapes/fact_table.h"
 #include "linter/shapes/fault.h"
 #include "linter/shapes/symbolic/symbols.h"
 
@@ -48,7 +48,7 @@ struct InferenceResults {
   std::optional<Course> course;
   Symbols symbols;
   Arena arena;
-  std::vector<Facts> facts;        ///< By value id.
+  FactTable facts;
   std::vector<bool> is_reachable;  ///< By graph id.
   std::vector<InputSymbol> input_symbols;
   std::vector<Fault> faults;

@@ -64,7 +64,7 @@ Fault mixed_inputs(const Node& node, std::size_t first, std::size_t second, cons
 }
 
 // For each type variable, the input that decides it, counted from 1.
-using Bindings = std::array<std::size_t, most_variables>;
+using Bindings = std::array<std::uint32_t, most_variables>;
 
 std::optional<Fault> bind_inputs(const Node& node, const Schema& schema, const InputFacts& inputs, Bindings& bound_by) {
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -73,9 +73,9 @@ std::optional<Fault> bind_inputs(const Node& node, const Schema& schema, const I
     if (!parameter || !facts.has_type()) continue;
     if (!allows(parameter->types, facts)) return forbidden_input(node, schema, i, facts);
     if (parameter->type_variable.value_or(most_variables) >= most_variables) continue;
-    std::size_t& first = bound_by.at(*parameter->type_variable);
+    std::uint32_t& first = bound_by.at(*parameter->type_variable);
     if (first == 0) {
-      first = i + 1;
+      first = static_cast<std::uint32_t>(i + 1);
     } else if (types_differ(inputs(first - 1), facts)) {
       return mixed_inputs(node, first - 1, i, inputs);
     }

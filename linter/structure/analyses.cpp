@@ -1,12 +1,19 @@
 #include "linter/structure/analyses.h"
 
+#include <atomic>
 #include <string>
+#include <utility>
 
 #include "linter/platform/machine.h"
 
 namespace onnxlint {
 
-const void* Analyses::compute(const char* key, const std::type_info& type, Result (*make)(Analyses&)) {
+std::size_t Analyses::new_slot() {
+  static std::atomic<std::size_t> count = 0;
+  return count++;
+}
+
+const void* Analyses::compute(std::size_t slot, const std::type_info& type, Result (*make)(Analyses&)) {
   model_.progress->stop_if_cancelled();
   Stopwatch& stopwatch = model_.progress->stopwatch;
   const std::string name = stopwatch.is_running() ? type_name(type) : "";
@@ -15,7 +22,8 @@ const void* Analyses::compute(const char* key, const std::type_info& type, Resul
       name.empty() ? 0 : stopwatch.switch_to(Timing::Kind::analysis, name.substr(name.rfind(':') + 1));
   Result result = make(*this);
   stopwatch.switch_to(asker);
-  return results_.emplace_back(key, std::move(result)).second.get();
+  if (slot >= by_slot_.size()) by_slot_.resize(slot + 1);
+  return by_slot_[slot] = results_.emplace_back(std::move(result)).get();
 }
 
 }  // namespace onnxlint

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <typeinfo>
-#include <utility>
 #include <vector>
 
 #include "linter/model/model.h"
@@ -19,23 +18,21 @@ class Analyses {
 
   template <class Analysis>
   const Analysis& get() {
-    for (const auto& [key, result] : results_) {
-      if (key == &key_of<Analysis>) return *static_cast<const Analysis*>(result.get());
-    }
+    static const std::size_t slot = new_slot();
+    if (slot < by_slot_.size() && by_slot_[slot]) return *static_cast<const Analysis*>(by_slot_[slot]);
     const auto make = [](Analyses& analyses) -> Result { return std::make_shared<const Analysis>(analyses); };
-    return *static_cast<const Analysis*>(compute(&key_of<Analysis>, typeid(Analysis), make));
+    return *static_cast<const Analysis*>(compute(slot, typeid(Analysis), make));
   }
 
  private:
   using Result = std::shared_ptr<const void>;
 
-  const void* compute(const char* key, const std::type_info& type, Result (*make)(Analyses&));
-
-  template <class Analysis>
-  static inline char key_of = 0;  // Only its address matters.
+  static std::size_t new_slot();
+  const void* compute(std::size_t slot, const std::type_info& type, Result (*make)(Analyses&));
 
   const Model& model_;
-  std::vector<std::pair<const char*, Result>> results_;
+  std::vector<Result> results_;
+  std::vector<const void*> by_slot_;
 };
 
 }  // namespace onnxlint

@@ -60,8 +60,8 @@ const Node* Ancestry::search(const Node& start,
   std::unordered_set<const Node*> seen{&start};
   for (std::size_t next = 0; next < found.size(); ++next) {
     const Node& node = *found[next];
-    for (std::uint32_t i = 0; i < node.inputs.size() + node.captures.size() && steps_left_ > 0; ++i, --steps_left_) {
-      const Value* read = i < node.inputs.size() ? node.inputs[i] : node.captures[i - node.inputs.size()];
+    for (std::uint32_t i = 0; i < node.inputs.size() + node.captures().size() && steps_left_ > 0; ++i, --steps_left_) {
+      const Value* read = i < node.inputs.size() ? node.inputs[i] : node.captures()[i - node.inputs.size()];
       const ChainStep step = read ? step_at({&node, i}, *read) : ChainStep::stop;
       if (step == ChainStep::found) return &node;
       if (step == ChainStep::pass && read->producer && seen.insert(read->producer).second)

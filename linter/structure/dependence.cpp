@@ -68,7 +68,7 @@ class Dependence::Flow final : public Dataflow<std::uint8_t> {
       const bool shape_only = (read & input_data) != 0 && ignores_elements(node, i);
       sources |= shape_only ? (read & other) | input_shape : read;
     }
-    for (const Value* captured : node.captures) sources |= of(captured);
+    for (const Value* captured : node.captures()) sources |= of(captured);
     return sources;
   }
 

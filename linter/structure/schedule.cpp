@@ -7,7 +7,7 @@ namespace onnxlint {
 namespace {
 
 const Node* producer_of_read(const Node& node, std::size_t read) {
-  const Value* value = read < node.inputs.size() ? node.inputs[read] : node.captures[read - node.inputs.size()];
+  const Value* value = read < node.inputs.size() ? node.inputs[read] : node.captures()[read - node.inputs.size()];
   return value && value->graph == node.graph ? value->producer : nullptr;
 }
 
@@ -39,7 +39,7 @@ Schedule::Plan Schedule::plan(const Graph& graph) {
     stack.push_back({&start});
     while (!stack.empty()) {
       const Node& node = *stack.back().node;
-      if (stack.back().next_read == node.inputs.size() + node.captures.size()) {
+      if (stack.back().next_read == node.inputs.size() + node.captures().size()) {
         depth_of(&node) = done;
         plan.order.push_back(&node);
         stack.pop_back();

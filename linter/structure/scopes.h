@@ -22,7 +22,7 @@ inline bool is_visible_at(const Value& outer, const Node& inner) {
 
 /// Whether a node writes the value under a name that an enclosing graph has already given away.
 inline bool hides_outer_value(const Value& value) {
-  for (const Value* outer = value.shadows; outer && value.producer; outer = outer->shadows) {
+  for (const Value* outer = value.shadows(); outer && value.producer; outer = outer->shadows()) {
     if (is_visible_at(*outer, *value.producer)) return true;
   }
   return false;

@@ -12,7 +12,7 @@ bool reads_elements(const Use& use) { return !use.node->is("CastLike") || use.in
 
 bool is_used(const Value* value, const Model& model) {
   // Of two definitions, a runtime may keep either.
-  if (!value || value->is_redefined || value->redefines) return false;
+  if (!value || value->is_redefined || value->redefines()) return false;
   const bool may_be_overridden = value->input && model.ir_version >= 4;
   return std::ranges::any_of(value->uses, reads_elements) || value->is_output || may_be_overridden;
 }
@@ -41,7 +41,7 @@ StoredTensors::StoredTensors(Analyses& analyses) {
       if (value->producer) break;
       if (!value->is_initializer()) continue;
       tensors_.push_back({.dense = value->initializer,
-                          .sparse = value->sparse_initializer,
+                          .sparse = value->sparse_initializer(),
                           .graph = graph,
                           .value = value,
                           .is_read = is_loaded && is_used(value, model),

@@ -29,7 +29,7 @@ std::string in_words(const StoredTensor& tensor);
 /// The bytes of a value's initializer; 0 if it has none.
 inline std::uint64_t stored_size(const Value& value) {
   if (value.initializer) return value.initializer->stored_size();
-  return value.sparse_initializer ? value.sparse_initializer->stored_size() : 0;
+  return value.sparse_initializer() ? value.sparse_initializer()->stored_size() : 0;
 }
 
 /// Every tensor of the model, and what a runtime does with it.

@@ -76,7 +76,7 @@ void Walker::visit(const Graph& graph) {
     progress_.reach(*node);
     steps_left_ -= std::min(steps_left_, (node->inputs.size() + node->outputs.size()) / values_in_a_step);
     const Function* callee = definitions_.callee(*node);
-    const bool has_subgraphs = !node->attributes.empty() && visit_subgraphs(*node);
+    const bool has_subgraphs = node->has_subgraphs && visit_subgraphs(*node);
     const bool is_call = callee && visit_call(*node, *callee->body);
     if (!has_subgraphs && !is_call) transfer(*node);
   }

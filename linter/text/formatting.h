@@ -25,7 +25,12 @@ std::string separated(Items&& items, std::string_view separator, const Spell& sp
   std::string text;
   std::string_view before;
   for (const auto& item : items) {
-    text += fmt::format("{}{}", before, std::invoke(spell, item));
+    text += before;
+    if constexpr (std::convertible_to<decltype(std::invoke(spell, item)), std::string_view>) {
+      text += std::invoke(spell, item);
+    } else {
+      text += fmt::format("{}", std::invoke(spell, item));
+    }
     before = separator;
   }
   return text;
@@ -44,6 +49,6 @@ template <onnxlint::Worded T>
 struct fmt::formatter<T> {
   static constexpr auto parse(format_parse_context& context) { return context.begin(); }
   static auto format(const T& thing, format_context& context) {
-    return format_to(context.out(), "{}", in_words(thing));
+    return formatter<string_view>().format(std::string_view(in_words(thing)), context);
   }
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "linter/text/characters.h"
+
 namespace onnxlint {
 namespace {
 
@@ -30,7 +32,10 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 void JsonWriter::string(std::string_view text) {
   separate();
   out_ += '"';
-  while (true) {
+  // The library's searches take many bytes at a step, and most texts need no escape.
+  constexpr auto npos = std::string_view::npos;
+  if (is_printable_ascii(text) && text.find('"') == npos && text.find('\\') == npos) out_ += std::exchange(text, {});
+  while (!text.empty()) {
     const std::string_view plain(text.begin(), std::ranges::find_if(text, needs_escape));
     out_ += plain;
     if (plain.size() == text.size()) break;

@@ -17,8 +17,12 @@ std::string escape(char32_t code) {
 
 }  // namespace
 
+bool is_plainly_printable(std::string_view text) {
+  return is_printable_ascii(text) && text.find('#') == std::string_view::npos;
+}
+
 std::string printable(std::string_view text) {
-  if (is_printable_ascii(text) && text.find('#') == std::string_view::npos) return std::string(text);
+  if (is_plainly_printable(text)) return std::string(text);
   std::string result;
   while (!text.empty()) {
     const auto [code, bytes, hidden] = decode_character(text);

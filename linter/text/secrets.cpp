@@ -72,6 +72,13 @@ constexpr auto issuers = std::to_array<Issuer>({
     {"dapi", 32, 32, is_ascii_alnum, "a Databricks token", true},
 });
 
+constexpr auto starts_a_token = [] {
+  std::array<bool, 256> table{};
+  for (const Issuer& issuer : issuers) table.at(issuer.prefix.front()) = true;
+  table.at('e') = true;  // A JSON Web Token.
+  return table;
+}();
+
 // `text` starts a word.
 std::optional<Secret> issued_token(std::string_view text) {
   constexpr std::size_t longest_token = 4096;
@@ -110,7 +117,8 @@ std::optional<Secret> named_key(std::string_view text, std::size_t at, std::stri
   while (name_end > 0 && at - name_end < longest_separator && contains(" =:\"'\\", text.substr(name_end - 1, 1)))
     --name_end;
   if (at > 0 && name_end == at) return std::nullopt;
-  if (!names_a_key(name_end == 0 ? label : text.substr(0, name_end))) return std::nullopt;
+  const std::string_view name = name_end == 0 ? label : text.substr(0, name_end);
+  if (name.empty() || !names_a_key(name)) return std::nullopt;
   const std::string_view key = leading_run(text.substr(at, longest_key), is_encoded);
   if (key.size() < shortest_token || !looks_random(key) || is_placeholder(key)) return std::nullopt;
   return Secret{"a key or token", at, key.size()};
@@ -133,7 +141,7 @@ std::optional<Secret> find_token(std::string_view text, std::string_view label) 
       continue;
     }
     for (; at < text.size() && belongs(at); ++at) {
-      if (at > start && is_ascii_alnum(text[at - 1])) continue;
+      if (!starts_a_token[static_cast<unsigned char>(text[at])] || (at > start && is_ascii_alnum(text[at - 1]))) continue;
       // Encoded data holds every prefix by chance, and its `+` or `/` is no boundary.
       if (at > start + 256) continue;
       if (std::optional<Secret> secret = issued_token(text.substr(at))) {

@@ -74,7 +74,7 @@ void add_graph(OnnxlintApi& table) {
 std::span<const Value* const> values_of(const Node& node, std::int32_t list) {
   if (list == ONNXLINT_INPUTS) return node.inputs;
   if (list == ONNXLINT_OUTPUTS) return node.outputs;
-  return list == ONNXLINT_CAPTURES ? node.captures : std::span<const Value* const>();
+  return list == ONNXLINT_CAPTURES ? node.captures() : std::span<const Value* const>();
 }
 
 const Attribute* effective_attribute(OnnxlintContext* context, const Node& node, std::string_view name) {
@@ -95,7 +95,7 @@ void add_node(OnnxlintApi& table) {
   table.node_opset = [](Handle node) { return node ? from(node)->op->opset.value_or(0) : 0; };
   table.node_graph = [](Handle node) { return handle_of(or_blank(node).graph); };
   table.node_metadata = [](Handle node, std::size_t index, OnnxlintText* key, OnnxlintText* value) {
-    return entry_at(or_blank(node).metadata, index, key, value);
+    return entry_at(or_blank(node).metadata(), index, key, value);
   };
   table.node_value_count = [](Handle node, std::int32_t list) { return values_of(or_blank(node), list).size(); };
   table.node_value = [](Handle node, std::int32_t list, std::size_t index) {

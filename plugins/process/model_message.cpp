@@ -95,8 +95,8 @@ class ModelWriter {
     member("graph", node.graph);
     list("inputs", node.inputs);
     list("outputs", node.outputs);
-    member("doc", node.doc);
-    member("metadata", node.metadata);
+    member("doc", node.doc());
+    member("metadata", node.metadata());
     flag("dead", !analyses_.get<Liveness>().is_live(node));
     flag("idle", !analyses_.get<Execution>().affects_results(node));
     attributes("attributes", node.attributes);

@@ -17,7 +17,7 @@ Json condition(std::string_view kind, std::vector<Key> keys) {
 Json condition_on_items(std::string_view kind, std::string_view item, std::vector<Key> keys = {}) {
   keys.insert(keys.end(), {{"count", defined("test"), "How many there are."},
                            {"some", defined(item), "It holds for at least one."},
-                           {"every", defined(item), "It holds for each."}});
+                           {"every", defined(item), "It holds for each, and so if there is none."}});
   return condition(kind, std::move(keys));
 }
 
@@ -37,11 +37,11 @@ Json datum_test() {
 }
 
 Json node_condition() {
-  return condition("node", {{"op", defined("operators"), "The operator, as a pattern or a list of them."},
-                            {"trait", defined("operators"), "The kind of work that it does, such as \"convolves\"."},
-                            {"macs", defined("test"), "Its multiply-accumulates."},
+  return condition("node", {{"op", defined("operators"), "The operator, as a pattern or a list of them. Without a dot, it is one of the standard's, or of any domain if `domain` is given."},
+                            {"trait", defined("operators"), "The kind of work that it does, such as \"convolves\", or a list of which it has any."},
+                            {"macs", defined("test"), "Its multiply-accumulates, at the sizes of `--dim` and `--shape`."},
                             {"flops", defined("test"), "Its floating-point operations."},
-                            {"domain", defined("test"), "The operator's domain."},
+                            {"domain", defined("test"), "The operator's domain. The default one is \"ai.onnx\"."},
                             {"name", defined("test"), "The node's name."},
                             {"opset", defined("test"), "The opset that the model imports for the domain."},
                             {"attributes", defined("attributes"), "A condition for each attribute."},
@@ -53,11 +53,11 @@ Json node_condition() {
 
 Json value_condition() {
   return condition("value", {{"name", defined("test"), "The value's name."},
-                             {"type", defined("types"), "The element type, or a list of them."},
+                             {"type", defined("types"), "The element type, or a list of them. For a container, that of its items."},
                              {"rank", defined("test"), "The number of axes."},
                              {"shape", defined("test"), "The size of each axis."},
                              {"size", defined("test"), "The number of elements."},
-                             {"elements", defined("test"), "What a constant holds."},
+                             {"elements", defined("test"), "What a constant of up to 65,536 elements holds."},
                              {"bounds", defined("test"), "The least and the greatest that it can hold."},
                              {"reaches", defined("test"), "The least and the greatest that are known to occur."},
                              {"batch-axis", defined("test"), "The axis along which the samples lie apart."},
@@ -76,27 +76,27 @@ Json policy() {
   const Json bounds = table({{"min", whole_number()}, {"max", whole_number()}});
   const Json versions = any_of({whole_number(), with(bounds, "minProperties", 1)});
   const Json keys = table(
-      {{"allow-operators", one_or_list_of(text()), "The only operators that a model may use."},
+      {{"allow-operators", one_or_list_of(text()), "The only operators that a model may use. A call of its own function is allowed, and the body is checked. A finding's subject is the operator."},
        {"deny-operators", one_or_list_of(text()), "Operators that a model must not use."},
-       {"max-size", any_of({whole_number(), text()}), "In bytes, or with a unit as in \"50 MiB\"."},
-       {"max-parameters", whole_number()},
-       {"max-nodes", whole_number()},
+       {"max-size", any_of({whole_number(), text()}), "In bytes, or with a unit as in \"50 MiB\": B, kB, MB, GB, KiB, MiB or GiB. External data counts. The subject is `size`."},
+       {"max-parameters", whole_number(), "As `inspect` counts them. The subject is `parameters`."},
+       {"max-nodes", whole_number(), "As `inspect` counts them. The subject is `nodes`."},
        {"opset", versions, "The opset of the default domain."},
-       {"opsets", map_of(versions), "The opset of each domain."},
-       {"ir-version", versions},
-       {"metadata", any_of({one_or_list_of(text()), map_of(defined("test"))}), "The keys that a model must have."},
-       {"input-names", defined("test")},
-       {"output-names", defined("test")}});
+       {"opsets", map_of(versions), "The opset of each domain that is imported. The subject is `opset DOMAIN`."},
+       {"ir-version", versions, "The subject is `ir-version`."},
+       {"metadata", any_of({one_or_list_of(text()), map_of(defined("test"))}), "The keys that must have a value, perhaps with a condition on each. The subject is the key."},
+       {"input-names", defined("test"), "A condition that each name must meet. The subject is the name."},
+       {"output-names", defined("test"), "The same for the outputs."}});
   return with(keys, "minProperties", 1);
 }
 
 Json fix() {
   const Json literal = one_or_list_of(any_of({text(), number()}));
   return table({{"title", text(), "What the fix does."},
-                {"safe", boolean(), "Whether the results stay as they are."},
-                {"replace", literal, "What takes the place of the node's first output, or of the value."},
+                {"safe", boolean(), "Whether the results stay as they are. By default they are not taken to."},
+                {"replace", literal, "What takes the place of the node's first output, or of the value, such as \"x\", \"inputs.0\" or \"LeakyRelu<alpha = slope.elements>(x)\". A name is a placeholder without its braces, and a number becomes a constant of the type that its place needs."},
                 {"op", text(), "The node's new operator."},
-                {"inputs", map_of(literal), "New inputs, by position."},
+                {"inputs", map_of(literal), "New inputs by position, written as for `replace`. \"_\" leaves one out."},
                 {"attributes", map_of(any_of({literal, boolean()})), "Attributes to set."},
                 {"remove-attributes", one_or_list_of(text())}},
                {"title"});
@@ -106,10 +106,10 @@ Json custom_table() {
   Names categories = category_names();
   for (const Category of_the_run : {Category::file, Category::config}) std::erase(categories, in_words(of_the_run));
   Json schema = table({{"id", text_like("^[a-z0-9_-]+/[a-z0-9_-]+$"), "Such as \"acme/no-loops\"."},
-                       {"severity", severities()},
+                       {"severity", severities(), "By default, a warning."},
                        {"category", choice(categories)},
                        {"default", boolean(), "Whether it runs without being selected."},
-                       {"stability", choice({in_words(Stability::stable), in_words(Stability::preview)})},
+                       {"stability", choice({in_words(Stability::stable), in_words(Stability::preview)}), "In preview, it runs only when its id is selected."},
                        {"message", text(), "What was found. It may quote `{node}`, `{value}` and what `as` names."},
                        {"notes", one_or_list_of(text()), "The evidence."},
                        {"help", text(), "What to do."},

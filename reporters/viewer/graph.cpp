@@ -29,7 +29,7 @@ std::string scope_of(const Node& node) {
 
 // The tensor in the file that a value stands for, if any.
 const Tensor* stored_tensor(const Value& value) {
-  if (value.sparse_initializer) return value.sparse_initializer->values;
+  if (value.sparse_initializer()) return value.sparse_initializer()->values;
   if (!is_constant_node(value.producer)) return value.initializer;
   const Attribute* held = value.producer->attribute("value");
   return held ? held->tensor() : nullptr;

@@ -98,9 +98,9 @@ class TextDump {
         const auto index = static_cast<std::size_t>(value->initializer - graph.initializers.data());
         defining_lines_[value->id] = first_initializer + index;
       }
-      if (!value->sparse_initializer) continue;
+      if (!value->sparse_initializer()) continue;
       line("sparse initializer {}", print_value(value, inference_));
-      anchor(value->sparse_initializer->place);
+      anchor(value->sparse_initializer()->place);
       define(value);
     }
     for (const Node& node : graph.nodes) print_node_line(node);

@@ -14,7 +14,9 @@ extern const Rule rule{
                    "without them. It is a warning if the run searched the folder where the model should be, or if "
                    "`--changed-since` or `--pre-commit` sees that the model has gone. It is a note if the entry states "
                    "neither a "
-                   "contract nor targets, or if the run only lints a neighbour that has no contract.",
+                   "contract nor targets, or if the run only lints a neighbour that has no contract."
+                   " With `--changed-since` it is also a warning if the configuration has changed. A wildcard in a "
+                   "list of which another pattern matches gets only a note.",
             .remedy = "Correct the `path`, or delete the entry. If some runs rightly do without the model, accept the "
                       "finding with an `[[allow]]` whose `subject` is that path.",
             .quiet = "A model that exists but is not part of this run, or that DVC has not pulled.",

@@ -176,7 +176,13 @@ extern const Rule rule{
             .summary = "One sample's result depends on the other samples in its batch.",
             .why = "The model may pass every test with one sample, and gives other numbers as soon as a server batches "
                    "requests. The finding names the first node at which samples meet. It is a note where only the "
-                   "rounding is shared, as in dynamic quantization.",
+                   "rounding is shared, as in dynamic quantization."
+                   "\n\nThe batch is the axis that a contract calls `batch`. Otherwise it is a dimension with that "
+                   "word in its name, or a first axis called `N`, `B` or `bs` in a model that has layers. A free "
+                   "first axis without a real name counts only if a convolution or a recurrent layer takes it as "
+                   "its batch, and only for reductions, normalizations and a wrong `Reshape`. If the first axis is "
+                   "a number above 1, only a `Reshape` that cuts through its samples is reported. An axis with "
+                   "another name, such as `time`, is never the batch.",
             .remedy = "Correct the axis in the model's code and export again. If the axis is not a batch, give it "
                       "another name.",
             .quiet = "Models whose batch axis is unclear, batches that are folded into heads or windows and unfolded "

@@ -222,7 +222,11 @@ extern const Rule rule{
             .summary =
                 "A cache or recurrent state cannot be fed back, is not extended, or does not move the positions.",
             .why = "The first call is right, and the later ones fail or drift: decoding step by step no longer gives "
-                   "what one pass over all tokens gives.",
+                   "what one pass over all tokens gives."
+                   "\n\nAn input is paired with the output that is named after it, as `past_key_values.0.key` with "
+                   "`present.0.key` or `h0` with `hn`, and with the output that carries its elements on. A model "
+                   "counts as a decoder if it has a cache of free length that grows by as many entries as it is "
+                   "given tokens.",
             .remedy = "Trace with a cache that is not empty, declare its length as dynamic, return the joined keys and "
                       "values under the matching names, and count positions from the cache's length.",
             .quiet =

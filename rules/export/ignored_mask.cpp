@@ -68,7 +68,11 @@ extern const Rule rule{
             .summary = "Padding reaches the result although a mask is passed.",
             .why = "A text then gets other numbers whenever a longer one shares its batch. It is a note where padding "
                    "only shifts the positions of a decoder, which matters if prompts are padded on the left, and where "
-                   "the input is just called `mask`.",
+                   "the input is just called `mask`."
+                   "\n\nA padding mask is an input of two axes with a name such as `attention_mask` or "
+                   "`padding_mask`. An integer `attention_mask` has 0 for padding. Any other is reported only if "
+                   "padding gets through whichever value marks it. Padding is followed as `missing-causal-mask` "
+                   "follows a token, with the same limits.",
             .remedy =
                 "Apply the mask in every attention and in the pooling, and export with an example that has padding.",
             .quiet = "The results of the padded tokens themselves, and what convolutions and recurrent layers spread. "

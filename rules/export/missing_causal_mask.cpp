@@ -32,11 +32,16 @@ extern const Rule rule{
             .summary = "In a decoder with a cache, a token can see later ones.",
             .why = "Single steps are right, but a prompt is read with attention in both directions. That happens when "
                    "the model was traced with one token, so that its code skipped the mask, or when the mask is off by "
-                   "one.",
+                   "one."
+                   "\n\nThe masks of a call with five new tokens and two cached ones are worked out, and one marked"
+                   " token is followed through attention. So the spelling does not matter: `Trilu`, a comparison of"
+                   " positions, the standard `Attention` and ONNX Runtime's fused forms are all understood.",
             .remedy =
                 "Export with an example of several new tokens. If the model only ever takes one, fix that axis at 1.",
             .quiet = "Steps of a single token, cross-attention, masks that the caller supplies in full, streaming "
-                     "encoders, and the branches of a merged decoder.",
+                     "encoders, and the branches of a merged decoder."
+                   " Nor are masks whose content cannot be told, as stored masks and fixed lengths above 128 tokens"
+                   " cannot.",
             .example = R"(<ir_version: 10, opset_import: ["" : 23]>
 g (float[batch,new,8] hidden, float[batch,2,old,4] past_key, float[batch,2,old,4] past_value)
     => (float[batch,new,8] y, float[batch,2,all,4] present_key, float[batch,2,all,4] present_value) {

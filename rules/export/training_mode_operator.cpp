@@ -136,6 +136,7 @@ bool is_for_training(const Operator& op) {
 }
 
 void check_node(const Node& node, Context& context) {
+  if (node.op->domain.empty() && !is_random(node) && !node.is("Dropout") && !node.is("BatchNormalization")) return;
   if (!context.get<Execution>().affects_results(node)) return;
   if (node.is("Dropout")) check_dropout(node, context);
   check_spelled_out_dropout(node, context);

@@ -246,7 +246,12 @@ extern const Rule rule{
                    "differs. A note says which sizes inference cannot tell, and so were not checked.\n\n"
                    "Every size in `dims` must run, and the finding gives the smallest that does not. It is a warning "
                    "if only one "
-                   "branch of the model refuses that size.",
+                   "branch of the model refuses that size."
+                   "\n\nAn output's size is compared with the expected one at 400 sets of input sizes, leaving out "
+                   "those that a node is known to refuse. An input's axis that the contract does not name goes by "
+                   "the model's name for it. A name that only outputs bear may be any size that is not fixed, but "
+                   "is the same wherever it recurs. Where inputs must agree, as a mask does with the tokens, `dims`"
+                   " covers only the calls in which they do.",
             .remedy = "Mend the export. If the change is intended, update the contract together with the callers.",
             .quiet = "Another order of inputs or outputs, another name for a dynamic dimension, and extra inputs that "
                      "have an initializer.",

@@ -201,7 +201,10 @@ extern const Rule rule{
                    "0.95`, each target that falls back to the CPU must take that share of the multiply-accumulates.\n\n"
                    "It is a warning if the excess lies in a branch or in rounds of a loop that may not run. A budget "
                    "that cannot be checked is a warning too: a dimension has no largest size, or some nodes could not "
-                   "be counted.",
+                   "be counted."
+                   "\n\nFor a model without multiply-accumulates, `accelerated` is a share of the nodes. It is a "
+                   "warning if that share is an estimate, or if no target has a fallback. The finding's subject, "
+                   "for `[[allow]]`, is `flops`, `activation-mib`, or one such as `accelerated on qnn:2.7`.",
             .remedy = "Lower the sizes or make the model lighter; `onnxlint inspect` shows the heaviest nodes and "
                       "modules. If the cost is intended, raise the budget.",
             .quiet = "A model without a budget. Weights, which are no activations.",

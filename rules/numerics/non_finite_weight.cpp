@@ -167,10 +167,15 @@ extern const Rule rule{
             .summary = "A weight or constant holds NaN or an infinity that spoils a result.",
             .why = "One NaN in a weight makes the outputs NaN for every input, and exporters do not look for it. It "
                    "comes from a run that diverged, or from a value that was too large for float16. More than five "
-                   "such tensors make one finding.",
+                   "such tensors make one finding."
+                   "\n\nEach such value is followed to where it is used. It is reported if it spoils a product or a"
+                   " softmax, as a mask does that is `-inf` throughout, or if it is in a damaged bias or table that"
+                   " reaches an output.",
             .remedy = "Export from an earlier checkpoint. Before converting to float16, clamp what exceeds 65504.",
             .quiet = "A mask of `-inf` that is added before a softmax. A fill of `Where` or `Pad`, a bound of `Clip`, "
-                     "an operand of a comparison, and a marker of missing values.",
+                     "an operand of a comparison, and a marker of missing values."
+                   " A fill of NaN or masked scores that the model returns. The rule does not see a single row of a"
+                   " mask that is all `-inf`, and loses sight of a `-inf` at a loop or a custom operator.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,2] x) => (float[N,2] y) <float[2,2] w = {0.3, nan, -0.1, 0.8}> {
   y = MatMul(x, w)

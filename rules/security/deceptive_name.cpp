@@ -39,6 +39,7 @@ graph {
 })",
         },
     .check_model = check,
+    .start = Contents::start,
 };
 
 }  // namespace onnxlint::rules::deceptive_name

@@ -76,6 +76,7 @@ g (float[N,3] x) => (float[N,3] y) {
 })",
         },
     .check_model = check,
+    .start = Contents::start,
 };
 
 }  // namespace onnxlint::rules::leaked_path

@@ -31,7 +31,9 @@ extern const Rule rule{
             .why = "Scripts copy their configuration or command line into a model's metadata, and scanners of source "
                    "code skip binary files. Every text in the file is searched for the tokens of well-known services, "
                    "private keys, passwords in URLs, and random strings under a name such as `api_key`. The finding "
-                   "shows only the prefix that names the issuer.",
+                   "shows only the prefix that names the issuer."
+                   "\n\nEvery finding of any rule shows a secret as `hf_[hidden]`, also where it is the name of a "
+                   "value. To allow such a finding, match the prefix, as in `subject = \"hf_*\"`.",
             .remedy = "Revoke the secret first. Then remove it from the export script, and from the file's history.",
             .quiet = "Placeholders such as `hf_xxxx` or `${TOKEN}`. Hashes and ids under other names. A tokenizer's "
                      "`pad_token`.",
@@ -42,6 +44,7 @@ g (float[N,3] x) => (float[N,3] y) {
 })",
         },
     .check_model = check,
+    .start = Contents::start,
 };
 
 }  // namespace onnxlint::rules::leaked_secret

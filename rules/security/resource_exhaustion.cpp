@@ -104,7 +104,7 @@ void check_tensors(const Model& model, Context& context) {
       is_explained[value->id] = has_huge = true;
       // A dense constant of that size is malformed, and a body's value is reported where it is made.
       const bool is_made_here =
-          node ? !facts.constant && !node->op->function && !node->is("If") : value->sparse_initializer != nullptr;
+          node ? !facts.constant && !node->op->function && !node->is("If") : value->sparse_initializer() != nullptr;
       if (!is_made_here || facts.is_assumed || !context.get<CallGraph>().is_loaded(*graph)) continue;
       const std::string maker = node ? in_words(*node) : "sparse initializer " + quote(value->name);
       context
@@ -125,6 +125,7 @@ class Loops {
   // `outer` is how often the loops around the graph run it.
   void check(const Graph& graph, double outer) {
     for (const Node& node : graph.nodes) {
+      if (!node.has_subgraphs) continue;
       const std::optional<double> rounds = node.is("Loop") ? certain_rounds(node) : std::nullopt;
       const double total = outer * rounds.value_or(1);
       if (total >= most_rounds) report(node, *rounds, total);

@@ -1,7 +1,7 @@
 #include "linter/edit/fields.h"
 #include "linter/edit/node_edits.h"
 #include "linter/engine/context.h"
-#include "linter/model/name_map.h"
+#include "linter/model/name_index.h"
 #include "linter/structure/scopes.h"
 
 namespace onnxlint::rules::duplicate_node_name {
@@ -28,16 +28,16 @@ void report(std::span<const Node* const> nodes, Context& context) {
 }
 
 void check(const Graph& graph, Context& context) {
-  NameMap<const Node*> firsts;
+  NameIndex firsts;
+  const auto name_of = [&](std::uint32_t index) { return graph.nodes[index].name; };
   std::vector<const Node*> repeated;
   std::unordered_map<const Node*, std::vector<const Node*>> bearers;  // By the first of them.
   firsts.reserve(graph.nodes.size());
-  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    if (constexpr std::size_t ahead = 8; i + ahead < graph.nodes.size()) firsts.expect(graph.nodes[i + ahead].name);
+  for (std::uint32_t i = 0; i < graph.nodes.size(); ++i) {
+    if (constexpr std::uint32_t ahead = 8; i + ahead < graph.nodes.size()) firsts.expect(NameIndex::Key(name_of(i + ahead)));
     const Node& node = graph.nodes[i];
     if (node.name.empty()) continue;
-    const Node*& first = firsts[node.name];
-    if (!first) first = &node;
+    const Node* first = &graph.nodes[firsts.find_or_add(NameIndex::Key(node.name), i, name_of)];
     if (first == &node) continue;
     if (bearers.try_emplace(first, 1, first).second) repeated.push_back(first);
     bearers[first].push_back(&node);

@@ -25,7 +25,7 @@ bool is_tolerated(const Value& first, const Value& again) {
 }
 
 void report_repeat(const Value& again, Context& context) {
-  const Value& first = *again.redefines;
+  const Value& first = *again.redefines();
   const Graph& graph = *again.graph;
   const auto report = [&] {
     if (again.input) {
@@ -50,7 +50,7 @@ void report_repeat(const Value& again, Context& context) {
 
 bool reads_only_constants_and_inputs(const Node& node) {
   constexpr std::size_t most_reads = 64;
-  if (node.inputs.size() + node.captures.size() > most_reads) return false;
+  if (node.inputs.size() + node.captures().size() > most_reads) return false;
   bool only = true;
   node.for_each_read([&](const Value& read) { only = only && (!read.producer || is_constant_node(read.producer)); });
   return only;
@@ -77,7 +77,7 @@ bool is_refused(const Value& inner, const Value& outer, Context& context) {
 }
 
 void check_against_outer(const Value& value, Context& context) {
-  for (const Value* outer = value.shadows; outer; outer = outer->shadows) {
+  for (const Value* outer = value.shadows(); outer; outer = outer->shadows()) {
     const bool refused = is_refused(value, *outer, context);
     if (!refused && !is_visible_at(*outer, *value.producer)) continue;
     Report report = context.report(value, "{} writes {}, which in {} is already {}", *value.producer, value,
@@ -103,10 +103,10 @@ void check_outputs(const Graph& graph, Context& context) {
 
 void check(const Graph& graph, Context& context) {
   for (const Value* value : graph.values) {
-    if (value->redefines) {
+    if (value->redefines()) {
       const bool is_parameter = value->input && graph.role == GraphRole::function_body;  // See `invalid-function`.
       if (!value->name.empty() && !is_parameter) report_repeat(*value, context);
-    } else if (value->shadows && value->producer) {
+    } else if (value->shadows() && value->producer) {
       check_against_outer(*value, context);
     }
   }

@@ -210,7 +210,8 @@ extern const Rule rule{
             .fix = "Safe for `value_info` and subgraphs: declares as much as holds for every input, empty ones too. "
                    "Unsafe "
                    "for the model's outputs. There is none for an output that has lost or moved a dimension of the "
-                   "inputs, since it would hide the fault.",
+                   "inputs, since it would hide the fault."
+                   " A runtime folds what is declared, so only sizes that it would infer itself are stated.",
             .quiet = "A declared name that no input has, such as `Addy_dim_1`, which may stand for any size; and a "
                      "dimension that `pinned-dimension` reports, if the declaration is right at the size that runs.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>

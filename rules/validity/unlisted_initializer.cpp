@@ -15,7 +15,7 @@ void check(const Graph& graph, Context& context) {
   if (ir_version < 1 || ir_version > 3) return;
   std::vector<const Value*> unlisted;
   for (const Value* value : graph.values) {
-    if (value->initializer && !value->input && !value->redefines && !value->name.empty()) unlisted.push_back(value);
+    if (value->initializer && !value->input && !value->redefines() && !value->name.empty()) unlisted.push_back(value);
   }
   if (unlisted.empty()) return;
   std::ranges::sort(unlisted, {}, &Value::name);

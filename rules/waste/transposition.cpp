@@ -1,13 +1,9 @@
 #include "rules/waste/transposition.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
-#include <array>
 #include "linter/load/packed_elements.h"
 #include "linter/weights/reading.h"
 
@@ -16,9 +12,12 @@ namespace {
 
 constexpr std::size_t highest_rank = 4;
 
-std::uint64_t mix(std::uint64_t value, std::uint64_t place) {
-  const std::array both{value, place};
-  return XXH3_64bits(both.data(), sizeof both);
+constexpr std::uint64_t spreader = 0x9e3779b97f4a7c15;
+
+// A tied embedding has tens of millions of elements, so this is two multiplications and no library's hash.
+std::uint64_t mix(std::uint64_t value, std::uint64_t key) {
+  const std::uint64_t product = (value ^ key) * 0xbf58476d1ce4e5b9;
+  return (product ^ (product >> 31U)) * (key | 1U);
 }
 
 template <class Word>
@@ -28,36 +27,38 @@ std::uint64_t word_at(std::string_view bytes, std::uint64_t index) {
   return word;
 }
 
-std::uint64_t element_at(std::string_view bytes, std::uint64_t index, std::uint64_t bits) {
-  switch (bits) {
-    case 16:
-      return word_at<std::uint16_t>(bytes, index);
-    case 32:
-      return word_at<std::uint32_t>(bytes, index);
-    case 64:
-      return word_at<std::uint64_t>(bytes, index);
-    case 128:
-      return mix(word_at<std::uint64_t>(bytes, 2 * index), word_at<std::uint64_t>(bytes, (2 * index) + 1));
-    default:
-      return narrow_element(bytes, index, bits);
+std::uint64_t hash_elements(const Elements& elements, std::span<const std::int64_t> dims, const Strides& strides,
+                            const auto& element_at) {
+  const auto [first, count, bytes] = elements;
+  const auto row = static_cast<std::uint64_t>(dims.back());
+  const std::uint64_t step = strides.back() * spreader;
+  std::uint64_t hash = 0;
+  for (std::uint64_t i = 0; i < count;) {
+    std::uint64_t place = 1;
+    std::uint64_t rest = first + i;
+    for (std::size_t axis = dims.size(); axis-- > 0; rest /= dims[axis]) place += rest % dims[axis] * strides[axis];
+    std::uint64_t key = place * spreader;
+    for (const std::uint64_t end = std::min(count, i + row - ((first + i) % row)); i < end; ++i, key += step) {
+      hash += mix(element_at(bytes, i), key);
+    }
   }
+  return hash;
 }
 
 std::uint64_t hash_chunk(const Chunk& chunk, std::uint64_t bits, std::span<const std::int64_t> dims,
                          const Strides& strides) {
-  const auto [first, count, bytes] = elements_of(chunk, bits, *element_count(dims));
-  const auto row = static_cast<std::uint64_t>(dims.back());
-  const std::uint64_t step = strides.back();
-  std::uint64_t hash = 0;
-  for (std::uint64_t i = 0; i < count;) {
-    std::uint64_t place = 0;
-    std::uint64_t rest = first + i;
-    for (std::size_t axis = dims.size(); axis-- > 0; rest /= dims[axis]) place += rest % dims[axis] * strides[axis];
-    for (const std::uint64_t end = std::min(count, i + row - ((first + i) % row)); i < end; ++i, place += step) {
-      hash += mix(element_at(bytes, i, bits), place);
-    }
-  }
-  return hash;
+  const Elements elements = elements_of(chunk, bits, *element_count(dims));
+  const auto hash_words = [&]<class Word>(Word /*width*/) {
+    return hash_elements(elements, dims, strides, [](std::string_view bytes, std::uint64_t i) { return word_at<Word>(bytes, i); });
+  };
+  if (bits == 8) return hash_words(std::uint8_t{});
+  if (bits == 16) return hash_words(std::uint16_t{});
+  if (bits == 32) return hash_words(std::uint32_t{});
+  if (bits == 64) return hash_words(std::uint64_t{});
+  return hash_elements(elements, dims, strides, [bits](std::string_view bytes, std::uint64_t i) -> std::uint64_t {
+    if (bits < 8) return narrow_element(bytes, i, bits);
+    return mix(word_at<std::uint64_t>(bytes, 2 * i), spreader) + word_at<std::uint64_t>(bytes, (2 * i) + 1);
+  });
 }
 
 }  // namespace

@@ -6,8 +6,9 @@ from markdown_it import MarkdownIt
 from model_history import Repository
 
 
-@pytest.mark.not_under_wine
-def test_a_pull_request_that_folds_an_input_away(project, repository):
+@pytest.mark.runs_git
+@pytest.mark.parametrize("lfs", [[], pytest.param(["*.onnx"], marks=pytest.mark.not_under_wine)], ids=["plain", "lfs"])
+def test_a_pull_request_that_folds_an_input_away(project, repository, lfs):
     def export(name, version):
         model = onnx.load(repository.folder / "examples" / "fusion" / name)
         model.model_version = version
@@ -19,7 +20,7 @@ def test_a_pull_request_that_folds_an_input_away(project, repository):
         diff = repo.run("diff", "--base", "main", "--format", "markdown")
         return check, diff, MarkdownIt("commonmark").enable("table").render(diff.out)
 
-    repo = Repository.create(project, lfs=["*.onnx"])
+    repo = Repository.create(project, lfs=lfs)
     project.write(".onnxlint.toml", "")
     export("good.onnx", 1)
     assert repo.run("init", "models").code == 0
@@ -28,7 +29,7 @@ def test_a_pull_request_that_folds_an_input_away(project, repository):
 
     repo.git("switch", "--create", "clip-lidar")
     export("folded.onnx", 2)
-    assert repo.git("show", "HEAD:models/fusion.onnx").startswith("version https://git-lfs")
+    assert (int(repo.git("cat-file", "-s", "HEAD:models/fusion.onnx")) < 200) == bool(lfs)  # A pointer is small.
     check, diff, summary = review()
     assert (check.code, diff.code) == (1, 1)
     annotation = check.out.splitlines()[0]

@@ -43,7 +43,7 @@ def diff(project, old, new, *arguments):
     save(project, "old.onnx", old)
     save(project, "new.onnx", new)
     result = project.run("diff", "old.onnx", "new.onnx", "--format", "json", *arguments)
-    assert result.err == ""
+    assert result.err == "", result.err
     (model,) = json.loads(result.out)["models"]
     return result.code, model
 
@@ -106,11 +106,11 @@ class Repository:
     def changed_since(self, revision, *arguments, **options):
         """The models that are linted."""
         result = self.run("check", "--format", "json", "--changed-since", revision, *arguments, **options)
-        assert result.err == ""
+        assert result.err == "", result.err
         return [os.path.normpath(path) for path in result.paths]
 
     def diff(self, revision, *arguments, **options):
         """The exit code, and each model's entry by its path."""
         result = self.run("diff", "--format", "json", "--base", revision, *arguments, **options)
-        assert result.err == ""
+        assert result.err == "", result.err
         return result.code, {os.path.normpath(model["path"]): model for model in json.loads(result.out)["models"]}

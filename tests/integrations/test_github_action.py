@@ -202,8 +202,8 @@ def test_another_release_of_libonnx_is_another_cache_key(origin, tmp_path):
         return re.findall("^key=(.+)", output.read_text(), re.MULTILINE)[-1]
 
     first = key()
-    (source / ".env" / "libonnx").mkdir(parents=True)
-    (source / ".env" / "libonnx" / "onnxlint.stamp").touch()
+    (source / ".env" / "libraries-gcc").mkdir(parents=True)
+    (source / ".env" / "libraries-gcc" / "onnxlint.stamp").touch()
     assert key() == first
     pin = source / "tools" / "environments" / "libonnx.txt"
     pin.write_text(pin.read_text().replace("onnx==", "onnx==9"))

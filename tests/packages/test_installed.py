@@ -22,17 +22,13 @@ def bundle(request):
     return next(request.getfixturevalue("venv").glob("lib/python*/site-packages/onnxlint/_bundle"))
 
 
-def test_the_loader_takes_exactly_the_bundled_libraries(bundle, workplace):
-    bundled = {library.resolve() for library in (bundle / "lib" / "onnxlint").iterdir()}
-    # The user's own copies must not get in the way.
-    for library in bundled:
-        (workplace / library.name).write_text("not a library")
-    listing = run(bundle / "bin" / "onnxlint", env={"LD_TRACE_LOADED_OBJECTS": "1", "LD_LIBRARY_PATH": str(workplace)})
-
-    assert "not found" not in listing
-    loaded = {Path(path).resolve() for path in re.findall(r"=> (.+) \(0x", listing)}
-    assert {path for path in loaded if not GLIBC.fullmatch(path.name)} == bundled
-    assert any(path.name.startswith("libprotobuf.so") for path in bundled)
+def test_the_program_loads_nothing_but_glibc_and_names_no_folder_of_the_build(bundle):
+    program = bundle / "bin" / "onnxlint"
+    listing = run(program, env={"LD_TRACE_LOADED_OBJECTS": "1"})
+    loaded = {Path(path).name for path in re.findall(r"=> (.+) \(0x", listing)}
+    assert "libc.so.6" in loaded
+    assert all(GLIBC.fullmatch(name) for name in loaded)
+    assert "PATH from file" not in run("sh", "-c", '"$0" --version 2>&1', program, env={"LD_DEBUG": "libs"})
 
 
 def test_every_way_in_lints_with_an_empty_environment(unpacked, venv, target, workplace):
@@ -80,8 +76,7 @@ def test_the_platform_tag_names_the_newest_glibc_that_auditwheel_sees(wheel, unp
     tag = wheel.stem.rpartition("-")[2]
     assert unpacked.name == f"onnxlint-{VERSION}-{tag}"
     verdict = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel).split())
-    # It would say `linux` for an outside library or a newer processor. Its own number is no guide, because it takes
-    # the bundled libstdc++ for the system's.
+    # It would say `linux` for an outside library or a newer processor.
     assert 'is consistent with the following platform tag: "manylinux_' in verdict
     assert tag.startswith(f"manylinux_2_{max(map(int, re.findall(r'GLIBC_2.([0-9]+)', verdict)))}_")
 
@@ -96,14 +91,13 @@ def test_the_program_runs_on_the_glibc_of_the_tag(unpacked):
     assert BAKED_IN in run(*with_glibc, "folded.onnx", env={"LD_BIND_NOW": "1"}, expect=1)
 
 
-def test_the_notices_cover_what_is_bundled_and_what_is_compiled_in(unpacked, venv):
+def test_the_notices_cover_what_is_linked_and_what_is_compiled_in(unpacked, venv):
     notices = (unpacked / "share" / "doc" / "onnxlint" / "THIRD-PARTY-NOTICES.txt").read_text()
     assert next(venv.glob("lib/python*/site-packages/onnxlint-*/licenses/*")).read_text() == notices
 
-    packages = set(re.findall(r"^(\S+) \S+ \(build ", notices, re.MULTILINE))
-    assert packages >= {"yaml-cpp", "libprotobuf", "libabseil", "fmt", "libzlib", "libstdcxx", "libgcc"}
+    packages = set(re.findall(r"^=+\n(.+)\nLicence: ", notices, re.MULTILINE))
+    assert packages >= {"libonnx", "yaml-cpp", "libprotobuf", "libabseil", "fmt", "libuv", "libstdc++ and libgcc"}
     assert packages >= {"cli11", "nlohmann_json", "tomlplusplus"}
-    assert re.search(r"^libonnx \S+\nLicence: Apache-2.0", notices, re.MULTILINE)
     assert "catch2" not in packages
     for words in ("Apache License", "Niels Lohmann", "GCC RUNTIME LIBRARY EXCEPTION", "Version 3, 29 June 2007"):
         assert words in notices

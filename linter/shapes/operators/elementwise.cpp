@@ -6,10 +6,6 @@
 namespace onnxlint {
 namespace {
 
-bool are_same(Dims a, Dims b) {
-  return std::ranges::equal(a, b, [](const Expr& x, const Expr& y) { return x.is(y); });
-}
-
 Fault cannot_broadcast(const Call& call, Dims so_far, std::size_t input) {
   const std::string left = input == 1 ? call.name(0) : "the inputs before it";
   return call

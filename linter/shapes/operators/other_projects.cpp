@@ -22,4 +22,9 @@ void shapes::decode_image(Call& call) {
   call.set_shape(0, {call.counted_size(), call.counted_size(), 3});
 }
 
+void shapes::encode_image(Call& call) {
+  call.set_type(0, ElementType::uint8);
+  call.set_shape(0, {call.counted_size()});
+}
+
 }  // namespace onnxlint

@@ -1,6 +1,7 @@
 #include "rules/security/content/contents.h"
 
 #include <algorithm>
+#include <future>
 #include <unordered_set>
 
 #include "linter/load/tensor_stream.h"
@@ -148,10 +149,25 @@ class Walker {
   std::unordered_set<std::string> seen_;
 };
 
+struct ContentWalk {
+  explicit ContentWalk(Analyses& analyses) {
+    constexpr std::uint32_t nodes_worth_a_thread = 500;
+    const Model& model = analyses.model();
+    const bool is_beside = model.progress->threads > 1 && model.node_count >= nodes_worth_a_thread;
+    result = std::async(is_beside ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                        [bytes = is_beside ? ByteSource::for_other_thread(model.bytes) : model.bytes] { return Contents(*bytes); });
+  }
+
+  mutable std::future<Contents> result;
+};
+
 }  // namespace
 
-Contents::Contents(Analyses& analyses) {
-  ByteSource& bytes = *analyses.model().bytes;
+void Contents::start(Analyses& analyses) { analyses.get<ContentWalk>(); }
+
+Contents::Contents(Analyses& analyses) : Contents(analyses.get<ContentWalk>().result.get()) {}
+
+Contents::Contents(ByteSource& bytes) {
   try {
     Walker(bytes, *this).walk(WireMessage(bytes), Content::model);
   } catch (const WireError& error) {

@@ -37,7 +37,10 @@ struct Contents {
     Why why = Why::unknown_field;
   };
 
+  explicit Contents(ByteSource& bytes);
   explicit Contents(Analyses& analyses);
+  /// Lets a large model's walk run on a thread of its own, since it needs nothing but the file.
+  static void start(Analyses& analyses);
 
   std::vector<Text> deceptive_names;
   std::vector<Text> secrets;

@@ -69,8 +69,13 @@ std::string describe(const Field& field) {
 }  // namespace
 
 bool is_name(Content owner, std::uint32_t number) {
-  const Role* role = role_of(owner, number);
-  return role && role->is_name;
+  // Every text of a file is asked about, so there is a bit for each field.
+  static constexpr auto names = [] {
+    std::array<std::uint32_t, static_cast<std::size_t>(simple_sharding) + 1> by_owner{};
+    for (const Role& role : roles) by_owner.at(static_cast<std::size_t>(role.owner)) |= role.is_name ? 1U << role.number : 0;
+    return by_owner;
+  }();
+  return number < 32 && (names.at(static_cast<std::size_t>(owner)) >> number & 1U) != 0;
 }
 
 FieldPlace place_of(const Field& field, const Model& whole) {
@@ -89,7 +94,7 @@ FieldPlace place_of(const Field& field, const Model& whole) {
     }
     for (const Value* value : each->values) {
       if (value->is_initializer() &&
-          is_closer(value->initializer ? value->initializer->place : value->sparse_initializer->place)) {
+          is_closer(value->initializer ? value->initializer->place : value->sparse_initializer()->place)) {
         found = {*value, "initializer " + quote(value->name)};
       }
     }

@@ -68,7 +68,13 @@ std::optional<std::string_view> find_home_in(std::string_view text, std::string_
   return std::nullopt;
 }
 
-bool is_base64(char c) { return (is_ascii(c) && fits_identifier(c)) || c == '+' || c == '/' || c == '-'; }
+constexpr auto base64_bytes = [] {
+  std::array<bool, 256> table{};
+  for (int c = 0; c < 128; ++c) table.at(c) = is_ascii_alnum(static_cast<char>(c)) || c == '_' || c == '+' || c == '/' || c == '-';
+  return table;
+}();
+
+bool is_base64(char c) { return base64_bytes[static_cast<unsigned char>(c)]; }
 
 }  // namespace
 

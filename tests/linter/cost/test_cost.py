@@ -232,7 +232,16 @@ def test_the_common_operators_of_other_projects_are_followed(cost):
         image = ai.onnx.contrib.DecodeImage(file)  x = Cast<to = 1>(image)
         q = onnx.brevitas.Quant(x, s, s, s)  y = MatMul(q, w) }"""
     counted = cost(text, "--shape=image=4,5,3", weights={"w": ((3, 2), np.float32)})
-    assert (counted["macs"], list(gaps(counted))) == (4 * 5 * 3 * 2, ["image"])
+    assert (counted["macs"], counted["complete"]) == (4 * 5 * 3 * 2, True)
+
+
+def test_an_image_that_is_decoded_scaled_and_encoded_is_counted_whole(cost):
+    text = """g (uint8[n] file) => (png) <float[3] wanted = {8, 5, 3}, float[1] one = {1}> {
+        image = ai.onnx.contrib.DecodeImage(file)  shape = Shape(image)  sizes = Cast<to = 1>(shape)
+        ratios = Div(wanted, sizes)  ratio = ReduceMax(ratios)  scales = Concat<axis = 0>(ratio, ratio, one)
+        large = Resize<mode = "linear">(image, "", scales)  png = ai.onnx.contrib.EncodeImage(large) }"""
+    counted = cost(text, "--shape=file=100", "--shape=image=4,5,3", "--shape=png=200")
+    assert (counted["flops"], counted["complete"]) == (4 * 5 * 3 + 8 * 10 * 3 * (8 + 1), True)
 
 
 def test_a_split_without_sizes_does_not_end_the_count(cost):

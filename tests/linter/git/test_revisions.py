@@ -7,6 +7,9 @@ from model_history import Repository, linear, parse
 
 LFS = ["*.onnx", "*.data"]
 
+WITH_AND_WITHOUT_LFS = [pytest.param([], id="plain"), pytest.param(LFS, id="lfs", marks=pytest.mark.not_under_wine)]
+pytestmark = pytest.mark.runs_git
+
 
 @pytest.fixture
 def repo(project):
@@ -23,7 +26,8 @@ def advice(result):
     return re.search(r"run `(git [^`]+)`", result.err)[1]
 
 
-def test_every_kind_of_change_counts_and_nothing_else(repo):
+@pytest.mark.parametrize("odd", ["ünt racked.onnx", pytest.param("ünt racked\n.onnx", marks=pytest.mark.not_on_windows)])
+def test_every_kind_of_change_counts_and_nothing_else(repo, odd):
     for name in ("same", "committed", "staged", "edited"):
         repo.save(f"{name}.onnx", linear())
     repo.save("gone.onnx", parse("(int64[N] ids) => (int64[N] out)", "out = Neg(ids)"))
@@ -34,20 +38,20 @@ def test_every_kind_of_change_counts_and_nothing_else(repo):
     repo.git("add", "staged.onnx")
     repo.save("edited.onnx", linear(3))
     repo.save("same.onnx", linear())
-    repo.save("sub/ünt racked\n.onnx", linear())
+    repo.save(f"sub/{odd}", linear())
     (repo.project.folder / "gone.onnx").unlink()
 
     modified = ["committed.onnx", "edited.onnx", "staged.onnx"]
-    assert repo.changed_since(base) == [*modified, "sub/ünt racked\n.onnx"]
+    assert repo.changed_since(base) == [*modified, f"sub/{odd}"]
     code, models = repo.diff(base)
     assert code == 0
-    others = {"gone.onnx": "removed", "sub/ünt racked\n.onnx": "added"}
+    others = {"gone.onnx": "removed", f"sub/{odd}": "added"}
     assert statuses(models) == dict.fromkeys(modified, "modified") | others
     assert statuses(repo.diff(base, "edited.onnx", "gone.onnx")[1]) == {
         "edited.onnx": "modified",
         "gone.onnx": "removed",
     }
-    assert statuses(repo.diff(base, cwd="sub")[1]) == {"ünt racked\n.onnx": "added"}
+    assert statuses(repo.diff(base, cwd="sub")[1]) == {odd: "added"}
 
 
 def test_no_change_is_a_clean_run(repo):
@@ -80,7 +84,7 @@ def test_what_the_base_branch_gained_meanwhile_is_no_change(repo):
     assert repo.diff("main", "--no-merge-base")[0] == 1
 
 
-@pytest.mark.parametrize("lfs", [[], LFS], ids=["plain", "lfs"])
+@pytest.mark.parametrize("lfs", WITH_AND_WITHOUT_LFS)
 def test_external_data_comes_from_the_same_revision(project, lfs):
     repo = Repository.create(project, lfs)
     repo.save("models/a.onnx", linear(0), data="weights/a.data")
@@ -95,13 +99,13 @@ def test_external_data_comes_from_the_same_revision(project, lfs):
     (model,) = models.values()
     assert (code, [weight["name"] for weight in model["weights"]], model["same_weights"]) == (0, ["w"], 1)
     assert model["new_findings"] == model["gone_findings"] == []
-    assert [path.name for path in scratch.iterdir()] == ["keep"]
+    assert [path.name for path in scratch.iterdir() if not path.name.startswith("wine-")] == ["keep"]
 
     (project.folder / "models/b.data").unlink()
     assert repo.run("check", "--changed-since", "HEAD", "models/b.onnx").code == 1
 
 
-@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md", "w:0"])
+@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md", pytest.param("w:0", marks=pytest.mark.not_on_windows)])
 def test_data_counts_whatever_its_name(repo, data):
     repo.save("m.onnx", linear(0), data=data)
     repo.commit()
@@ -125,6 +129,7 @@ def test_data_counts_whatever_its_name(repo, data):
         "cp a/v1/w outside && ln -sf ../outside a/w",
     ],
 )
+@pytest.mark.not_on_windows
 def test_data_counts_through_every_link(repo, command):
     repo.save("a/m.onnx", linear(), data="w")
     repo.shell("cd a && mkdir v1 v2 && cp w v1 && mv w v2 && ln -s v1 current && ln -s current/w w")
@@ -144,7 +149,7 @@ def test_data_that_git_ignores_may_have_changed(repo):
     assert "`./m.onnx` is not compared" in repo.run("diff", "--base", "HEAD").out
 
 
-@pytest.mark.parametrize("lfs", [[], LFS], ids=["plain", "lfs"])
+@pytest.mark.parametrize("lfs", WITH_AND_WITHOUT_LFS)
 def test_a_rename_does_not_hide_a_break(project, lfs):
     repo = Repository.create(project, lfs)
     repo.save("v1.onnx", linear(0))
@@ -161,6 +166,7 @@ def test_a_rename_does_not_hide_a_break(project, lfs):
     assert repo.diff("HEAD", "v2.onnx")[0] == 1
 
 
+@pytest.mark.not_on_windows
 def test_a_link_is_followed_as_it_was(repo):
     repo.save("v1/m.onnx", linear())
     repo.save("v2/m.onnx", linear(batch=1))
@@ -230,6 +236,7 @@ def test_a_shallow_clone_with_just_the_base_commit_works(repo):
 
 
 @pytest.mark.parametrize("tracked", ["*.onnx", "*.data"])
+@pytest.mark.not_under_wine
 def test_an_unfetched_pointer_gets_the_command_that_mends_it(project, tracked):
     repo = Repository.create(project, [tracked])
     for seed, batch in enumerate([1, "N"]):
@@ -247,6 +254,7 @@ def test_an_unfetched_pointer_gets_the_command_that_mends_it(project, tracked):
     assert (code, [weight["name"] for weight in models["m.onnx"]["weights"]]) == (0, ["w"])
 
 
+@pytest.mark.not_under_wine
 def test_an_unfetched_model_is_suspect_only_if_data_may_have_changed(project):
     repo = Repository.create(project, LFS)
     repo.save("m.onnx", linear(0), data="m.data")
@@ -260,6 +268,7 @@ def test_an_unfetched_model_is_suspect_only_if_data_may_have_changed(project):
     assert clone.changed_since("HEAD~2") == ["m.onnx"]
 
 
+@pytest.mark.not_under_wine
 def test_a_linked_worktree_finds_the_store_of_lfs(project):
     repo = Repository.create(project, LFS)
     repo.save("m.onnx", linear())
@@ -290,6 +299,7 @@ def test_mistakes(repo, arguments, error):
         assert error in result.err
 
 
+@pytest.mark.not_under_wine
 def test_without_a_repository_or_without_git(project):
     project.model("m.onnx")
     ceiling = {"GIT_CEILING_DIRECTORIES": str(project.folder.parent), "LC_ALL": "C"}
@@ -297,7 +307,8 @@ def test_without_a_repository_or_without_git(project):
     assert "needs Git on the PATH" in project.run("diff", "--base", "HEAD", env={"PATH": "/nowhere"}).err
 
 
-@pytest.mark.parametrize("lfs", [[], LFS], ids=["plain", "lfs"])
+@pytest.mark.parametrize("lfs", WITH_AND_WITHOUT_LFS)
+@pytest.mark.not_under_wine
 def test_the_documented_textconv_driver(project, repository, lfs):
     repo = Repository.create(project, lfs)
     manual = (repository.folder / "docs" / "diff.md").read_text()

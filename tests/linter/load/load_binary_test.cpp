@@ -37,9 +37,9 @@ TEST_CASE("a value knows its uses in subgraphs, and a node what its subgraphs ca
   CHECK(x.is_output);
 
   const Node& outer = model->graph->nodes[0];
-  REQUIRE(outer.captures.size() == 2);
-  CHECK(outer.captures[1] == &x);
-  CHECK(outer.attribute("else_branch")->graph()->outputs[0].value->shadows == &x);
+  REQUIRE(outer.captures().size() == 2);
+  CHECK(outer.captures()[1] == &x);
+  CHECK(outer.attribute("else_branch")->graph()->outputs[0].value->shadows() == &x);
 }
 
 TEST_CASE("faulty wiring is kept as it is") {
@@ -48,7 +48,7 @@ TEST_CASE("faulty wiring is kept as it is") {
   CHECK(clip.input(0)->producer == &model->graph->nodes[1]);
   CHECK(clip.input(1) == nullptr);
   CHECK_FALSE(clip.input(2)->is_defined());
-  CHECK(model->graph->nodes[2].output(0)->redefines == clip.input(0));
+  CHECK(model->graph->nodes[2].output(0)->redefines() == clip.input(0));
 }
 
 TEST_CASE("a call finds its function by domain, name and overload") {
@@ -84,7 +84,7 @@ TEST_CASE("a sparse initializer defines the value that its values name") {
   const std::string indices = number(1, 1) + number(2, 7) + field(7, varint(5));
   const auto model = must_load(model_of(field(15, field(1, values) + field(2, indices) + number(3, 2) + number(3, 4)) +
                                         field(12, field(1, "w"))));
-  const SparseTensor* sparse = model->graph->outputs[0].value->sparse_initializer;
+  const SparseTensor* sparse = model->graph->outputs[0].value->sparse_initializer();
   REQUIRE(sparse);
   CHECK(listed(sparse->dims) == std::vector<std::int64_t>{2, 4});
   CHECK(sparse->indices->type == ElementType::int64);
