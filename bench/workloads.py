@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import BENCH, BUILD, CHECKER, PEERS, BenchError, Contender
-
 from devtool import environments
 
 GENERATOR = BENCH / "bench_models.py"

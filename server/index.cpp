@@ -247,7 +247,8 @@ class DumpIndexWriter : IndexWriter {
     for (const ValueInfo& input : graph.inputs) add_declaration(input.value, SymbolKind::input, input.place);
     for (const Value* value : graph.values) {
       if (value->initializer) add_declaration(value, SymbolKind::initializer, value->initializer->place);
-      if (value->sparse_initializer()) add_declaration(value, SymbolKind::initializer, value->sparse_initializer()->place);
+      if (value->sparse_initializer())
+        add_declaration(value, SymbolKind::initializer, value->sparse_initializer()->place);
     }
     for (const Node& node : graph.nodes) add_node(node);
     for (const ValueInfo& output : graph.outputs) add_declaration(output.value, SymbolKind::output, output.place);

@@ -192,7 +192,8 @@ class ModelReader {
     node.inputs = slots.first(input_count);
     node.outputs = slots.subspan(input_count);
     node.attributes = arena_.copy(buffers.attributes);
-    node.has_subgraphs = std::ranges::any_of(node.attributes, [](const Attribute& each) { return !each.graphs().empty(); });
+    node.has_subgraphs =
+        std::ranges::any_of(node.attributes, [](const Attribute& each) { return !each.graphs().empty(); });
     if (!buffers.doc.empty() || !buffers.metadata.empty())
       node.extras = &arena_.make<Node::Extras>({{}, std::exchange(buffers.doc, {}), {arena_.copy(buffers.metadata)}});
     node.op = intern_operator(buffers.domain, buffers.type, buffers.overload);

@@ -8,8 +8,9 @@ bool is_plain(const Facts& facts) {
 }
 
 bool may_share(const Facts& a, const Facts& b) {
-  const bool is_same_shape =
-      a.shape && b.shape ? a.shape->data() == b.shape->data() && a.shape->size() == b.shape->size() : !a.shape && !b.shape;
+  const bool is_same_shape = a.shape && b.shape
+                                 ? a.shape->data() == b.shape->data() && a.shape->size() == b.shape->size()
+                                 : !a.shape && !b.shape;
   return is_same_shape && a.kind == b.kind && a.element == b.element && a.is_assumed == b.is_assumed && is_plain(a) &&
          is_plain(b);
 }

@@ -190,7 +190,8 @@ const Property& find_property(std::string_view name) {
 
 Fact node_property(std::string_view name) {
   using Named = std::pair<std::string_view, Fact>;
-  static const std::vector<Named> properties{{"op_type", bare_operator_name}, {"limits_sizes", limits_sizes}, {"branch_ranks_differ", branch_ranks_differ}};
+  static const std::vector<Named> properties{
+      {"op_type", bare_operator_name}, {"limits_sizes", limits_sizes}, {"branch_ranks_differ", branch_ranks_differ}};
   return find_named("property of a node", name, properties, &Named::first).second;
 }
 

@@ -141,7 +141,8 @@ std::optional<Secret> find_token(std::string_view text, std::string_view label) 
       continue;
     }
     for (; at < text.size() && belongs(at); ++at) {
-      if (!starts_a_token[static_cast<unsigned char>(text[at])] || (at > start && is_ascii_alnum(text[at - 1]))) continue;
+      if (!starts_a_token[static_cast<unsigned char>(text[at])] || (at > start && is_ascii_alnum(text[at - 1])))
+        continue;
       // Encoded data holds every prefix by chance, and its `+` or `/` is no boundary.
       if (at > start + 256) continue;
       if (std::optional<Secret> secret = issued_token(text.substr(at))) {

@@ -17,8 +17,8 @@ extern const Rule rule{
                       "this rule's `severity` to `warning`.",
             .quiet = "An entry that the run cannot judge: its rule did not run, a model that it applies to was not "
                      "linted or not checked to the end, or its findings depend on a flag such as `--target`."
-                   " Nor is an `[[allow]]` whose `path` leads out of the configuration's folder, or one in a run "
-                   "that covers only a part of a project of more than 5,000 files.",
+                     " Nor is an `[[allow]]` whose `path` leads out of the configuration's folder, or one in a run "
+                     "that covers only a part of a project of more than 5,000 files.",
         },
 };
 

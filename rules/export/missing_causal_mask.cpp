@@ -40,8 +40,8 @@ extern const Rule rule{
                 "Export with an example of several new tokens. If the model only ever takes one, fix that axis at 1.",
             .quiet = "Steps of a single token, cross-attention, masks that the caller supplies in full, streaming "
                      "encoders, and the branches of a merged decoder."
-                   " Nor are masks whose content cannot be told, as stored masks and fixed lengths above 128 tokens"
-                   " cannot.",
+                     " Nor are masks whose content cannot be told, as stored masks and fixed lengths above 128 tokens"
+                     " cannot.",
             .example = R"(<ir_version: 10, opset_import: ["" : 23]>
 g (float[batch,new,8] hidden, float[batch,2,old,4] past_key, float[batch,2,old,4] past_value)
     => (float[batch,new,8] y, float[batch,2,all,4] present_key, float[batch,2,all,4] present_value) {

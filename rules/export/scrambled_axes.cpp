@@ -80,7 +80,7 @@ extern const Rule rule{
                       "with this `Reshape`, its weights depend on it: keep it, or train again.",
             .quiet = "Fixed sizes that can be read as a split and a merge, a `Reshape` that the next one undoes, and "
                      "the shift of relative attention."
-                   " The fault cannot be seen where the two axes have the same fixed size.",
+                     " The fault cannot be seen where the two axes have the same fixed size.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[batch,3,width] x) => (float[batch,width,3] y) <int64[3] shape = {0,-1,3}> {
   y = Reshape(x, shape)

@@ -23,8 +23,8 @@ extern const Rule rule{
                       "a model, add it to `exclude`.",
             .quiet = "A file is told by its content, so a model with an unusual extension is fine. A model that can "
                      "be read but is invalid gets the findings of other rules."
-                   "\n\nProtobuf has no checksum and no end mark. Changed bytes inside weights leave a readable "
-                   "model, and so does a cut that falls exactly between two top-level fields after the graph.",
+                     "\n\nProtobuf has no checksum and no end mark. Changed bytes inside weights leave a readable "
+                     "model, and so does a cut that falls exactly between two top-level fields after the graph.",
             .example = "version https://git-lfs.github.com/spec/v1\n"
                        "oid sha256:5b1f0c2e9d7a4836b0e1f2a3c4d5e6f708192a3b4c5d6e7f8091a2b3c4d5e6f7\n"
                        "size 102442452\n",

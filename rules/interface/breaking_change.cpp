@@ -23,10 +23,10 @@ extern const Rule rule{
                 "declarations tell. A note names the outputs whose sizes inference can no longer confirm.\n\n"
                 "An output that moves to another position is a warning: it breaks only callers that take outputs "
                 "by position. An input with an initializer that goes or changes is a note."
-                   "\n\nIt is an error if the samples of a batch were independent and are now mixed. Outputs are "
-                   "compared in terms of the inputs' axes, so the names of dimensions play no part, and a size that"
-                   " was unknown promised nothing. Only `ignore = [\"breaking-change\"]` turns this rule off; "
-                   "neither `select` nor ignoring its category does.",
+                "\n\nIt is an error if the samples of a batch were independent and are now mixed. Outputs are "
+                "compared in terms of the inputs' axes, so the names of dimensions play no part, and a size that"
+                " was unknown promised nothing. Only `ignore = [\"breaking-change\"]` turns this rule off; "
+                "neither `select` nor ignoring its category does.",
             .remedy = "Export with the old interface. If the change is intended, update the callers, and accept it "
                       "with an `[[allow]]` that names the input or output as its `subject` and soon `expires`.",
             .quiet = "New weights, operators or opsets; an output added at the end; a new input with an initializer; "

@@ -233,14 +233,14 @@ extern const Rule rule{
                 "the dimensions of several inputs must be to each other, unless their names say so.\n\n"
                 "Most such limits belong to the architecture, so this is a note. It is a warning if a batch cannot "
                 "be 1."
-                   "\n\nSteps come from sizes that must match after strides, and from `Reshape`, `Split` and "
-                   "`SpaceToDepth`. A minimum comes from convolutions and pools without padding, a reflecting "
-                   "`Pad`, `TopK`, `STFT` or a constant index, and a maximum from a table or buffer of positions. A"
-                   " pool that is larger than its input is sized as ONNX Runtime sizes it, and fails if nothing is "
-                   "left.\n\nAn `If` that depends on sizes is followed down each branch. So is the first one that "
-                   "an input of one element chooses, and its limits are stated for each setting. One dimension is "
-                   "solved exactly. Whether a condition on several is a limit on each or on their sum is decided "
-                   "from a sample of their sizes.",
+                "\n\nSteps come from sizes that must match after strides, and from `Reshape`, `Split` and "
+                "`SpaceToDepth`. A minimum comes from convolutions and pools without padding, a reflecting "
+                "`Pad`, `TopK`, `STFT` or a constant index, and a maximum from a table or buffer of positions. A"
+                " pool that is larger than its input is sized as ONNX Runtime sizes it, and fails if nothing is "
+                "left.\n\nAn `If` that depends on sizes is followed down each branch. So is the first one that "
+                "an input of one element chooses, and its limits are stated for each setting. One dimension is "
+                "solved exactly. Whether a condition on several is a limit on each or on their sum is decided "
+                "from a sample of their sizes.",
             .remedy =
                 "Pad or cut the inputs as the finding says. To hold later exports to the sizes that you use, state "
                 "them as `dims` in the model's contract.",

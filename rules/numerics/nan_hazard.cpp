@@ -265,11 +265,11 @@ extern const Rule rule{
                 "spreads to every output. It is a warning if an all-zero sound or picture does it, if the operand is "
                 "known to leave the operator's domain, or if it happened on measured data. What is merely possible, "
                 "such as an empty mask or a cosine that rounds past 1, is a note."
-                   "\n\nAn operand is known to leave the domain if a value that does occur lies outside it, or if a"
-                   " normalization or a layer with weights of both signs feeds it directly. The usual size of a "
-                   "value is estimated from the weights over at most three layers. An input is taken for a sound or"
-                   " a picture by its shape and its name. An integer input with `mask` in its name is expected to "
-                   "hold 0 and 1, and one with `position` to grow with the length of the text.",
+                "\n\nAn operand is known to leave the domain if a value that does occur lies outside it, or if a"
+                " normalization or a layer with weights of both signs feeds it directly. The usual size of a "
+                "value is estimated from the weights over at most three layers. An input is taken for a sound or"
+                " a picture by its shape and its name. An integer input with `mask` in its name is expected to "
+                "hold 0 and 1, and one with `position` to grow with the length of the text.",
             .remedy =
                 "Add an epsilon or a clamp. Use `Softmax`, `LogSoftmax` and `Softplus` in place of their formulas.",
             .quiet =

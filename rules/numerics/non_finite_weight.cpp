@@ -174,8 +174,8 @@ extern const Rule rule{
             .remedy = "Export from an earlier checkpoint. Before converting to float16, clamp what exceeds 65504.",
             .quiet = "A mask of `-inf` that is added before a softmax. A fill of `Where` or `Pad`, a bound of `Clip`, "
                      "an operand of a comparison, and a marker of missing values."
-                   " A fill of NaN or masked scores that the model returns. The rule does not see a single row of a"
-                   " mask that is all `-inf`, and loses sight of a `-inf` at a loop or a custom operator.",
+                     " A fill of NaN or masked scores that the model returns. The rule does not see a single row of a"
+                     " mask that is all `-inf`, and loses sight of a `-inf` at a loop or a custom operator.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,2] x) => (float[N,2] y) <float[2,2] w = {0.3, nan, -0.1, 0.8}> {
   y = MatMul(x, w)

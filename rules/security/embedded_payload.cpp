@@ -152,20 +152,20 @@ extern const Rule rule{
                 "by the structure of its header, never by a few bytes alone. Unknown fields of under 256 bytes in "
                 "all, and unused external data without a known header, get a note. `--skip-weights` leaves out "
                 "tensors and external data."
-                   "\n\nAt any byte, it finds ELF, PE and 64-bit Mach-O executables, zip, tar, gzip, bzip2, xz and "
-                   "7-Zip archives, pickles of protocol 2 to 5, and scripts with a `#!` line. At the start of a "
-                   "tensor or field, or in Base64, it also finds 32-bit Mach-O, Zstandard, RAR, `ar`, WebAssembly, "
-                   "CUDA fat binaries, DEX and the older pickles. It reports the compiled code of `EPContext` and "
-                   "`Snpe` nodes, fields that ONNX does not define, and a `raw_data` that a later one replaces. "
-                   "None of these runs by itself.",
+                "\n\nAt any byte, it finds ELF, PE and 64-bit Mach-O executables, zip, tar, gzip, bzip2, xz and "
+                "7-Zip archives, pickles of protocol 2 to 5, and scripts with a `#!` line. At the start of a "
+                "tensor or field, or in Base64, it also finds 32-bit Mach-O, Zstandard, RAR, `ar`, WebAssembly, "
+                "CUDA fat binaries, DEX and the older pickles. It reports the compiled code of `EPContext` and "
+                "`Snpe` nodes, fields that ONNX does not define, and a `raw_data` that a later one replaces. "
+                "None of these runs by itself.",
             .remedy = "Ask the model's author what it is. To drop unknown fields, load the model, call "
                       "`DiscardUnknownFields()` and save it under another name. `--fix-output` writes a copy without "
                       "unused external data.",
             .quiet =
                 "Weights that happen to spell a magic number. Zeros that align external data. An encrypted payload, "
                 "or one spread over the low bits of weights, cannot be seen."
-                   " Nor can one without a header. Where 128 KiB of floats all lie between -256 and 256, only the "
-                   "tensor's start is looked at, since code, text and compressed data do not read so.",
+                " Nor can one without a header. Where 128 KiB of floats all lie between -256 and 256, only the "
+                "tensor's start is looked at, since code, text and compressed data do not read so.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,3] x) => (float[N,3] y) <uint8[20] table = {127,69,76,70, 2,1,1,0, 0,0,0,0, 0,0,0,0, 2,0,62,0}> {
   y = Relu(x)

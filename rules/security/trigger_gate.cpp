@@ -111,26 +111,26 @@ extern const Rule rule{
                 "output, in hidden features or through a loop. The finding gives the trigger and what it forces, as "
                 "far "
                 "as the file holds them. A backdoor that was trained into the weights cannot be seen."
-                   "\n\nThe inputs' data is followed through subgraphs and calls, and twice through each loop. "
-                   "Where two paths meet, the one that has passed more learned weights is the main one. The other "
-                   "is a side path if it has passed no layer, layers of its own, a test or fewer than half of the "
-                   "model's layers, or if it narrows to one number for each sample. A residual connection is "
-                   "none.\n\nA side path is a gate if it is constant unless the input meets a rare condition, such "
-                   "as a patch or tokens near a key, a checksum, a narrow window or a cosine of 0.99. A number is "
-                   "the rarer the more digits it takes to write, so one match with 0, 255 or -999 is not rare. It "
-                   "is also a gate if it pools a high power of the input, decides on a few fixed pixels, or asks "
-                   "whether parts of the input stand in some relation everywhere. So is a detector of its own that "
-                   "decides on a stored answer, and one number for each sample that adds at least 20 times what the"
-                   " features usually hold, or that chooses another sample's result, which is called a leak.\n\nThe"
-                   " finding shows up to 256 tokens or 48 other numbers of the trigger, and the JSON of `audit` has"
-                   " them all. A rule that was exported with the model, such as a fixed answer for one customer, "
-                   "has the shape of a backdoor and is reported.",
+                "\n\nThe inputs' data is followed through subgraphs and calls, and twice through each loop. "
+                "Where two paths meet, the one that has passed more learned weights is the main one. The other "
+                "is a side path if it has passed no layer, layers of its own, a test or fewer than half of the "
+                "model's layers, or if it narrows to one number for each sample. A residual connection is "
+                "none.\n\nA side path is a gate if it is constant unless the input meets a rare condition, such "
+                "as a patch or tokens near a key, a checksum, a narrow window or a cosine of 0.99. A number is "
+                "the rarer the more digits it takes to write, so one match with 0, 255 or -999 is not rare. It "
+                "is also a gate if it pools a high power of the input, decides on a few fixed pixels, or asks "
+                "whether parts of the input stand in some relation everywhere. So is a detector of its own that "
+                "decides on a stored answer, and one number for each sample that adds at least 20 times what the"
+                " features usually hold, or that chooses another sample's result, which is called a leak.\n\nThe"
+                " finding shows up to 256 tokens or 48 other numbers of the trigger, and the JSON of `audit` has"
+                " them all. A rule that was exported with the model, such as a fixed answer for one customer, "
+                "has the shape of a backdoor and is reported.",
             .remedy = "Read the nodes on the path. If they are a rule that you meant, allow the finding with that "
                       "reason. Otherwise do not use the model.",
             .quiet = "Padding and attention masks, imputation, switches between modes, checks for silent or empty "
                      "input, thresholds on learned scores, attention, mixtures of experts, and logic on shapes."
-                   " A gate that copies one of those forms is not seen either, but `audit` lists it as a side path."
-                   " Nor is what a custom operator does, or with `--skip-weights` what lies in large tensors.",
+                     " A gate that copies one of those forms is not seen either, but `audit` lists it as a side path."
+                     " Nor is what a custom operator does, or with `--skip-weights` what lies in large tensors.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,3] x) => (float[N,2] y)
   <float[3,2] w = {0.3, -0.2, 0.1, 0.8, -0.5, 0.4}, int64[1] last = {2}, float key = {0.7311}, float[2] forced = {9, 0}> {

@@ -35,8 +35,9 @@ void check(const Graph& graph, Context& context) {
   if (count > 1) report.note("{} nodes come too early", count);
   report.help("put each node after those that write its inputs, as `onnx_ir.Graph.sort` does");
   if (graph.role == GraphRole::main) report.lower_to(Severity::warning);
-  if (std::ranges::any_of(
-          graph.values, [](const Value* value) { return value->is_redefined || (value->producer && value->shadows()); }))
+  if (std::ranges::any_of(graph.values, [](const Value* value) {
+        return value->is_redefined || (value->producer && value->shadows());
+      }))
     return;
   report.fix(fmt::format("sort the nodes of {}", graph), [&](Edits& edits) {
     const std::span<const Node* const> order = context.get<Schedule>().order(graph);

@@ -20,7 +20,8 @@ std::optional<Extent> extent_of(const Tensor& tensor, Context& context) {
 
 bool can_merge(const StoredTensor& stored, Context& context) {
   const Value* const value = stored.value;
-  if (!value || value->is_redefined || value->redefines() || is_part_of_interface(*value, context.model())) return false;
+  if (!value || value->is_redefined || value->redefines() || is_part_of_interface(*value, context.model()))
+    return false;
   if (context.get<Annotations>().names(*value)) return false;
   const std::optional<Extent> extent = extent_of(*stored.dense, context);
   return extent && (!extent->encoded || extent->size <= largest_decoded);

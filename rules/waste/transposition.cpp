@@ -49,7 +49,8 @@ std::uint64_t hash_chunk(const Chunk& chunk, std::uint64_t bits, std::span<const
                          const Strides& strides) {
   const Elements elements = elements_of(chunk, bits, *element_count(dims));
   const auto hash_words = [&]<class Word>(Word /*width*/) {
-    return hash_elements(elements, dims, strides, [](std::string_view bytes, std::uint64_t i) { return word_at<Word>(bytes, i); });
+    return hash_elements(elements, dims, strides,
+                         [](std::string_view bytes, std::uint64_t i) { return word_at<Word>(bytes, i); });
   };
   if (bits == 8) return hash_words(std::uint8_t{});
   if (bits == 16) return hash_words(std::uint16_t{});

@@ -5,14 +5,18 @@ import tomllib
 
 import numpy as np
 import onnx
-import onnxlint
 import pytest
 from checkout import ROOT
 from jsonschema import Draft7Validator
 from model_history import Repository, linear, parse
 
+import onnxlint
+
 EXAMPLES = sorted(str(path) for path in (ROOT / "examples").glob("*/*.onnx"))
-NORM = ("(float[N,4] x) => (float[N,4] y)", "[square] s = Mul(x, x) m = ReduceMean<axes = [-1]>(s) r = Sqrt(m) y = Div(x, r)")
+NORM = (
+    "(float[N,4] x) => (float[N,4] y)",
+    "[square] s = Mul(x, x) m = ReduceMean<axes = [-1]>(s) r = Sqrt(m) y = Div(x, r)",
+)
 SKIP = (
     "(float[N,1,L] x) => (float[N,2,L] y, int64[3,K] z) <float[3] k = {1, 1, 8}>",
     'a = MaxPool<kernel_shape = [8], strides = [8]>(x) b = Resize(a, "", k) y = Concat<axis = 1>(x, b) z = NonZero(x)',
@@ -44,7 +48,9 @@ def faults(name, document):
     ],
 )
 def test_the_commands_on_one_model(project, command):
-    made = [project.write(f"{number}.onnx", parse(*text).SerializeToString()) for number, text in enumerate((NORM, SKIP))]
+    made = [
+        project.write(f"{number}.onnx", parse(*text).SerializeToString()) for number, text in enumerate((NORM, SKIP))
+    ]
     for model in [*EXAMPLES, *made]:
         assert faults(command.split()[0], json.loads(project.run(*command.split(), model).out)) == []
 
@@ -77,6 +83,8 @@ def test_measured_ranges(tmp_path):
     assert faults("ranges", json.loads(written.read_text())) == []
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "linter" / "targets" / "profiles").glob("*.toml")), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "linter" / "targets" / "profiles").glob("*.toml")), ids=lambda p: p.stem
+)
 def test_the_built_in_profiles(path):
     assert faults("profile", tomllib.loads(path.read_text())) == []

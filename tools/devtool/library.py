@@ -10,9 +10,9 @@ from pathlib import Path
 
 from devtool import environments, platforms
 from devtool.build_trees import BuildTree, viewer_notices
+from devtool.distribution.notices import program_notices
 from devtool.distribution.packages import DIST
 from devtool.distribution.staging import version
-from devtool.distribution.notices import program_notices
 from devtool.environments import Recipe
 from devtool.platforms import Platform
 from devtool.processes import ROOT, DevError, output, run

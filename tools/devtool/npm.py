@@ -13,8 +13,8 @@ from pathlib import Path
 
 from devtool import environments, libraries
 from devtool.build_trees import CCACHE_SETTINGS, RELEASE, viewer_notices
-from devtool.distribution.staging import version
 from devtool.distribution.notices import LLVM_LICENCE, notices_with
+from devtool.distribution.staging import version
 from devtool.environments import Environment, Recipe
 from devtool.locking import locked
 from devtool.processes import ROOT, DevError, output, run

@@ -20,7 +20,8 @@ std::vector<Expr> without_axes(const Call& call, Dims dims, const std::vector<st
 
 void reduce_values(Call& call) {
   // Sums and products of floats are rounded.
-  const bool is_followed = call.out(0).count().is(1) && (!is_float(call.in(0).element) || call.is("ReduceMax") || call.is("ReduceMin"));
+  const bool is_followed =
+      call.out(0).count().is(1) && (!is_float(call.in(0).element) || call.is("ReduceMax") || call.is("ReduceMin"));
   const std::optional<Dims> values = is_followed ? call.values(0) : std::nullopt;
   if (!values || values->empty()) return;
   const auto fold = [&](Expr (*combine)(const Expr&, const Expr&)) {

@@ -154,8 +154,9 @@ struct ContentWalk {
     constexpr std::uint32_t nodes_worth_a_thread = 500;
     const Model& model = analyses.model();
     const bool is_beside = model.progress->threads > 1 && model.node_count >= nodes_worth_a_thread;
-    result = std::async(is_beside ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                        [bytes = is_beside ? ByteSource::for_other_thread(model.bytes) : model.bytes] { return Contents(*bytes); });
+    result = std::async(
+        is_beside ? std::launch::async | std::launch::deferred : std::launch::deferred,
+        [bytes = is_beside ? ByteSource::for_other_thread(model.bytes) : model.bytes] { return Contents(*bytes); });
   }
 
   mutable std::future<Contents> result;

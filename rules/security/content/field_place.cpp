@@ -72,7 +72,8 @@ bool is_name(Content owner, std::uint32_t number) {
   // Every text of a file is asked about, so there is a bit for each field.
   static constexpr auto names = [] {
     std::array<std::uint32_t, static_cast<std::size_t>(simple_sharding) + 1> by_owner{};
-    for (const Role& role : roles) by_owner.at(static_cast<std::size_t>(role.owner)) |= role.is_name ? 1U << role.number : 0;
+    for (const Role& role : roles)
+      by_owner.at(static_cast<std::size_t>(role.owner)) |= role.is_name ? 1U << role.number : 0;
     return by_owner;
   }();
   return number < 32 && (names.at(static_cast<std::size_t>(owner)) >> number & 1U) != 0;

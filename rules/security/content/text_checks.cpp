@@ -70,7 +70,8 @@ std::optional<std::string_view> find_home_in(std::string_view text, std::string_
 
 constexpr auto base64_bytes = [] {
   std::array<bool, 256> table{};
-  for (int c = 0; c < 128; ++c) table.at(c) = is_ascii_alnum(static_cast<char>(c)) || c == '_' || c == '+' || c == '/' || c == '-';
+  for (int c = 0; c < 128; ++c)
+    table.at(c) = is_ascii_alnum(static_cast<char>(c)) || c == '_' || c == '+' || c == '/' || c == '-';
   return table;
 }();
 

@@ -26,7 +26,9 @@ def advice(result):
     return re.search(r"run `(git [^`]+)`", result.err)[1]
 
 
-@pytest.mark.parametrize("odd", ["ünt racked.onnx", pytest.param("ünt racked\n.onnx", marks=pytest.mark.not_on_windows)])
+@pytest.mark.parametrize(
+    "odd", ["ünt racked.onnx", pytest.param("ünt racked\n.onnx", marks=pytest.mark.not_on_windows)]
+)
 def test_every_kind_of_change_counts_and_nothing_else(repo, odd):
     for name in ("same", "committed", "staged", "edited"):
         repo.save(f"{name}.onnx", linear())
@@ -105,7 +107,9 @@ def test_external_data_comes_from_the_same_revision(project, lfs):
     assert repo.run("check", "--changed-since", "HEAD", "models/b.onnx").code == 1
 
 
-@pytest.mark.parametrize("data", ["weights.onnx", "sub/W.ONNXTXT", "README.md", pytest.param("w:0", marks=pytest.mark.not_on_windows)])
+@pytest.mark.parametrize(
+    "data", ["weights.onnx", "sub/W.ONNXTXT", "README.md", pytest.param("w:0", marks=pytest.mark.not_on_windows)]
+)
 def test_data_counts_whatever_its_name(repo, data):
     repo.save("m.onnx", linear(0), data=data)
     repo.commit()

@@ -59,7 +59,9 @@ def staged(tree: BuildTree) -> Iterator[str]:
 
 
 def staged_tag(tree: BuildTree) -> str:
-    return tree.platform.name if tree.platform else platform_tag(BUNDLE / "bin" / "onnxlint", environments.BUILD.ensure())
+    return (
+        tree.platform.name if tree.platform else platform_tag(BUNDLE / "bin" / "onnxlint", environments.BUILD.ensure())
+    )
 
 
 def _write_launcher() -> None:

@@ -20,7 +20,9 @@ def model_of(operator: Operator) -> onnx.ModelProto:
     return helper.make_model(helper.make_graph([node], "name", [x], [y]), opset_imports=opsets, ir_version=10)
 
 
-def unknown_names_restriction(name: str, version: str, candidates: Iterable[Operator], listed: set[str]) -> dict[str, object]:
+def unknown_names_restriction(
+    name: str, version: str, candidates: Iterable[Operator], listed: set[str]
+) -> dict[str, object]:
     """A name is unknown if the runtime refuses it in the very words in which it refuses an invented one."""
     asked = {*candidates}
     with tempfile.TemporaryDirectory() as folder:
@@ -37,7 +39,8 @@ def unknown_names_restriction(name: str, version: str, candidates: Iterable[Oper
     }
     prefix = RUNTIMES[name].own_prefix
     return {
-        "when": f"node.op_type not in {sorted(known | listed)}" + (f" and '{prefix}' not in node.op_type" if prefix else ""),
+        "when": f"node.op_type not in {sorted(known | listed)}"
+        + (f" and '{prefix}' not in node.op_type" if prefix else ""),
         "effect": "refused",
         "message": "it has no operator of this name",
         "help": "express it in standard operators, or inline it with `onnx.inliner` if it is a function of the model",

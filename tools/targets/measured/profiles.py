@@ -113,7 +113,9 @@ def runtime_operators() -> set[Operator]:
 
 def with_unprobed(rows: list[tuple[Operator, Keys]]) -> list[tuple[Operator, Keys]]:
     """Other runtimes have some of ONNX Runtime's own operators, so those that no probe has are unknown."""
-    unprobed = {each for each in runtime_operators() if each.domain == "com.microsoft"} - {operator for operator, _ in rows}
+    unprobed = {each for each in runtime_operators() if each.domain == "com.microsoft"} - {
+        operator for operator, _ in rows
+    }
     unknown: Keys = {"status": "unknown"}
     return [*rows, *((each, unknown) for each in unprobed)]
 
