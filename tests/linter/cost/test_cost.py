@@ -116,7 +116,7 @@ def test_every_standard_operator_has_a_rule(project, repository):
     counted = json.loads(project.run("inspect", "--format=json", "m.onnx").out)["cost"]
     without = {name for name, reason in gaps(counted).items() if "no rule" in reason}
     # The others here lack their bodies.
-    assert without - {"Loop", "Scan", "SequenceMap"} == {"ImageDecoder", "GRUUnit"}
+    assert without - {"Loop", "Scan", "SequenceMap"} == {"GRUUnit"}
 
 
 STRIDED = """g (float[n,3,h,w] x, float[8,3,3,3] a, float[64,8,3,3] b) => (y) {
