@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from itertools import pairwise
 
 import numpy as np
 import onnx
@@ -62,7 +63,7 @@ def test_the_list_of_targets(project):
 
 
 def test_comparisons(project):
-    for old, new in zip(EXAMPLES, EXAMPLES[1:], strict=False):
+    for old, new in pairwise(EXAMPLES):
         assert faults("diff", json.loads(project.run("diff", "--format=json", old, new).out)) == []
     repo = Repository.create(project)
     repo.save("m.onnx", linear())
