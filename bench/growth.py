@@ -64,11 +64,11 @@ def many_findings(size: int) -> onnx.ModelProto:
     return b.finish("input", b.op("Relu", "input"), SHAPE)
 
 
-def many_pinned_inputs(size: int) -> onnx.ModelProto:
+def many_pinned_inputs(size: int, dimension: str = "batch_{}") -> onnx.ModelProto:
     b = Builder("pins")
     b.graph.initializer.append(numpy_helper.from_array(np.array([1, 2, 2], np.int64), "target"))
     for number in range(size):
-        shape: list[int | str] = [f"batch_{number}", 4]
+        shape: list[int | str] = [dimension.format(number), 4]
         b.graph.input.append(helper.make_tensor_value_info(f"x_{number}", TensorProto.FLOAT, shape))
         result = b.op("Reshape", f"x_{number}", "target")
         b.graph.output.append(helper.make_tensor_value_info(result, TensorProto.FLOAT, [shape[0], 2, 2]))
@@ -157,7 +157,8 @@ CASES: list[tuple[str, Callable[[Path, int], None], int, list[str]]] = [
     ("nodes and initializers, as above but without findings", one_file(without_findings), 100_000, []),
     ("fixes, under `--diff`", one_file(many_findings), 100_000, FIX_ALL),
     ("pinned inputs", one_file(many_pinned_inputs), 10_000, []),
-    ("pinned inputs, fixed", one_file(many_pinned_inputs), 10_000, FIX_ALL),
+    ("pinned inputs, too many to fix", one_file(many_pinned_inputs), 10_000, FIX_ALL),
+    ("pinned inputs of one batch, fixed", one_file(lambda size: many_pinned_inputs(size, "batch")), 10_000, FIX_ALL),
     ("chained fixes of `Clip`", one_file(chain_of_old_clips), 10_000, FIX_ALL),
     ("chained fixes of `Reshape`", one_file(chain_of_pinned_reshapes), 10_000, FIX_ALL),
     ("chained fixes of `Squeeze`", one_file(chain_of_bare_squeezes), 10_000, FIX_ALL),

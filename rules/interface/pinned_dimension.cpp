@@ -151,7 +151,8 @@ extern const Rule rule{
                       "dynamic on every input that has it. With dynamo, use an example whose size is not 1.",
             .fix = "Unsafe: if the node is a `Reshape` to a literal target in the main graph, puts -1 on the axis that "
                    "takes the dynamic size, there and in those behind it. It is offered only if inference shows that "
-                   "every node then keeps the positions along that dimension apart.",
+                   "every node then keeps the positions along that dimension apart, and if at most 64 dimensions "
+                   "are pinned in this way.",
             .quiet =
                 "Constant `Reshape` targets that adapt through 0 or -1, broadcasting against a size of 1, and nodes in "
                 "a branch whose condition checks the size. A dimension that takes many sizes, but not all, is left to "

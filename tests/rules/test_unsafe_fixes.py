@@ -262,6 +262,15 @@ def test_each_pinned_dimension_is_judged_by_itself(project):
     assert offers(project, model, "pinned-dimension") == ["unsafe", None]
 
 
+@pytest.mark.parametrize(("count", "offer"), [(64, "unsafe"), (65, None)])
+def test_many_pinned_dimensions_are_freed_all_at_once_or_not_at_all(project, count, offer):
+    inputs = ", ".join(f"float[N{i},4] x{i}" for i in range(count))
+    outputs = ", ".join(f"float[N{i},2,2] y{i}" for i in range(count))
+    nodes = " ".join(f"y{i} = Reshape(x{i}, heads)" for i in range(count))
+    model = parse(f"g ({inputs}) => ({outputs}) <int64[3] heads = {{1,2,2}}> {{ {nodes} }}")
+    assert offers(project, model, "pinned-dimension") == [offer] * count
+
+
 def test_a_freed_reshape_leaves_no_traced_size_for_the_runtime_to_fold(project):
     model = parse("""g (float[N,4] x) => (int64[3] size) <int64[3] heads = {1,2,2}, float[1,2,2] r> {
         r = Reshape(x, heads)  size = Shape(r) }""")

@@ -66,10 +66,11 @@ class FreedModel {
     }
     // With a fault, no size need have run.
     if (std::ranges::count(analyses.get<Inference>().faults(), FaultKind::shape, &Fault::kind) > 0) reshapes_.clear();
-    std::size_t proofs = 0;
+    // All or none: were only some proved, `--fix` would take a pass for each few, and so quadratic time.
+    if (reshapes_.size() > most_proofs) reshapes_.clear();
     std::erase_if(reshapes_, [&](const auto& entry) {
       const auto has_other_targets = [&](const FreedReshape& each) { return unfit_.contains(each.node); };
-      return ++proofs > most_proofs || std::ranges::any_of(entry.second, has_other_targets) ||
+      return std::ranges::any_of(entry.second, has_other_targets) ||
              !is_free(entry.second.front().symbol, analyses, inference_);
     });
   }
@@ -84,7 +85,7 @@ class FreedModel {
 
  private:
   // Each is a pass over the model.
-  static constexpr std::size_t most_proofs = 16;
+  static constexpr std::size_t most_proofs = 64;
 
   // A node in a function or a loop comes here more than once, and one target must serve each time.
   std::optional<std::vector<Expr>> suppose(const Node& node, const Inference& so_far) {
