@@ -56,7 +56,7 @@ def findings(module_project):
 
 
 def probes_that(target, *, work):
-    assert all(target in stages for stages in RECORDED.values()), "record the new probes: see docs/other-targets.md"
+    assert all(target in stages for stages in RECORDED.values()), "record the new probes: see docs/maintaining.md"
     tried = {probe: stages[target] for probe, stages in RECORDED.items() if stages[target] != "skipped"}
     return [probe for probe, stage in tried.items() if (stage == "ok") == work]
 
@@ -83,6 +83,13 @@ def test_every_restriction_has_a_probe_that_really_goes_wrong(findings, target):
         if "external" not in restriction.get("when", "")  # A probe is one file: see the test below.
     ]
     assert [each["message"] for each in restrictions if not any(each["message"] in text for text in said)] == []
+
+
+@pytest.mark.parametrize(("release", "rules"), [("2025.0", ["unsupported-operator"]), ("2026.5", [])])
+def test_an_older_openvino_lacks_what_came_later(project, release, rules):
+    project.write("m.onnx", probes.build("@23 RMSNormalization(X, w[8])").SerializeToString())
+    found = project.check("--select", "target", "--target", f"openvino:{release}", "m.onnx").findings
+    assert [each["rule"] for each in found] == rules
 
 
 def test_onnx2ncnn_does_not_read_external_data(project):
@@ -190,6 +197,14 @@ TENSORRT = [
         "11.4",
     ),
     ("@24 TensorScatter(in[1,4,8], in[1,1,8], {0})", "10.15", "warning", "rank 4", None),
+    (
+        "a = Neg(in[1,4]); k = Identity({0}); If<then_branch=t () => (float[4] p) { p = Squeeze(a, k) },"
+        "else_branch=e () => (float[1,4] q) { q = Identity(a) }>(in:bool[])",
+        "11.4",
+        "warning",
+        "the same rank",
+        None,
+    ),
 ]
 
 

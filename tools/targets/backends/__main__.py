@@ -21,7 +21,8 @@ def main() -> int:
         "tensorrt", help="from checkouts of onnx-tensorrt, in folders named for their releases"
     )
     tensorrt.add_argument("checkouts", type=Path, nargs="+")
-    commands.add_parser("record", help="run probes.txt on the real targets, and write down their verdicts")
+    recording = commands.add_parser("record", help="run probes.txt on real targets, and write down their verdicts")
+    recording.add_argument("targets", nargs="+", choices=probes.TARGETS)
     comparison = commands.add_parser("compare", help="hold onnxlint against a real target", description=compare.__doc__)
     comparison.add_argument("target", choices=probes.TARGETS)
     comparison.add_argument("--corpus", type=Path, help="a folder of further models")
@@ -34,7 +35,7 @@ def main() -> int:
         holds = compare.holds(args.onnxlint, args.target, args.corpus, every=args.every, verbose=args.verbose)
         return 0 if holds else 1
     if args.command == "record":
-        probes.record()
+        probes.record(args.targets)
     elif args.target == "openvino":
         openvino_operators.generate()
     elif args.target == "ncnn":

@@ -9,15 +9,17 @@ from pathlib import Path
 
 from conformance_data import conformance_folder
 from targets.backends import probes
-from targets.backends.verdicts import Verdicts
+from targets.backends.verdicts import Verdicts, installed
 from targets.ort.compare import Tally, verdicts
+from targets.ort.releases import minor
 
 LEAST_AGREEMENT = {"openvino": 0.95}
 
 
 def compare(binary: Path, real: Verdicts, folder: Path, every: int = 1) -> Tally:
     tally = Tally()
-    for path, verdict in sorted(verdicts(binary, real.target, folder), key=lambda pair: str(pair[0]))[::every]:
+    target = f"openvino:{minor(installed('openvino'))}" if real.target == "openvino" else real.target
+    for path, verdict in sorted(verdicts(binary, target, folder), key=lambda pair: str(pair[0]))[::every]:
         stage, said = real.of(path)
         if stage == "skipped":
             continue

@@ -42,6 +42,8 @@ DOMAINS = (
     "org.pytorch.aten",
 )
 NAMES_A_MODEL = 64
+# The second wording is that of the releases up to 2026.0.
+MISSING = re.compile(r"(?:No conversion rule found for|support the following ONNX) operations: ((?:[^\s,]+, )*\S+)")
 
 
 def likely_names() -> list[str]:
@@ -69,7 +71,7 @@ def translated(verdicts: Verdicts, folder: Path, domain: str, opset: int, names:
     path = folder / "names.onnx"
     onnx.save(model_of(domain, opset, names), path)
     _, message = verdicts.of(path)
-    if listed := re.search(r"No conversion rule found for operations: (.*?)(?: --| To facilitate|$)", message):
+    if listed := MISSING.search(message):
         missing = {each.rsplit(".", 1)[-1].split("-")[0] for each in listed[1].split(", ")}
         # A translator that fails can hide other nodes from the list, so the rest are asked about again.
         rest = [name for name in names if name not in missing]
@@ -84,6 +86,8 @@ def translated(verdicts: Verdicts, folder: Path, domain: str, opset: int, names:
 def translated_operators() -> list[str]:
     names, operators = likely_names(), []
     with Verdicts("openvino") as verdicts, tempfile.TemporaryDirectory() as folder:
+        if translated(verdicts, Path(folder), "", 1, ["Zzyzx"]):
+            raise RuntimeError("this release refuses an invented operator in words that `MISSING` does not match")
         for domain, start in itertools.product(DOMAINS, range(0, len(names), NAMES_A_MODEL)):
             opset = 1 if domain else onnx.defs.onnx_opset_version()
             for name in translated(verdicts, Path(folder), domain, opset, names[start : start + NAMES_A_MODEL]):

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,14 +39,17 @@ def ask(target: str) -> dict[str, Verdict]:
         return {probe: verdicts.of(path) for probe, path in save_all(Path(folder)).items()}
 
 
-def record() -> None:
-    """Writes what the real targets do in front of each probe, for the tests, which run without them."""
-    answers = [ask(target) for target in TARGETS]
+def record(targets: Sequence[str]) -> None:
+    """Writes what these real targets do in front of each probe, for the tests, which run without them."""
+    recorded, answers = read_probes(), {target: ask(target) for target in targets}
     lines = []
     for line in PROBES.read_text().splitlines():
         probe = line.rpartition("| ")[2]
-        stages = [f"{each[probe][0]:8}" for each in answers if probe in each]
-        lines.append(f"{''.join(stages)}| {probe}" if stages else line)
+        if probe in recorded:
+            stages = recorded[probe] | {target: answers[target][probe][0] for target in targets}
+            lines.append("".join(f"{stages.get(target, 'skipped'):8}" for target in TARGETS) + f"| {probe}")
+        else:
+            lines.append(line)
     PROBES.write_text("\n".join(lines) + "\n")
 
 
