@@ -8,7 +8,7 @@ namespace onnxlint::cli {
 ExitCode run_server(CommandLine& line) {
   ModelArguments arguments;
   server::Options options;
-  line.footer("An editor starts this; see docs/server.md. Paths start at the workspace's folder.");
+  line.footer("An editor starts this; see docs/editors.md. Paths start at the workspace's folder.");
   add_rule_options(line, arguments);
   add_measured_option(line, arguments);
   add_size_options(line, arguments);

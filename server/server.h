@@ -1,6 +1,6 @@
 #pragma once
 
-// The Language Server Protocol on standard input and output. docs/server.md says what it offers.
+// The Language Server Protocol on standard input and output. docs/editors.md says what it offers.
 
 #include <optional>
 #include <string>

@@ -68,7 +68,7 @@ class Finder {
     return branch;
   }
 
-  // Nothing marks a registered buffer, or a constant that an optimiser has made an initializer. A learned tensor looks
+  // Nothing marks a registered buffer, or a constant that an optimizer has made an initializer. A learned tensor looks
   // the same, so both its values and its use must be those of an example input.
   std::optional<BakedBranch> branch_from_unmarked(const Value& value) {
     const Tensor* tensor = value.initializer;
@@ -86,7 +86,7 @@ class Finder {
   }
 
  private:
-  // Whether the optimiser computed it from both a captured tensor and a parameter.
+  // Whether the optimizer computed it from both a captured tensor and a parameter.
   bool read_folded_sources(BakedBranch& branch) const {
     bool has_parameter = false;
     for (const std::string_view source : torch::folded_from(*branch.constant)) {

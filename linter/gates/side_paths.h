@@ -28,7 +28,7 @@ struct SidePath {
   [[nodiscard]] bool is_gate() const { return mark != Mark::none; }
 };
 
-/// The side paths of a model, with the gates first. docs/backdoors.md explains both.
+/// The side paths of a model, with the gates first. The manual of `trigger-gate` explains both.
 /// Whoever asks for it has stated the `Premises` of the range analysis.
 class SidePaths {
  public:

@@ -46,7 +46,7 @@ bool has_traces_of_pytorch(const Graph& graph) {
 
 }  // namespace
 
-// Quantizers and optimisers put their own name in the producer's place, but leave the graph's names alone.
+// Quantizers and optimizers put their own name in the producer's place, but leave the graph's names alone.
 Exporter::Exporter(const Model& model) : wording_(signer_of(model.producer_name)) {
   if (wording_ == &Advice::otherwise) wording_ = signer_of(model.graph->name);
   if (wording_ == &Advice::otherwise && has_traces_of_pytorch(*model.graph)) wording_ = &Advice::pytorch;

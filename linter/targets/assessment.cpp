@@ -18,7 +18,7 @@
 namespace onnxlint::targets {
 namespace {
 
-// Whether the node only leads to a `Shape` or `Size` of something fixed, which an optimiser replaces by a constant.
+// Whether the node only leads to a `Shape` or `Size` of something fixed, which an optimizer replaces by a constant.
 bool feeds_only_a_fixed_shape(const Node& start, const Inference& inference) {
   constexpr int longest_chain = 64;
   const Node* node = &start;
@@ -147,9 +147,9 @@ class Assessor {
   std::string_view doubt_about(const Node& node, const Answer& answer) {
     if (answer.status != Status::unsupported) return {};
     if (outside_limits_.contains(node.op->domain)) return "the profile does not cover this opset";
-    if (!inference_.is_reachable(*node.graph)) return "the node is in a branch that an optimiser may remove";
+    if (!inference_.is_reachable(*node.graph)) return "the node is in a branch that an optimizer may remove";
     if (feeds_only_a_fixed_shape(node, inference_))
-      return "only its shape is used, so an optimiser may remove the node";
+      return "only its shape is used, so an optimizer may remove the node";
     if (node.graph->function && profile_.folds != Folding::nothing)
       return "it may be folded once its function is inlined";
     if (answer.restriction && answer.restriction->effect == Effect::fails) {

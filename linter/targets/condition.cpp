@@ -81,7 +81,7 @@ void check_type_names(const Term& subject, const Term& names) {
   for (const Term& name : names.operands) check_type_names(subject, name);
 }
 
-// An optimiser fuses nodes only across a value that nothing else needs.
+// An optimizer fuses nodes only across a value that nothing else needs.
 Datum only_reader(const Value& value, Analyses& /*analyses*/) {
   return datum_of(value.uses.size() == 1 && !value.is_output ? value.uses.front().node : nullptr);
 }

@@ -12,7 +12,7 @@
 namespace onnxlint {
 
 /// Of a tensor's elements in the layout of `raw_data`, however they are stored. Name, type and shape are not in it.
-/// It tells tensors apart that differ by accident; someone who tries can make two agree. docs/weights.md defines it.
+/// It tells tensors apart that differ by accident; someone who tries can make two agree. See docs/architecture.md.
 struct TensorHash {
   std::uint64_t high = 0;
   std::uint64_t low = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 // An operator as TOML and Python declare it: in lines such as `X: T[N, C, H, W]`, which give both its schema and its
-// shape rule. docs/custom-operators.md describes them.
+// shape rule. docs/custom-rules.md describes them.
 
 #include <utility>
 

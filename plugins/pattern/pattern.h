@@ -1,6 +1,6 @@
 #pragma once
 
-// Patterns of subgraphs, for every kind of plugin. docs/patterns-and-fixes.md describes them.
+// Patterns of subgraphs, for every kind of plugin. docs/custom-rules.md describes them.
 
 #include <functional>
 #include <optional>

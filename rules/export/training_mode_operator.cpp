@@ -47,7 +47,7 @@ void check_dropout(const Node& node, Context& context) {
   const std::string share =
       ratio && ratio->size() == 1 ? fmt::format("{:.3g}%", 100 * ratio->front()) : "a random part";
   context.report(node, "{} zeroes {} of its input at inference", node, share)
-      .note("a runtime may optimise it away, so results can be right on one and noisy on another")
+      .note("a runtime may optimize it away, so results can be right on one and noisy on another")
       .advise(switch_dropout_off)
       .unsafe_fix(fmt::format("switch {} off; it then passes its input through", node), [&](Edits& edits) {
         if (context.get<Definitions>().version(node) < 7) {
@@ -168,8 +168,8 @@ extern const Rule rule{
             .summary = "A node that behaves as in training.",
             .why = "An active `Dropout` makes results noisy, and a `BatchNormalization` on batch statistics makes each "
                    "result depend on the rest of its batch. Running the model twice may not show it: ONNX Runtime's "
-                   "optimiser removes most active `Dropout` nodes, while other runtimes keep them. Dropout that is "
-                   "spelled out as a random mask, gradient and optimiser "
+                   "optimizer removes most active `Dropout` nodes, while other runtimes keep them. Dropout that is "
+                   "spelled out as a random mask, gradient and optimizer "
                    "operators, and `training_info`, are reported too.",
             .remedy = "In PyTorch, call `model.eval()` before exporting: the dynamo exporter does not do it for you. "
                       "Give `F.dropout` "

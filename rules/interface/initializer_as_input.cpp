@@ -37,7 +37,7 @@ extern const Rule rule{
         {
             .summary = "Weights that are also listed as inputs.",
             .why = "From IR version 4 on, that makes them defaults which a caller may override. A runtime can then not "
-                   "treat them as constants, and skips optimisations such as fusing `BatchNormalization` into `Conv`. "
+                   "treat them as constants, and skips optimizations such as fusing `BatchNormalization` into `Conv`. "
                    "Reported once a model.",
             .remedy = "Take them off the list of inputs, or export with `keep_initializers_as_inputs=False`.",
             .fix = "Unsafe: takes them off the list of inputs.",

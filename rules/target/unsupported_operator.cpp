@@ -11,7 +11,7 @@ extern const Rule rule{
             .summary = "A target has no implementation of an operator, at this opset or for this type.",
             .why = "The model is valid ONNX, and yet does not load where it is deployed. One finding covers all "
                    "nodes with the same cause. It is a warning where the target's profile is in doubt, or where an "
-                   "optimiser may remove the node. The rule needs `--target`.",
+                   "optimizer may remove the node. The rule needs `--target`.",
             .remedy =
                 "Deploy a release that has it, cast around the node to a type that the target has, or express the "
                 "operation in another way. If you register the operator yourself, list it in a profile that "

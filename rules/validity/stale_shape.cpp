@@ -201,7 +201,7 @@ extern const Rule rule{
             .summary = "A declared shape that contradicts the inferred one.",
             .why =
                 "ONNX Runtime mostly just logs a warning; where one makes it refuse the model, `shape-mismatch` says "
-                "so. But callers allocate buffers by declared shapes, and optimisers and "
+                "so. But callers allocate buffers by declared shapes, and optimizers and "
                 "converters build on them. They go stale when a graph is edited. When an output is declared with an "
                 "input's symbol but does not follow it, the graph itself is usually wrong: a batch was flattened away "
                 "or a loop unrolled.",

@@ -136,7 +136,7 @@ extern const Rule rule{
             .summary = "The same large tensor is stored twice, as it is or transposed.",
             .why = "Each copy adds to the download and to memory. An embedding that is tied to the output layer is "
                    "often stored a second time, transposed, and can be a quarter of a small language model.",
-            .remedy = "Export with `do_constant_folding=False`, or merge the copies with an optimiser.",
+            .remedy = "Export with `do_constant_folding=False`, or merge the copies with an optimizer.",
             .fix = "Safe: keeps one of the copies that have the same graph and shape, after comparing their bytes. A "
                    "transposed copy stays.",
             .quiet = "Tensors that share their external data. Unused ones, which `orphan-initializer` reports.",

@@ -89,7 +89,7 @@ extern const Rule rule{
             .summary = "Nodes compute a constant from other constants.",
             .why = "ONNX Runtime folds them while it loads the model, which takes time. A runtime that does not "
                    "computes them on every run, and a converter may refuse a weight that is not stored.",
-            .remedy = "Run an optimiser over the model, or export with constant folding.",
+            .remedy = "Run an optimizer over the model, or export with constant folding.",
             .quiet = "`QuantizeLinear` and `DequantizeLinear` of weights, and a node whose result is over 1 KiB and "
                      "larger than its inputs, since folding those would make the file larger.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>

@@ -104,7 +104,7 @@ void check(const Node& node, Context& context) {
   const Reason reason = why_idle(node, context);
   if (!reason) return;
   context.report(node, "{} changes nothing: {}", node, *reason)
-      .help("remove it with an optimiser, such as `onnxscript.optimizer.optimize`");
+      .help("remove it with an optimizer, such as `onnxscript.optimizer.optimize`");
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ extern const Rule rule{
             .summary = "A node passes its input on as it is.",
             .why = "ONNX Runtime removes most such nodes while it loads the model. A simpler runtime copies the tensor "
                    "for each, or refuses the operator.",
-            .remedy = "Run an optimiser over the model, or export with `optimize=True`.",
+            .remedy = "Run an optimizer over the model, or export with `optimize=True`.",
             .quiet = "A node that writes an output of its graph, and the nodes of functions.",
             .example = R"(<ir_version: 8, opset_import: ["" : 17]>
 g (float[N,3] x) => (float[N,3] y) {

@@ -140,7 +140,7 @@ def static_tree(platform: Platform) -> BuildTree:
 RELEASE = (
     BuildTree(ROOT / "build", ("-DCMAKE_BUILD_TYPE=Release",)) if platforms.has_gcc() else static_tree(platforms.host())
 )
-# Unoptimised and with line tables only, which compiles fastest and still gives whole stack traces.
+# Unoptimized and with line tables only, which compiles fastest and still gives whole stack traces.
 SANITIZE = BuildTree(
     ROOT / "build" / "sanitize",
     ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1", "-DONNXLINT_SANITIZE=ON"),

@@ -28,7 +28,7 @@ const HEATS = [
 
 /** From the best to the worst, which is what a closed box shows. */
 const PLACES = [
-  { letter: "f", tone: "folded", words: "optimised away" },
+  { letter: "f", tone: "folded", words: "optimized away" },
   { letter: "r", tone: "runs", words: "runs" },
   { letter: "u", tone: "unknown", words: "not known" },
   { letter: "c", tone: "falls-back", words: "falls back" },

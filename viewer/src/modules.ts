@@ -17,7 +17,7 @@ function common(a: Path | undefined, b: Path | undefined): Path | undefined {
   return length < 0 ? a : a.slice(0, length);
 }
 
-/** Optimisers add nodes that name no module. Each joins the one that its neighbours on both sides share. */
+/** Optimizers add nodes that name no module. Each joins the one that its neighbours on both sides share. */
 function pathsOf(items: readonly Item[], moduleOf: (item: Item) => string | undefined): Map<Item, Path> {
   const spread = (order: readonly Item[], side: "before" | "after") => {
     const paths = new Map<Item, Path | undefined>();

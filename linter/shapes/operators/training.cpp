@@ -1,4 +1,4 @@
-// Gradients and optimisers.
+// Gradients and optimizers.
 
 #include <utility>
 

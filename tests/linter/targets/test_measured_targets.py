@@ -10,6 +10,10 @@ from targets.ort.registry import Operator
 
 IMAGE_NET = "c = Conv<kernel_shape=[3,3]>(X, w[2,4,3,3], w[2]); r = Relu(c); GlobalAveragePool(r)"
 FREE_BATCH = IMAGE_NET.replace("X", "in[N,4,6,8]")
+SQUEEZE_IF_ONE = (
+    "a = Neg(in[1,4]); k = Identity({0}); If<then_branch=t () => (float[4] p) { p = Squeeze(a, k) },"
+    "else_branch=e () => (float[1,4] q) { q = Identity(a) }>(in:bool[])"
+)
 # What each measured runtime did with the probe, and what the tables of the others say. Then words of the finding.
 VERDICTS = [
     *((each, IMAGE_NET, "runs", "") for each in ("tensorrt-rtx", "opencv", "tract", "qnn", "coreml", "nnapi")),
@@ -19,6 +23,9 @@ VERDICTS = [
     ("tensorrt-rtx", "QuantizeLinear(X, #0.1, w:int8[])", "fails", "quantize symmetrically"),
     ("opencv", "MeanVarianceNormalization(X)", "fails", "does not support"),
     ("tract", "Relu(in[?,4])", "fails", "a number or a name"),
+    ("tract", "Concat<axis=1>(in[N,4], in[M,4])", "fails", "only at some of their values"),
+    ("tract", SQUEEZE_IF_ONE, "fails", "differ in rank"),
+    *((each, "com.microsoft.Swirl(X)", "fails", "no operator of this name") for each in ("tract", "tensorrt-rtx")),
     ("onnxruntime-web", "Cast<to=1>(in:bfloat16[2,4])", "fails", "cast inside the model"),
     ("onnxruntime-web", "ai.onnx.ml.Scaler<offset=[1.0],scale=[2.0]>(in[2,4])", "runs", ""),
     ("onnxruntime-webgpu", "ai.onnx.ml.Scaler<offset=[1.0],scale=[2.0]>(in[2,4])", "fails", "WASM"),

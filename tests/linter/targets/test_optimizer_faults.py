@@ -1,4 +1,4 @@
-"""What ONNX Runtime's optimiser breaks: the conditions against their witnesses, and those against the real thing."""
+"""What ONNX Runtime's optimizer breaks: the conditions against their witnesses, and those against the real thing."""
 
 import tomllib
 from pathlib import Path
@@ -43,7 +43,7 @@ def test_a_witness_is_reported_in_just_the_releases_that_get_it_wrong(said, faul
         return {each for each in optimizer.RELEASES if any(fault["message"] in text for text in said[line, each])}
 
     wrong = {release for entry in entries_of(fault) for release in releases_of(entry)}
-    assert wrong, "generate the profile again: see docs/optimizer.md"
+    assert wrong, "generate the profile again: see docs/maintaining.md"
     for line in fault["witnesses"]:
         assert reporting(line) == wrong, line
     for line in fault["near-misses"]:

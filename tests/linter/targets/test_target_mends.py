@@ -45,7 +45,7 @@ def test_a_fix_ends_the_finding_and_keeps_the_results(project, probe, target):
     project.run("--fix", *flags)
     assert project.check(*flags).findings == []
     onnx.checker.check_model(path, full_check=True)
-    assert worker.attempt(str(path), optimise=True, run=False) == ("ok", "")
+    assert worker.attempt(str(path), optimize=True, run=False) == ("ok", "")
     for before, after in zip(expected, results(path), strict=True):
         np.testing.assert_array_equal(after, before, strict=True)
 

@@ -78,6 +78,26 @@ def test_conditions(project, op, when, holds):
     assert [rule for _, rule, _ in found(lint(project, restriction(op, when)))] == ["unsupported-usage"] * holds
 
 
+BRANCHES = """<ir_version: 8, opset_import: ["" : 17, "acme" : 1]>
+g (float[N,4] x, float[2,4] z, bool c) => (float[] y, float[N,4] w, float[] u, float[] v, float[] t) <int64[1] one = {1}> {
+  [uneven] y = If(c) <then_branch = a () => (float[] p) { p = Unsqueeze(x, one) }, else_branch = b () => (float[] q) { q = Neg(x) }>
+  [even] w = If(c) <then_branch = d () => (float[] r) { r = Abs(x) }, else_branch = e () => (float[] s) { s = Neg(x) }>
+  [beside] u = Concat<axis = 1>(x, z)
+  [below] v = Concat<axis = 0>(x, z)
+  [own] t = acme.Swirl(x)
+}"""
+
+
+@pytest.mark.parametrize(
+    ("when", "node"),
+    [("node.branch_ranks_differ", "uneven"), ("node.limits_sizes", "beside"), ("node.op_type == 'Swirl'", "own")],
+)
+def test_conditions_on_the_node_itself(project, when, node):
+    result = lint(project, 'custom = "supported"\n' + restriction("*", when), model=BRANCHES)
+    assert found(result) == [("error", "unsupported-usage", node)]
+    assert "other node" not in result.out
+
+
 @pytest.mark.parametrize(
     ("more", "severity", "rule", "words"),
     [

@@ -86,7 +86,7 @@ def report_placement(title: str, said: dict[Path, dict[str, Any]], real: dict[Pa
         values: dict[str, Value] = {}
         list(nodes_of(graph, values))
         nodes = [node for node in graph.node if any(values[name].origin == Origin.DATA for name in node.output if name)]
-        # The optimiser's own nodes have other names. In a probe of one node, they can stand only for that.
+        # The optimizer's own nodes have other names. In a probe of one node, they can stand only for that.
         on_cpu = {nodes[0].name if len(nodes) == 1 else each.split(" ", 1)[1] for each in outcome.on_cpu}
         claimed = set(said[path].get("partition", {}).get("fallback_nodes", []))
         wrong = [node for node in nodes if (node.name in on_cpu) != (node.name in claimed)]

@@ -14,13 +14,13 @@ from targets.measured.induction import Inducer, Refusal, Rule
 from targets.measured.mutations import SUBJECT
 from targets.measured.runtimes import Outcome
 from targets.ort.registry import Operator
-from targets.ort.tables import OPTIMISED_AWAY
+from targets.ort.tables import OPTIMIZED_AWAY
 
 EFFECTS = {"load": "refused", "build": "refused", "run": "fails", "crash": "fails"}
 NO_KERNEL = re.compile("Could not find an implementation|IsNodeCompatibleWithProvider")
 PROBE_SIZES = (1, 3, 16)  # In nodes. What the small probes show explains most failures of the larger ones.
 FEWEST_FOR_ANY_OPERATOR = 4
-EXCEPTIONS_TO_A_FALLBACK = 0.1  # Nodes that the optimiser removes or expands look as if they were taken.
+EXCEPTIONS_TO_A_FALLBACK = 0.1  # Nodes that the optimizer removes or expands look as if they were taken.
 
 
 class Failure(NamedTuple):
@@ -86,7 +86,7 @@ def of_placement(outcomes: dict[Path, Outcome], loaded_by_cpu: set[Path]) -> Evi
             evidence.taken += nodes if len(nodes) == 1 and path in loaded_by_cpu else []
         elif len(nodes) == 1:
             evidence.taken += nodes
-        elif names <= {node.name for node in nodes}:  # Otherwise the optimiser has rewritten the model.
+        elif names <= {node.name for node in nodes}:  # Otherwise the optimizer has rewritten the model.
             # Quantizing nodes go wherever the node between them goes.
             for node in (
                 each for each in nodes if each.is_from_data and (SUBJECT not in names or each.name == SUBJECT)
@@ -128,7 +128,7 @@ def findings_from(evidence: Evidence) -> Findings:
     findings = Findings()
     for node in evidence.taken:
         findings.taken[node.operator].append(node)
-    working = (node for node in evidence.taken if not evidence.is_of_placement or node.operator not in OPTIMISED_AWAY)
+    working = (node for node in evidence.taken if not evidence.is_of_placement or node.operator not in OPTIMIZED_AWAY)
     general = Counter(feature for node in working for feature in node.general)
     findings.of_any_node = list(general_rules(evidence.failures, general, of_model=False))
     left = [failure for failure in evidence.failures if not findings.explain(failure)]

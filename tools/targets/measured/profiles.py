@@ -15,7 +15,7 @@ from targets.measured.runtimes import RUNTIMES, Outcome, Runtime, native_outcome
 from targets.ort.probes import NOT_IMPLEMENTED
 from targets.ort.ranges import releases_text
 from targets.ort.registry import Operator, profile_types
-from targets.ort.tables import KNOWN_TYPES, OPTIMISED_AWAY, TYPE_SETS, restriction_text, types_text
+from targets.ort.tables import KNOWN_TYPES, OPTIMIZED_AWAY, TYPE_SETS, restriction_text, types_text
 from targets.profile_toml import PROFILES, toml_key, toml_lines, toml_value
 
 Keys = dict[str, object]
@@ -148,9 +148,9 @@ def measure(name: str, version: str) -> tuple[list[tuple[Operator, Keys]], list[
         return list(kernels(failures, runtime)), list(restrictions(failures, runtime))
     placement = evidence.findings_from(evidence.of_placement(found, loaded))
     for table in (placement.missing, placement.rules, placement.taken):
-        for operator in {*OPTIMISED_AWAY, Operator("", "Constant")}:
+        for operator in {*OPTIMIZED_AWAY, Operator("", "Constant")}:
             table.pop(operator, None)
-    rows = [*kernels(placement, runtime), *((each, {}) for each in (*OPTIMISED_AWAY, Operator("", "Constant")))]
+    rows = [*kernels(placement, runtime), *((each, {}) for each in (*OPTIMIZED_AWAY, Operator("", "Constant")))]
     rows = [(operator, keys) for operator, keys in with_unprobed(rows) if keys.get("status") != "unsupported"]
     return rows, [*restrictions(placement, runtime), *refusals_of_provider(failures, runtime)]
 

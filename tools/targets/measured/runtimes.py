@@ -68,7 +68,7 @@ RUNTIMES = {
         each_version("tract=={}", "0.23.9"),
         {"RUST_BACKTRACE": "0"},
         title="tract",
-        setting=": loaded, optimised and run",
+        setting=": loaded, optimized and run",
         goes_by_name=True,
         keys={"custom": "unknown", "functions": False},
     ),

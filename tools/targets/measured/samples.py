@@ -86,7 +86,9 @@ def is_valid(probe: Probe) -> bool:
     context.opset_imports = {each.domain: each.version for each in probe.model.opset_import}
     try:
         for node in probe.model.graph.node:
-            onnx.checker.check_node(node, context)
+            # On its own, a subgraph that reads an outer value would be refused.
+            if not any(each.HasField("g") for each in node.attribute):
+                onnx.checker.check_node(node, context)
     except onnx.checker.ValidationError:
         return False
     return True

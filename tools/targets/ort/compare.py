@@ -3,7 +3,7 @@
 PYTHONPATH=tools .env/test/bin/python -m targets.ort.compare [--corpus FOLDER] [--release 1.20] [-v]
 
 A verdict agrees if it is `fails` exactly when the release, with its default settings, does not load the model. An error
-is false if the release runs the model, optimised or not. Exits 1 on a false error, or if a release is below 99%.
+is false if the release runs the model, optimized or not. Exits 1 on a false error, or if a release is below 99%.
 """
 
 import argparse
@@ -31,12 +31,12 @@ class Tally:
     failed_later: list[str] = field(default_factory=list)  # The verdict is `fails`; it loads, and does not run.
     doubted: list[str] = field(default_factory=list)  # It runs, and got a warning.
     false_errors: list[str] = field(default_factory=list)
-    unoptimised: int = 0  # The false errors that agree, since the model loads only without optimisation.
+    unoptimized: int = 0  # The false errors that agree, since the model loads only without optimization.
 
     @property
     def agreed(self) -> int:
         wrong = self.missed + self.failed_later + self.doubted + self.false_errors
-        return self.models - len(wrong) + self.unoptimised
+        return self.models - len(wrong) + self.unoptimized
 
     def print(self, title: str, verbose: bool) -> None:
         kinds = {key: getattr(self, key) for key in ("missed", "failed_later", "doubted", "false_errors")}
@@ -60,12 +60,12 @@ def runs(release: Release, path: Path, recorded: Path) -> bool:
     try:
         model = models.with_defaults(onnx.load(path), recorded)
     except Exception:  # Whatever keeps `onnx` from reading it.
-        return any(release.attempt(path, optimise=level, run=False).loads for level in (False, True))
+        return any(release.attempt(path, optimize=level, run=False).loads for level in (False, True))
     can_feed = all(value.type.tensor_type.elem_type for value in model.graph.input)
     encoded = model.SerializeToString()
     return any(
-        release.attempt(path, optimise=level, run=False).loads
-        and release.attempt(encoded, optimise=level, run=can_feed).stage == "ok"
+        release.attempt(path, optimize=level, run=False).loads
+        and release.attempt(encoded, optimize=level, run=can_feed).stage == "ok"
         for level in (False, True)
     )
 
@@ -75,7 +75,7 @@ def compare(binary: Path, release: Release, folder: Path, originals: Path) -> Ta
     for path, verdict in verdicts(binary, f"onnxruntime:{release.name}", folder):
         name = path.relative_to(folder)
         source = path if folder == originals else path.read_bytes()  # Bytes can be recognised in the next run.
-        outcome = release.attempt(source, optimise=True, run=False)
+        outcome = release.attempt(source, optimize=True, run=False)
         tally.models += 1
         tally.loaded += outcome.loads
         if verdict["verdict"] != "fails":
@@ -87,7 +87,7 @@ def compare(binary: Path, release: Release, folder: Path, originals: Path) -> Ta
             tally.failed_later += [line] if outcome.loads else []
         elif verdict["certain"]:
             tally.false_errors.append(line)
-            tally.unoptimised += not outcome.loads
+            tally.unoptimized += not outcome.loads
         elif outcome.loads:
             tally.doubted.append(line)
     return tally

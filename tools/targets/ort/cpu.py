@@ -91,7 +91,7 @@ def profile(table: Table) -> str:
         "casts": {"float16": "float"},
         "help": MISSING_HELP,
     }
-    blocked = {"status": "unknown", "note": "it is written by the optimiser, and runs only on the same kind of CPU"}
+    blocked = {"status": "unknown", "note": "it is written by the optimizer, and runs only on the same kind of CPU"}
     layouts = {str(each): blocked for each in sorted(table.registries[-1].kernels) if each.domain == BLOCKED_LAYOUT}
     operators = table.operators_text() + toml_lines(layouts)
     return (

@@ -8,7 +8,7 @@ from pathlib import Path
 from targets.ort import cpu, probes
 from targets.ort.registry import Registry
 from targets.ort.releases import VERSIONS, Release, install
-from targets.ort.tables import OPTIMISED_AWAY, UNTRIED, Table, restriction_text
+from targets.ort.tables import OPTIMIZED_AWAY, UNTRIED, Table, restriction_text
 from targets.profile_toml import toml_lines
 
 PACKAGE = "onnxruntime-gpu"
@@ -84,7 +84,7 @@ def kernels_of(cache: Path, version: str) -> Registry:
         registry = Registry(release.registry(), "CUDAExecutionProvider")
     if not registry.kernels:
         raise RuntimeError(f"{PACKAGE} {version} lists no CUDA kernels")
-    for operator in [each for each in registry.kernels if each.name in INTERNAL or each in OPTIMISED_AWAY]:
+    for operator in [each for each in registry.kernels if each.name in INTERNAL or each in OPTIMIZED_AWAY]:
         del registry.kernels[operator]
     return registry
 
@@ -92,7 +92,7 @@ def kernels_of(cache: Path, version: str) -> Registry:
 def add_release(table: Table, registry: Registry, on_cpu: Table, index: int) -> None:
     newest = on_cpu.newest[index]
     table.add_release(on_cpu.names[index], registry, newest)
-    for operator, opset in itertools.product(OPTIMISED_AWAY, range(1, newest[""] + 1)):
+    for operator, opset in itertools.product(OPTIMIZED_AWAY, range(1, newest[""] + 1)):
         table.add(operator, (index, opset))
     # A function that neither provider has a kernel for is expanded. Where the CPU cannot run the parts, this one may.
     for operator in probes.functions() & {each for each in registry.schemas if each.domain in newest}:

@@ -150,7 +150,7 @@ def profile(cache: Path, name: str) -> str:
     provider, version = PROVIDERS[name], VERSIONS[-1]
     wheel = install(cache, f"onnxruntime-{version}", f"onnxruntime=={version}")
     table = (wheel / "onnxruntime" / "tools" / "mobile_helpers" / provider.table).read_text()
-    # The optimiser removes these before the provider is asked.
+    # The optimizer removes these before the provider is asked.
     operators: dict[str, object] = {"Constant": True, "Identity": True, "Dropout": True}
     operators["BatchNormalization"] = {"when": "input[0].producer == 'Conv'"}
     restricted: dict[tuple[str, str, str], list[str]] = defaultdict(list)

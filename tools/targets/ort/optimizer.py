@@ -1,4 +1,4 @@
-"""The profile of the faults in optimizer_faults.toml. As a program, it hunts for more faults of the optimiser."""
+"""The profile of the faults in optimizer_faults.toml. As a program, it hunts for more faults of the optimizer."""
 
 import argparse
 import re

@@ -196,7 +196,7 @@ def known_limits() -> list[dict[str, Any]]:
 def confirmed_limits(
     release: Release, registry: Registry, newest: Mapping[str | None, int]
 ) -> Iterator[tuple[Restriction, int]]:
-    """Each known limit with the opsets at which its witness fails as foretold, however it is optimised."""
+    """Each known limit with the opsets at which its witness fails as foretold, however it is optimized."""
     for limit in known_limits():
         for name in limit["op"]:
             operator = Operator.named(name)
@@ -207,7 +207,7 @@ def confirmed_limits(
                     continue
                 # Opsets that share a version of the operator share their answer.
                 model = _encoded_witness(limit["witness"], name, max(schema.since, first))
-                outcomes = [release.attempt(model, optimise=level) for level in (False, True)]
+                outcomes = [release.attempt(model, optimize=level) for level in (False, True)]
                 if all(re.search(limit["says"], each.said) for each in outcomes):
                     effect = EFFECTS[outcomes[1].stage]
                     words = (limit["message"], limit["help"], limit.get("doubt", ""), limit.get("fix", ""))

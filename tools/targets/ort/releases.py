@@ -83,13 +83,13 @@ class Release:
             raise RuntimeError(f"ONNX Runtime {self.name} does not start")
         return answer
 
-    def attempt(self, model: bytes | Path, *, optimise: bool = False, run: bool = True) -> Outcome:
+    def attempt(self, model: bytes | Path, *, optimize: bool = False, run: bool = True) -> Outcome:
         source = str(model.resolve()) if isinstance(model, Path) else model
         version = str(model.stat().st_mtime_ns) if isinstance(model, Path) else ""
-        return Outcome(*self._ask((source, optimise, run), version) or ("crash", ""))
+        return Outcome(*self._ask((source, optimize, run), version) or ("crash", ""))
 
     def contrast(self, model: bytes, twin: bytes) -> Outcome:
-        """Its stage may also be `differs`, or `void` if the twin does not run without optimisations."""
+        """Its stage may also be `differs`, or `void` if the twin does not run without optimizations."""
         return Outcome(*self._ask((model, twin)) or ("crash", ""))
 
     def _ask(self, question: tuple[Any, ...], version: str = "") -> Any:

@@ -21,7 +21,7 @@ KNOWN_TYPES = {name.lower() for name in onnx.TensorProto.DataType.keys()}  # noq
 KNOWN_TYPES |= {"seq", "map", "optional", "sparse_tensor"}
 EXPANDED = {"status": "fallback", "note": "it has no kernel, and runs the nodes that define the operator"}
 UNTRIED = {"status": "unknown", "note": "it has no kernel, and may run the nodes that define the operator"}
-OPTIMISED_AWAY = {Operator("", "Identity"), Operator("", "Dropout")}
+OPTIMIZED_AWAY = {Operator("", "Identity"), Operator("", "Dropout")}
 Remarks = tuple[tuple[str, str], ...]
 
 
@@ -168,7 +168,7 @@ class Table:
             limits = {first: frozenset(names), **dict(rest)} if first else {}
             if all(types & KNOWN_TYPES for types in limits.values()):
                 keys = {**range_keys(block, self.names), **type_keys(operator, limits), **dict(remarks)}
-                if operator in OPTIMISED_AWAY and limits:
-                    keys["doubt"] = "the runtime's optimiser removes most such nodes"
+                if operator in OPTIMIZED_AWAY and limits:
+                    keys["doubt"] = "the runtime's optimizer removes most such nodes"
                 rows.append(((remarks, block.releases[0], block.first, str(keys)), keys))
         return (keys for _, keys in sorted(rows, key=lambda row: row[0]))

@@ -35,20 +35,20 @@ def registry() -> dict[str, list[Any]]:
     }
 
 
-def session_of(model: bytes | str, optimise: bool) -> onnxruntime.InferenceSession:
+def session_of(model: bytes | str, optimize: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    if not optimise:
+    if not optimize:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def attempt(model: bytes | str, optimise: bool, run: bool) -> tuple[str, str]:
+def attempt(model: bytes | str, optimize: bool, run: bool) -> tuple[str, str]:
     """The stage that failed, `load` or `run`, and what was said; or `ok`. A model that is run needs no inputs."""
     stage = "load"
     try:
-        session = session_of(model, optimise)
+        session = session_of(model, optimize)
         stage = "run"
         if run:
             session.run_with_ort_values(None, {})
@@ -72,12 +72,12 @@ def results(session: onnxruntime.InferenceSession) -> list[Any]:
 
 
 def contrast(model: bytes, twin: bytes) -> tuple[str, str]:
-    """The model with the default optimisations against its twin without any. `void` if the twin does not run."""
+    """The model with the default optimizations against its twin without any. `void` if the twin does not run."""
     stage = "void"
     try:
-        expected = results(session_of(twin, optimise=False))
+        expected = results(session_of(twin, optimize=False))
         stage = "load"
-        session = session_of(model, optimise=True)
+        session = session_of(model, optimize=True)
         stage = "run"
         found = results(session)
     except Exception as error:

@@ -162,7 +162,7 @@ Expr head_size(const Call& call, const Expr& hidden, const Expr& heads, std::str
   const Expr size = floor_div(hidden, heads);
   if (!size.number() || (size * heads).is(hidden)) return size;
   throw call.fault(FaultKind::shape, "{} cannot divide a hidden size of {} among {} heads", call.node(), hidden, heads)
-      .help("set {} to the model's number of attention heads; the optimiser may have been told another",
+      .help("set {} to the model's number of attention heads; the optimizer may have been told another",
             quote(attribute));
 }
 
