@@ -57,8 +57,16 @@ jobs:
           wheels: dist
           paths: examples/fusion/good.onnx
 
+  sanitize:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: ./dev sanitize
+
   release:
-    needs: test
+    needs: [test, sanitize]
     if: github.ref_type == 'tag'
     runs-on: ubuntu-24.04
     permissions:
