@@ -1,6 +1,7 @@
 """Looks for work that grows faster than the input: times each awkward shape at one size and at ten times that."""
 
 import argparse
+import statistics
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,7 @@ from measure import peak_memory
 SHAPE: list[int | str] = ["batch", 4]
 CONFIGURATION = ".onnxlint.toml"
 PATIENCE_SECONDS = 120
+ROUNDS = 7
 
 
 def chained(b: Builder, size: int, step: Callable[[str], str]) -> onnx.ModelProto:
@@ -167,6 +169,22 @@ CASES: list[tuple[str, Callable[[Path, int], None], int, list[str]]] = [
 ]
 
 
+def measure(
+    program: Path, write: Callable[[Path, int], None], size: int, flags: list[str]
+) -> tuple[list[float], list[float]]:
+    """The median times and the peaks of memory, at a tenth of the size and at all of it."""
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        runs = []
+        for folder, count in ((small, size // 10), (large, size)):
+            write(Path(folder), count)
+            configuration = Path(folder, CONFIGURATION)
+            runs.append((onnxlint(program, *flags, config=configuration if configuration.exists() else None), folder))
+        # Taking turns spreads a change in the machine's speed over both sizes.
+        rounds = [[contender.processor_seconds(folder) for contender, folder in runs] for _ in range(ROUNDS)]
+        peaks = [float(peak_memory(contender.on([folder]), PATIENCE_SECONDS)[0]) for contender, folder in runs]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)], peaks
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench growth", description=__doc__)
     add_program_option(parser)
@@ -174,14 +192,7 @@ def main() -> None:
     args = parser.parse_args()
     print("| Input | A tenth of it | All of it | Ratio of times | Of memory |\n|---|--:|--:|--:|--:|")
     for title, write, size, flags in (case for case in CASES if args.k in case[0]):
-        times, peaks = [], []
-        for count in (size // 10, size):
-            with tempfile.TemporaryDirectory() as folder:
-                write(Path(folder), count)
-                configuration = Path(folder, CONFIGURATION)
-                contender = onnxlint(args.onnxlint, *flags, config=configuration if configuration.exists() else None)
-                times.append(min(contender.processor_seconds(folder) for _ in range(3)))
-                peaks.append(peak_memory(contender.on([folder]), PATIENCE_SECONDS)[0])
+        times, peaks = measure(args.onnxlint, write, size, flags)
         cells = [f"{seconds * 1000:,.0f} ms" for seconds in times] + [f"{b / a:.1f}" for a, b in (times, peaks)]
         print(f"| {size:,} {title} | {' | '.join(cells)} |", flush=True)
 
