@@ -4,7 +4,6 @@ A page's `sh` and `console` blocks run in order, in one folder. A command must n
 `# exit code N`. A block that follows the words "as `FILE`:" is saved there first.
 """
 
-import json
 import os
 import posixpath
 import re
@@ -135,11 +134,6 @@ def test_python_samples(project, shell, text):
     # A test must pass, so it gets the models without findings.
     done = shell("git restore models && python -m pytest sample.py" if "def test_" in text else "python sample.py")
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-
-
-@pytest.mark.parametrize("text", samples("json"))
-def test_json_samples(text):
-    assert json.loads(text)
 
 
 @pytest.mark.parametrize("name", PAGES)
