@@ -87,8 +87,9 @@ def _emulator(platform: Platform) -> Iterator[list[str]]:
         yield []
     elif platform == platforms.LINUX_ARM:
         libc = Path("/usr/aarch64-linux-gnu")
-        _require(bool(shutil.which("qemu-aarch64")) and libc.is_dir(), "qemu-user libc6-arm64-cross")
-        yield ["qemu-aarch64", "-L", str(libc)]
+        qemu = shutil.which("qemu-aarch64")  # By its full path, since a test may empty PATH.
+        _require(bool(qemu) and libc.is_dir(), "qemu-user libc6-arm64-cross")
+        yield [str(qemu), "-L", str(libc)]
     elif platform == platforms.WINDOWS:
         with _wine() as settings:
             yield ["env", *(f"{name}={value}" for name, value in settings.items()), "wine"]

@@ -58,7 +58,8 @@ Ending Process::wait() const { return ending_within(handle_.get(), INFINITE).val
 
 void Process::call_time() const {
   const HANDLE event = OpenEventW(EVENT_MODIFY_STATE, FALSE, win32::time_event_name(static_cast<DWORD>(id_)).c_str());
-  if (event) SetEvent(win32::owned(event).get());
+  if (!event) return kill();  // It is still starting, and so has no last words.
+  SetEvent(win32::owned(event).get());
 }
 
 void Process::kill() const {
