@@ -79,9 +79,12 @@ def test_conditions(project, op, when, holds):
 
 
 BRANCHES = """<ir_version: 8, opset_import: ["" : 17, "acme" : 1]>
-g (float[N,4] x, float[2,4] z, bool c) => (float[] y, float[N,4] w, float[] u, float[] v, float[] t) <int64[1] one = {1}> {
-  [uneven] y = If(c) <then_branch = a () => (float[] p) { p = Unsqueeze(x, one) }, else_branch = b () => (float[] q) { q = Neg(x) }>
-  [even] w = If(c) <then_branch = d () => (float[] r) { r = Abs(x) }, else_branch = e () => (float[] s) { s = Neg(x) }>
+g (float[N,4] x, float[2,4] z, bool c) => (float[] y, float[N,4] w, float[] u, float[] v, float[] t)
+  <int64[1] one = {1}> {
+  [uneven] y = If(c) <then_branch = a () => (float[] p) { p = Unsqueeze(x, one) },
+    else_branch = b () => (float[] q) { q = Neg(x) }>
+  [even] w = If(c) <then_branch = d () => (float[] r) { r = Abs(x) },
+    else_branch = e () => (float[] s) { s = Neg(x) }>
   [beside] u = Concat<axis = 1>(x, z)
   [below] v = Concat<axis = 0>(x, z)
   [own] t = acme.Swirl(x)
