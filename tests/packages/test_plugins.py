@@ -30,7 +30,7 @@ def test_the_tutorial(venv):
             printed.append(shell(block["body"], venv, expect=int(code[1]) if code else 0))
         else:
             assert block["body"].strip() in printed[-1]
-    assert len(printed) >= 6
+    assert len(printed) == tutorial.count("```sh") > 0
 
     # The plugin has its own C++ library, and offers the program nothing to mix up with its own.
     plugin = "cpp/acme/build/acme_rules.so"
