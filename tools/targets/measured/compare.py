@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from targets.measured.features import Origin, Value, nodes_of
 from targets.measured.runtimes import RUNTIMES, Outcome, native_outcomes, outcomes
+from targets.measured.values import Origin, Value, nodes_of
 from targets.ort.releases import ROOT
 
 TARGET_RULES = ("unsupported-", "target-", "unverified-")
