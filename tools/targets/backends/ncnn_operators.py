@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from importlib.metadata import version
 from pathlib import Path
 
 import onnx
-from targets.backends import probes, real_ncnn
+from targets.backends import probes
 from targets.backends.profile_file import write_operators
+from targets.measured.runtimes import RUNTIMES
 
 BASE = "_ncnn-layers"
 DOUBT = "pnnx absorbs it into some larger patterns"
@@ -25,11 +25,12 @@ def subject(probe: onnx.ModelProto) -> str:
 
 def generate_pnnx() -> None:
     """The probes cover every operator that pnnx's source names."""
-    outcomes = defaultdict(list)
-    for probe, (stage, message) in probes.ask("ncnn").items():
+    runtime, outcomes = RUNTIMES["ncnn"], defaultdict(list)
+    for probe, (stage, message, _) in probes.ask("ncnn").items():
         outcomes[subject(probes.build(probe))].append((stage, message))
     # The patterns are in the program as text, one node a line.
-    patterns = re.findall(rb"\n(\w+) +\w+ +\d+ \d+ ", real_ncnn.pnnx_program().read_bytes())
+    program = runtime.folders(runtime.newest)[0] / "pnnx" / "pnnx"
+    patterns = re.findall(rb"\n(\w+) +\w+ +\d+ \d+ ", program.read_bytes())
     in_patterns = {name.decode() for name in patterns} & standard_operators()
 
     operators: dict[str, object] = {"Constant": True}
@@ -45,8 +46,7 @@ def generate_pnnx() -> None:
         "status": "unknown",
         "note": "pnnx keeps one branch if the inputs' shapes decide the condition",
     }
-    source = f"pnnx {version('pnnx')} and ncnn {version('ncnn')}, run and compared with ONNX Runtime"
-    write_operators("ncnn", {"source": source, "releases": [version("pnnx")], "extends": BASE}, operators)
+    write_operators("ncnn", {"releases": [runtime.newest], "extends": BASE}, operators)
 
 
 def generate_legacy(checkout: Path) -> None:
@@ -56,9 +56,4 @@ def generate_legacy(checkout: Path) -> None:
     end = source.index("%s not supported yet")
     chain = source[source.rindex('if (op == "Abs")', 0, end) : end]
     names = set(re.findall(r'op == "(\w+)"', chain)) & standard_operators()
-    head = {
-        "source": f"tools/onnx/onnx2ncnn.cpp of ncnn {checkout.name}, read, and run against ONNX Runtime",
-        "releases": [checkout.name],
-        "extends": BASE,
-    }
-    write_operators("ncnn-legacy", head, dict.fromkeys(names, True))
+    write_operators("ncnn-legacy", {"releases": [checkout.name], "extends": BASE}, dict.fromkeys(names, True))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from targets.backends.verdicts import Verdict, Verdicts
+from targets.measured.runtimes import RUNTIMES, Outcome, outcomes
 
 TARGETS = ("openvino", "ncnn", "ncnn-legacy")
 PROBES = Path(__file__).with_name("probes.txt")
@@ -34,9 +34,12 @@ def save_all(folder: Path) -> dict[str, Path]:
     return paths
 
 
-def ask(target: str) -> dict[str, Verdict]:
-    with Verdicts(target) as verdicts, tempfile.TemporaryDirectory() as folder:
-        return {probe: verdicts.of(path) for probe, path in save_all(Path(folder)).items()}
+def ask(target: str) -> dict[str, Outcome]:
+    """Its newest release."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = save_all(Path(folder))
+        found = outcomes(target, RUNTIMES[target].newest, paths.values())
+    return {probe: found[path] for probe, path in paths.items()}
 
 
 def record(targets: Sequence[str]) -> None:
@@ -46,7 +49,7 @@ def record(targets: Sequence[str]) -> None:
     for line in PROBES.read_text().splitlines():
         probe = line.rpartition("| ")[2]
         if probe in recorded:
-            stages = recorded[probe] | {target: answers[target][probe][0] for target in targets}
+            stages = recorded[probe] | {target: answers[target][probe].stage for target in targets}
             lines.append("".join(f"{stages.get(target, 'skipped'):8}" for target in TARGETS) + f"| {probe}")
         else:
             lines.append(line)

@@ -1,18 +1,15 @@
 """Holds a measured profile against its runtime, on the probes that were set aside and on a folder of models."""
 
-import json
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import onnx
 from targets.measured.runtimes import RUNTIMES, Outcome, native_outcomes, outcomes
 from targets.measured.values import Origin, Value, nodes_of
-from targets.ort.releases import ROOT
+from targets.measured.verdicts import Verdicts, verdicts, without_faults
+from targets.ort.releases import ROOT, minor
 
-TARGET_RULES = ("unsupported-", "target-", "unverified-")
 SIBLINGS = {"tensorrt": "tensorrt-rtx"}  # A target that cannot be asked, and the nearest one that can.
 
 
@@ -39,26 +36,16 @@ def valid_copies(corpus: Path, most_bytes: float, *, fixes_sizes: bool) -> Itera
     return (path for path in sorted(folder.iterdir()) if path.stat().st_size <= most_bytes)
 
 
-def real_outcomes(name: str, paths: list[Path]) -> dict[Path, Outcome]:
+def real_outcomes(name: str, version: str, paths: list[Path]) -> dict[Path, Outcome]:
     runtime = RUNTIMES[name]
-    found = outcomes(name, next(reversed(runtime.packages)), paths)
+    found = outcomes(name, version, paths)
     if runtime.fallback in RUNTIMES:  # The provider was asked beside the native CPU provider, which has more kernels.
-        second = real_outcomes(runtime.fallback, [path for path in paths if found[path].on_cpu])
+        second = real_outcomes(runtime.fallback, version, [path for path in paths if found[path].on_cpu])
         found |= {path: outcome for path, outcome in second.items() if outcome.stage != "ok"}
-    return found
+    return {path: outcome for path, outcome in found.items() if outcome.stage != "skipped"}
 
 
-def verdicts(onnxlint: Path, targets: list[str], paths: list[Path]) -> list[dict[Path, dict[str, Any]]]:
-    """For each target."""
-    flags = ["--isolated", "--format=json", "--jobs=1", *(f"--target={each}" for each in targets)]
-    done = subprocess.run([onnxlint, "targets", *flags, *paths], capture_output=True, text=True, check=False)
-    models = json.loads(done.stdout or "{}").get("models", [])
-    if len(models) < len(paths):
-        raise RuntimeError(done.stderr)
-    return [{Path(each["path"]).resolve(): each["targets"][index] for each in models} for index in range(len(targets))]
-
-
-def report(title: str, said: dict[Path, dict[str, Any]], real: dict[Path, Outcome], *, verbose: bool) -> None:
+def report(title: str, said: Verdicts, real: dict[Path, Outcome], *, verbose: bool) -> None:
     missed: list[Path] = []
     warned: list[Path] = []
     errors: list[Path] = []
@@ -76,7 +63,7 @@ def report(title: str, said: dict[Path, dict[str, Any]], real: dict[Path, Outcom
             print(f"  {kind} {path.name}: {real[path].said or said[path]['blocker']['message']}")
 
 
-def report_placement(title: str, said: dict[Path, dict[str, Any]], real: dict[Path, Outcome], *, verbose: bool) -> None:
+def report_placement(title: str, said: Verdicts, real: dict[Path, Outcome], *, verbose: bool) -> None:
     """Over the nodes of the main graph that work on the inputs' data, in the models that the provider takes."""
     agreed = total = accelerated = models = 0
     for path, outcome in real.items():
@@ -102,18 +89,25 @@ def report_placement(title: str, said: dict[Path, dict[str, Any]], real: dict[Pa
     print(f"the provider leaves {total - accelerated} to the CPU")
 
 
-def compare(targets: list[str], onnxlint: Path, title: str, paths: list[Path], *, verbose: bool) -> None:
-    anywhere, *by_target = verdicts(onnxlint, ["onnxruntime", *targets], paths)
-    # No profile speaks of a model that has a fault of its own.
-    sound = [
-        path
-        for path in paths
-        if anywhere[path].get("blocker", {"rule": TARGET_RULES[0]})["rule"].startswith(TARGET_RULES)
-    ]
+def releases_of(target: str) -> Iterator[tuple[str, str, str]]:
+    """The target with each release that is meant, the runtime to ask, and its version."""
+    name, _, wanted = target.partition(":")
+    if name in SIBLINGS:
+        yield target, SIBLINGS[name], RUNTIMES[SIBLINGS[name]].newest
+        return
+    versions = [each for each in RUNTIMES[name].packages if wanted in ("", minor(each))]
+    if not versions:
+        raise SystemExit(f"{name} has no release {wanted}")
+    yield from ((f"{name}:{minor(each)}", name, each) for each in versions)
+
+
+def compare(targets: list[str], title: str, paths: list[Path], *, verbose: bool) -> None:
+    sound = without_faults(paths)
     print(f"{title}: {len(paths) - len(sound)} of {len(paths)} models are invalid in themselves, and left out")
-    for target, said in zip(targets, by_target, strict=True):
-        name = SIBLINGS.get(target, target)
-        runtime, real = RUNTIMES[name], real_outcomes(name, sound)
+    releases = [each for target in targets for each in releases_of(target)]
+    by_target = verdicts([target for target, _, _ in releases], sound)
+    for target, name, version in releases:
+        runtime, said, real = RUNTIMES[name], by_target[target], real_outcomes(name, version, sound)
         if runtime.extends or runtime.fallback:  # These only load a model, which may still fail in a kernel of the CPU.
             doubtful = [path for path in sound if real[path].stage == "ok" and said[path]["verdict"] == "fails"]
             on_cpu = native_outcomes(path for path in doubtful if runtime.extends or real[path].on_cpu)

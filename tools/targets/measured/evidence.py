@@ -16,7 +16,7 @@ from targets.measured.runtimes import Outcome
 from targets.ort.registry import Operator
 from targets.ort.tables import OPTIMIZED_AWAY
 
-EFFECTS = {"load": "refused", "build": "refused", "run": "fails", "crash": "fails"}
+EFFECTS = {"load": "refused", "build": "refused", "run": "fails", "crash": "fails", "misread": "misread"}
 NO_KERNEL = re.compile("Could not find an implementation|IsNodeCompatibleWithProvider")
 PROBE_SIZES = (1, 3, 16)  # In nodes. What the small probes show explains most failures of the larger ones.
 FEWEST_FOR_ANY_OPERATOR = 4
@@ -69,7 +69,7 @@ def of_loading(outcomes: dict[Path, Outcome]) -> Evidence:
         if outcome.stage == "ok":
             evidence.taken += nodes
             evidence.taken_of_model |= of_model
-        else:
+        elif outcome.stage != "skipped":
             evidence.failures.append(Failure(nodes, EFFECTS[outcome.stage], outcome.said, of_model))
     return evidence
 

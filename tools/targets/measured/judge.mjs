@@ -22,7 +22,7 @@ for await (const path of createInterface({ input: process.stdin })) {
   } catch (error) {
     // After a trap the module's memory cannot be trusted.
     if (error instanceof WebAssembly.RuntimeError) throw error;
-    answer = ["load", String(error?.message ?? error).slice(0, 600), []];
+    answer = ["load", String(error?.message ?? error), []];
   }
   writeSync(1, `${JSON.stringify(answer)}\n`);
 }

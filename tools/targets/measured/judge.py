@@ -7,6 +7,7 @@ a provider the nodes that it left to the CPU.
 import importlib
 import json
 import os
+import re
 import resource
 import signal
 import sys
@@ -16,18 +17,17 @@ from typing import Any
 
 import numpy as np
 import onnx
+from targets.measured import through_ncnn
+from targets.measured.refusal import RefusalError
 
 CPU_SECONDS = 20
-
+ADDRESS_SPACE = 8 << 30
 SNAPDRAGON_8_GEN_3 = {"htp_arch": "75", "soc_model": "57"}
+OPENVINO_SOURCE_PLACE = re.compile(r"(Exception from|Check '.*' failed at) \S+")
 PLAIN_TYPES = {*range(1, 8), *range(9, 14)}
 
 Feed = dict[str, np.typing.NDArray[Any]]
 Judge = Callable[[str], list[str]]
-
-
-class RefusalError(Exception):
-    """Its arguments are the stage and the runtime's words."""
 
 
 def attempt(stage: str, step: Callable[[], Any]) -> Any:
@@ -149,6 +149,43 @@ def tract() -> Judge:
     return judge
 
 
+def openvino() -> Judge:
+    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+    core = importlib.import_module("openvino").Core()
+    # Left to itself the device computes in bfloat16 where the processor can, and verdicts would vary by machine.
+    settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+
+    def judge(path: str) -> list[str]:
+        stage = "load"
+        try:
+            model = core.read_model(path)
+            stage = "build"
+            core.compile_model(model, "CPU", settings)
+        except RuntimeError as error:
+            raise RefusalError(stage, OPENVINO_SOURCE_PLACE.sub("", str(error))) from error
+        return []
+
+    return judge
+
+
+def ncnn_after(converter: through_ncnn.Converter) -> Judge:
+    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
+
+    def judge(path: str) -> list[str]:
+        through_ncnn.check(Path(path), converter)
+        return []
+
+    return judge
+
+
+def pnnx() -> Judge:
+    return ncnn_after(through_ncnn.through_pnnx)
+
+
+def onnx2ncnn() -> Judge:
+    return ncnn_after(through_ncnn.through_onnx2ncnn)
+
+
 def onnxruntime() -> Judge:
     runtime = importlib.import_module("onnxruntime")
     runtime.disable_telemetry_events()
@@ -202,14 +239,15 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # The runtimes print to both.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    judge = {each.__name__: each for each in (tensorrt_rtx, opencv, tract, onnxruntime, qnn, webgpu)}[sys.argv[1]]()
+    judges = (tensorrt_rtx, opencv, tract, openvino, pnnx, onnx2ncnn, onnxruntime, qnn, webgpu)
+    judge = {each.__name__: each for each in judges}[sys.argv[1]]()
     for line in sys.stdin:
         # Processor time, so that a busy machine changes no verdict. The signal kills the process.
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         try:
             answer = ["ok", "", judge(line.rstrip("\n"))]
         except RefusalError as refusal:
-            answer = [refusal.args[0], " ".join(refusal.args[1].split())[:600], []]
+            answer = [refusal.args[0], " ".join(refusal.args[1].split()), []]
         print(json.dumps(answer), file=answers)
 
 

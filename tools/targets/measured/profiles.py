@@ -12,9 +12,11 @@ from targets.measured.evidence import Findings
 from targets.measured.features import Feature, type_feature
 from targets.measured.induction import Rule
 from targets.measured.runtimes import RUNTIMES, Outcome, Runtime, native_outcomes, outcomes
+from targets.measured.verdicts import verdicts, without_faults
 from targets.ort.probes import NOT_IMPLEMENTED
 from targets.ort.ranges import releases_text
 from targets.ort.registry import Operator, profile_types
+from targets.ort.releases import minor
 from targets.ort.tables import KNOWN_TYPES, OPTIMIZED_AWAY, TYPE_SETS, restriction_text, types_text
 from targets.profile_toml import PROFILES, toml_key, toml_lines, toml_value
 
@@ -70,7 +72,7 @@ def kernels(findings: Findings, runtime: Runtime) -> Iterator[tuple[Operator, Ke
 
 
 def is_in_table(rule: Rule, runtime: Runtime) -> bool:
-    return is_first_type(rule) and not runtime.extends and (rule.effect == "fallback" or is_certain(rule))
+    return is_first_type(rule) and runtime.has_table and (rule.effect == "fallback" or is_certain(rule))
 
 
 def with_types_joined(rules: list[Rule]) -> Iterator[tuple[Rule, bool]]:
@@ -125,10 +127,12 @@ def is_one_node(path: Path) -> bool:
 
 
 def measure(name: str, version: str) -> tuple[list[tuple[Operator, Keys]], list[tuple[str, Keys]]]:
-    runtime, paths = RUNTIMES[name], sorted((samples.folder() / "profile").glob("*.onnx"))
+    runtime, paths = RUNTIMES[name], samples.for_profiles()
     native = native_outcomes(paths)
     # A mutant that ONNX Runtime cannot run for its shapes or values shows nothing about another runtime.
     paths = [path for path in paths if native[path].stage != "run" or NOT_IMPLEMENTED.search(native[path].said)]
+    if runtime.written:
+        return [], list(beyond_written(name, version, paths))
     found = outcomes(name, version, paths)
     # The provider had taken these nodes by the time that the adapter failed it.
     found |= {path: Outcome("ok", "", []) for path in paths if ADAPTER_LIMIT in found[path].said and is_one_node(path)}
@@ -153,6 +157,23 @@ def measure(name: str, version: str) -> tuple[list[tuple[Operator, Keys]], list[
     rows = [*kernels(placement, runtime), *((each, {}) for each in (*OPTIMIZED_AWAY, Operator("", "Constant")))]
     rows = [(operator, keys) for operator, keys in with_unprobed(rows) if keys.get("status") != "unsupported"]
     return rows, [*restrictions(placement, runtime), *refusals_of_provider(failures, runtime)]
+
+
+def beyond_written(name: str, version: str, paths: list[Path]) -> Iterator[tuple[str, Keys]]:
+    """Warnings for the failures that the written profile does not report."""
+    runtime = RUNTIMES[name]
+    target = f"{runtime.written}:{minor(version)}"
+    paths = without_faults(paths)
+    said = verdicts([target], paths)[target]
+    found = outcomes(name, version, (path for path in paths if said[path]["verdict"] != "fails"))
+    findings = evidence.findings_from(evidence.of_loading(found))
+    for operator, refusals in sorted(findings.missing.items()):
+        effect = Counter(each.effect for each in refusals).most_common(1)[0][0]
+        yield (
+            str(operator),
+            {"effect": effect, "message": "no probe of this operator worked", "doubt": "another form may"},
+        )
+    yield from ((operator, keys | {"doubt": FEW_PROBES}) for operator, keys in restrictions(findings, runtime))
 
 
 def refusals_of_provider(failures: Findings, runtime: Runtime) -> Iterator[tuple[str, Keys]]:
@@ -187,14 +208,15 @@ def generate(name: str) -> None:
     head |= {
         "basis": "measured",
         "releases": runtime.releases,
-        "extends": runtime.extends,
+        "extends": runtime.extends or runtime.written,
         "fallback": runtime.fallback,
     }
-    if not runtime.extends and not runtime.fallback:
+    if runtime.has_table and not runtime.fallback:
         head |= {"unlisted": "unknown", "custom": "unsupported", "help": UNLISTED_HELP, "tolerates": []}
     text = f"# Written by `python -m targets.measured generate {name}`. Change the probes, not this.\n"
     text += toml_lines({key: value for key, value in {**head, **runtime.keys}.items() if value != ""})
-    text += ("" if runtime.extends else "\n[type-sets]\n" + toml_lines(TYPE_SETS)) + "\n[operators]\n"
+    text += "\n[type-sets]\n" + toml_lines(TYPE_SETS) if runtime.has_table else ""
+    text += "\n[operators]\n" if rows else ""
     operators: dict[str, list[str]] = defaultdict(list)
     for spelled, keys in by_releases(rows, runtime.releases):
         operators[spelled].append(toml_value(keys) if keys else "{}")

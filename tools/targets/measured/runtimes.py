@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +16,12 @@ from targets.ort.releases import ROOT, english_locale, install, minor
 
 HERE = Path(__file__).parent
 CACHE = ROOT / ".env" / "measured-runtimes"
+LONGEST_KEPT_MESSAGE = 600
 CHROMIUM = "/usr/lib/chromium"  # Its Vulkan driver needs no GPU.
 
 
 class Outcome(NamedTuple):
-    stage: str  # `ok`, or what failed: `load`, `build`, `run` or `crash`.
+    stage: str  # `ok`, `skipped` if it cannot be judged, or what failed: `load`, `build`, `run`, `misread` or `crash`.
     said: str
     on_cpu: list[str]  # The operator and name of each node that a provider did not take.
 
@@ -33,6 +36,8 @@ class Runtime:
     setting: str = ""  # How it was asked.
     extends: str = ""  # The profile that it takes a part of.
     fallback: str = ""  # For a provider.
+    written: str = ""  # A profile that says most of it, so that the generated one adds only what that misses.
+    program: str = ""  # One that no package has, and so must be on the PATH.
     goes_by_name: bool = False  # It looks an operator up by its name alone, in whatever domain.
     own_prefix: str = ""  # Of the names of its own operators.
     keys: dict[str, object] = field(default_factory=dict)  # Further keys of its profile.
@@ -41,12 +46,27 @@ class Runtime:
     def releases(self) -> list[str]:
         return [minor(version) for version in self.packages]
 
+    @property
+    def has_table(self) -> bool:
+        """Its profile lists its operators, and takes them from no other."""
+        return not self.extends and not self.written
+
+    @property
+    def newest(self) -> str:
+        return next(reversed(self.packages))
+
+    def folders(self, version: str) -> list[Path]:
+        """Those of its Python packages, which are installed on first use."""
+        return [install(CACHE, each.replace("==", "-"), each) for each in self.packages[version]]
+
 
 def each_version(requirements: str, *versions: str) -> dict[str, list[str]]:
     return {version: requirements.format(version).split() for version in versions}
 
 
 WEB = "1.31.1"
+NCNN = "20261020"
+OPENVINO = "2025.0.0 2025.1.0 2025.2.0 2025.3.0 2025.4.1 2026.0.0 2026.1.0 2026.2.1 2026.3.1 2026.4.1 2026.5.1"
 RUNTIMES = {
     "tensorrt-rtx": Runtime(
         "tensorrt_rtx",
@@ -71,6 +91,29 @@ RUNTIMES = {
         setting=": loaded, optimized and run",
         goes_by_name=True,
         keys={"custom": "unknown", "functions": False},
+    ),
+    "openvino": Runtime(
+        "openvino",
+        each_version("openvino=={}", *OPENVINO.split()),
+        {"OPENVINO_TELEMETRY_OPTOUT": "1"},  # Importing the package otherwise sends a usage event.
+        title="OpenVINO",
+        setting=": compiled for the CPU device",
+        written="_openvino-written",
+    ),
+    "ncnn": Runtime(
+        "pnnx",
+        each_version("pnnx=={0} ncnn==1.0.{0}", NCNN),
+        title="ncnn (pnnx)",
+        setting=": converted, run, and compared with ONNX Runtime",
+        written="_ncnn-written",
+    ),
+    "ncnn-legacy": Runtime(
+        "onnx2ncnn",
+        {"20260526": [f"ncnn==1.0.{NCNN}"]},
+        title="ncnn (onnx2ncnn)",
+        setting=": converted by onnx2ncnn, run, and compared with ONNX Runtime",
+        written="_ncnn-legacy-written",
+        program="onnx2ncnn",
     ),
     "qnn": Runtime(
         "qnn",
@@ -123,8 +166,9 @@ def start(runtime: Runtime, version: str) -> subprocess.Popen[str]:
         dist = folder / "node_modules" / "onnxruntime-web" / "dist"
         command = ["node", "--liftoff-only", str(HERE / "judge.mjs"), str(dist), runtime.judge]
     else:
-        folders = [str(install(CACHE, each.replace("==", "-"), each)) for each in packages]
-        environment["PYTHONPATH"] = os.pathsep.join(folders)
+        if runtime.program and not shutil.which(runtime.program):
+            raise FileNotFoundError(f"build {runtime.program} {version}, and put it on the PATH")
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, [*runtime.folders(version), ROOT / "tools"]))
         command = [sys.executable, "-P", str(HERE / "judge.py"), runtime.judge]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, text=True)
@@ -143,11 +187,11 @@ class Worker:
         print(path.resolve(), file=self.process.stdin, flush=True)
         if line := self.process.stdout.readline():
             return Outcome(*json.loads(line))
-        self.stop()
+        self.close()
         # An earlier model may have damaged the heap.
         return Outcome("crash", "crash or time-out", []) if is_fresh else self.ask(path)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         if self.process:
             self.process.kill()
             self.process.communicate()
@@ -160,20 +204,17 @@ def outcomes(name: str, version: str, paths: Iterable[Path]) -> dict[Path, Outco
     store = CACHE / f"{name}-{version}.jsonl"
     lines = store.read_text().splitlines() if store.exists() else []
     known = {digest: Outcome(*answer) for digest, *answer in map(json.loads, lines)}
-    worker, found = Worker(RUNTIMES[name], version), {}
-    with store.open("a", buffering=1) as file:
-        try:
-            for path in paths:
-                digest = hashlib.sha1(path.read_bytes()).hexdigest()
-                if digest not in known:
-                    answer = worker.ask(path)
-                    if answer.stage == "crash" and not known:
-                        raise RuntimeError(f"{name} {version} does not start on this machine")
-                    known[digest] = answer
-                    print(json.dumps([digest, *answer]), file=file)
-                found[path] = known[digest]
-        finally:
-            worker.stop()
+    found = {}
+    with store.open("a", buffering=1) as file, closing(Worker(RUNTIMES[name], version)) as worker:
+        for path in paths:
+            digest = hashlib.sha1(path.read_bytes()).hexdigest()
+            if digest not in known:
+                answer = worker.ask(path)
+                if answer.stage == "crash" and not known:
+                    raise RuntimeError(f"{name} {version} does not start on this machine")
+                known[digest] = answer._replace(said=answer.said[:LONGEST_KEPT_MESSAGE])
+                print(json.dumps([digest, *known[digest]]), file=file)
+            found[path] = known[digest]
     return found
 
 

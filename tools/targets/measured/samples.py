@@ -5,7 +5,7 @@ import random
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,11 @@ HERE = Path(__file__).parent
 IR_VERSION = 10  # The runtimes that care take it, whatever types a model has.
 USUAL_OPSETS = (17, 18, 19, 20, 21, 22)
 LARGEST_BYTES = 100_000
-RANDOM_FOR_EACH_OPERATOR = 4
-ASIDE_FOR_EACH_OPERATOR = 5
+RANDOM_FOR_EACH_OPERATOR = 60
+ASIDE_FOR_EACH_OPERATOR = 10
 FREE_SIZE = 4
 Named = tuple[str, Probe]
+Templates = dict[str, list[Named]]
 
 
 def named(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -112,28 +113,38 @@ def plainness(probe: Probe) -> tuple[int, ...]:
     return first.dtype != np.float32, is_old, feeds_settings, first.ndim != 4, parts, first.ndim
 
 
-def all_probes() -> Iterator[tuple[str, Named]]:
-    templates: dict[str, list[Named]] = defaultdict(list)
+def unchanged() -> tuple[list[Named], Templates]:
+    """The written and the conformance probes, and by operator those of one node, which are changed into others."""
+    listed: list[Named] = []
+    templates: Templates = defaultdict(list)
     for name, probe in from_lines():
-        yield "profile", (name, probe)
+        listed.append((name, probe))
         if len(probe.model.graph.node) == 1:
             templates[str(operator_of(probe.model))].append((name, probe))
     for name, probe in from_conformance():
-        yield "profile", (name, probe)
+        listed.append((name, probe))
         if len(probe.model.graph.node) == 1 and probe.model.ByteSize() < LARGEST_BYTES:
             exported = as_exported(probe)
-            yield "profile", (f"{name}-exported", exported)
+            listed.append((f"{name}-exported", exported))
             templates[str(operator_of(probe.model))].append((name, exported))
+    return listed, templates
+
+
+def teaching_probes() -> Iterator[Named]:
+    originals, templates = unchanged()
+    yield from originals
     for listed in templates.values():
         name, plainest = min(listed, key=lambda each: plainness(each[1]))
         for change, mutate in [*mutations.of_one_node(plainest), *mutations.with_neighbours()]:
             if mutant := mutate(plainest):
-                yield "profile", (f"{name}-{change}", mutant)
+                yield f"{name}-{change}", mutant
     for operator, listed in templates.items():
-        yield from (("profile", each) for each in at_random(listed, random.Random(operator), RANDOM_FOR_EACH_OPERATOR))
-    for operator, listed in templates.items():
-        chance = random.Random(f"{operator} aside")
-        yield from (("aside", each) for each in at_random(listed, chance, ASIDE_FOR_EACH_OPERATOR))
+        yield from at_random(listed, random.Random(operator), RANDOM_FOR_EACH_OPERATOR)
+
+
+def drawn_probes(draw: int) -> Iterator[Named]:
+    for operator, listed in unchanged()[1].items():
+        yield from at_random(listed, random.Random(f"{operator} aside {draw}"), ASIDE_FOR_EACH_OPERATOR)
 
 
 def at_random(templates: list[Named], chance: random.Random, count: int) -> Iterator[Named]:
@@ -151,25 +162,33 @@ def at_random(templates: list[Named], chance: random.Random, count: int) -> Iter
         yield name, probe
 
 
-def folder() -> Path:
-    """Holds `profile` and `aside`, which share no model. Beside a model lie the values that it runs at."""
-    sources = [HERE / "forms.txt", HERE / "samples.py", HERE / "mutations.py", probes.PROBES]
-    digest = hashlib.sha1(b"".join(each.read_bytes() for each in sources) + onnx.__version__.encode()).hexdigest()
-    written = ROOT / "build" / f"target-probes-{digest[:8]}"
-    if written.exists():
-        return written
-    partial = written.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    seen = set()
-    for part, (name, probe) in all_probes():
-        encoded = probe.model.SerializeToString()
-        if encoded in seen:
-            continue
-        seen.add(encoded)
-        (partial / part).mkdir(parents=True, exist_ok=True)
-        (partial / part / f"{name}.onnx").write_bytes(encoded)
-        plain = {
-            key: array for key, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1
-        }
-        np.savez(partial / part / f"{name}.npz", allow_pickle=False, **plain)
-    return partial.rename(written)
+def saved(part: str, probes_to_save: Iterable[Named], apart_from: Iterable[Path] = ()) -> list[Path]:
+    """Written on first use. Beside a model lie the values that it runs at."""
+    sources = [HERE / "forms.txt", HERE / "samples.py", HERE / "mutations.py"]
+    made_from = [*(each.read_text() for each in sources), *probes.read_probes(), onnx.__version__]
+    folder = ROOT / "build" / f"target-probes-{hashlib.sha1(''.join(made_from).encode()).hexdigest()[:8]}" / part
+    if not folder.exists():
+        partial = folder.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        seen = {path.read_bytes() for path in apart_from}
+        for name, probe in probes_to_save:
+            if (encoded := probe.model.SerializeToString()) in seen:
+                continue
+            seen.add(encoded)
+            (partial / f"{name}.onnx").write_bytes(encoded)
+            plain = {
+                k: array for k, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1
+            }
+            np.savez(partial / f"{name}.npz", allow_pickle=False, **plain)
+        partial.rename(folder)
+    return sorted(folder.resolve().glob("*.onnx"))
+
+
+def for_profiles() -> list[Path]:
+    return saved("profile", teaching_probes())
+
+
+def set_aside(draw: int) -> list[Path]:
+    """Each number gives other probes, and none that a profile is generated from."""
+    return saved(f"aside-{draw}", drawn_probes(draw), apart_from=for_profiles())

@@ -68,7 +68,7 @@ def profile(cache: Path) -> str:
 def hunt(cache: Path, versions: list[str], *, with_samples: bool) -> None:
     lines = [line for line in (HERE / "fusion_probes.txt").read_text().splitlines() if not line.startswith("//")]
     models = {line: encoded(line) for line in lines}
-    for path in sorted((samples.folder() / "profile").glob("*.onnx")) if with_samples else []:
+    for path in samples.for_profiles() if with_samples else []:
         if not any(re.match("Random|Bernoulli|Multinomial|Dropout", n.op_type) for n in onnx.load(path).graph.node):
             models[path.name] = path.read_bytes()
     wrong: dict[tuple[str, str], list[int]] = defaultdict(list)

@@ -11,19 +11,16 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
+from targets.measured.refusal import RefusalError
 
 Array = np.ndarray[Any, Any]
 Arrays = dict[str, Array]
+Converter = Callable[[Path, Arrays, list[str]], list[Array]]
 
 OPEN_SIZE = 64  # For an axis of no fixed size, other than the first.
 TOLERANCE = 2e-3  # Of the output's largest magnitude.
 CONVERTER_SECONDS = 120
 NO_BATCH_AXIS = 233  # As ncnn spells it.
-
-
-class StageError(Exception):
-    """The arguments are the stage that failed, and what was seen."""
 
 
 def make_feeds(model: onnx.ModelProto) -> Arrays:
@@ -43,6 +40,7 @@ def make_feeds(model: onnx.ModelProto) -> Arrays:
 
 
 def reference(path: Path) -> tuple[Arrays, Arrays]:
+    onnxruntime = importlib.import_module("onnxruntime")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -52,9 +50,9 @@ def reference(path: Path) -> tuple[Arrays, Arrays]:
         session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
         outputs = dict(zip((each.name for each in session.get_outputs()), session.run(None, feeds), strict=True))
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise StageError("skipped", f"no reference: {error}") from None
+        raise RefusalError("skipped", f"no reference: {error}") from None
     if not feeds or not all(isinstance(each, np.ndarray) and each.dtype.kind in "fiub" for each in outputs.values()):
-        raise StageError("skipped", "no input, or an output that is not a tensor of numbers")
+        raise RefusalError("skipped", "no input, or an output that is not a tensor of numbers")
     return feeds, outputs
 
 
@@ -62,14 +60,13 @@ def convert(command: list[str], folder: Path) -> None:
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, timeout=CONVERTER_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise StageError("skipped", "the converter timed out") from None
+        raise RefusalError("skipped", "the converter timed out") from None
     if done.returncode or not (folder / "m.ncnn.param").exists():
-        raise StageError("convert", f"exit {done.returncode}: {done.stderr[-200:].decode(errors='replace')}")
+        raise RefusalError("build", f"exit {done.returncode}: {done.stderr[-200:].decode(errors='replace')}")
 
 
 def run(folder: Path, feeds: Arrays, outputs: list[str], batch_axes: dict[str, int]) -> list[Array]:
-    import ncnn  # type: ignore[import-not-found]
-
+    ncnn = importlib.import_module("ncnn")
     with ncnn.Net() as net:
         net.opt.num_threads = 1
         net.opt.use_vulkan_compute = net.opt.use_bf16_storage = False
@@ -78,7 +75,7 @@ def run(folder: Path, feeds: Arrays, outputs: list[str], batch_axes: dict[str, i
             layers = {
                 line.split()[0] for line in (folder / "m.ncnn.param").read_text(errors="replace").splitlines()[2:]
             }
-            raise StageError("load", " ".join(sorted(layers)))
+            raise RefusalError("load", " ".join(sorted(layers)))
         results = []
         with net.create_extractor() as extractor:
             for name, array in feeds.items():
@@ -88,7 +85,7 @@ def run(folder: Path, feeds: Arrays, outputs: list[str], batch_axes: dict[str, i
             for name in outputs:
                 status, mat = extractor.extract(name)
                 if status or mat.empty():
-                    raise StageError("run", f"no output {name}")
+                    raise RefusalError("run", f"no output {name}")
                 results.append(np.array(mat.numpy(batch_index=batch_axes.get(name, NO_BATCH_AXIS))))
         return results
 
@@ -117,7 +114,7 @@ def through_pnnx(folder: Path, feeds: Arrays, outputs: list[str]) -> list[Array]
 def through_onnx2ncnn(folder: Path, feeds: Arrays, outputs: list[str]) -> list[Array]:
     batches = {each.shape[0] if each.ndim > 1 else 0 for each in feeds.values()}
     if len(batches) != 1 or 0 in batches:
-        raise StageError("skipped", "the inputs share no batch axis")
+        raise RefusalError("skipped", "the inputs share no batch axis")
     convert(["onnx2ncnn", "m.onnx", "m.ncnn.param", "m.ncnn.bin"], folder)
     # It drops the first axis, so a batch is run one sample at a time.
     samples = [run(folder, {name: each[i] for name, each in feeds.items()}, outputs, {}) for i in range(batches.pop())]
@@ -126,30 +123,22 @@ def through_onnx2ncnn(folder: Path, feeds: Arrays, outputs: list[str]) -> list[A
 
 def compare(name: str, expected: Array, got: Array) -> None:
     if expected.squeeze().shape != got.squeeze().shape:
-        raise StageError("misread", f"{name} has shape {got.shape}, not {expected.shape}")
+        raise RefusalError("misread", f"{name} has shape {got.shape}, not {expected.shape}")
     expected, got = expected.astype(np.float64).ravel(), got.astype(np.float64).ravel()
     defined = np.isfinite(expected)
     error = np.abs(expected[defined] - got[defined]).max(initial=0)
     if not error <= TOLERANCE * np.abs(expected[defined]).max(initial=1e-3):
-        raise StageError("misread", f"{name} is off by {error:.3g}")
+        raise RefusalError("misread", f"{name} is off by {error:.3g}")
 
 
-def verdict(path: Path, converter: Callable[[Path, Arrays, list[str]], list[Array]] = through_pnnx) -> tuple[str, str]:
-    """`ok`, `skipped`, `misread`, or the stage that failed: `convert`, `load` or `run`. ncnn may crash the caller."""
-    try:
-        feeds, expected = reference(path)
-        with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(path, Path(folder, "m.onnx"))  # The converters write beside the model.
-            try:
-                results = converter(Path(folder), feeds, list(expected))
-            except (RuntimeError, ValueError) as error:
-                raise StageError("run", str(error)) from None
-        for (name, wanted), got in zip(expected.items(), results, strict=True):
-            compare(name, wanted, got)
-    except StageError as error:
-        return error.args[0], " ".join(error.args[1].split())
-    return "ok", ""
-
-
-def legacy_verdict(path: Path) -> tuple[str, str]:
-    return verdict(path, through_onnx2ncnn)
+def check(path: Path, converter: Converter) -> None:
+    """Raises a `RefusalError` unless the results agree. ncnn may crash the caller."""
+    feeds, expected = reference(path)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(path, Path(folder, "m.onnx"))  # The converters write beside the model.
+        try:
+            results = converter(Path(folder), feeds, list(expected))
+        except (RuntimeError, ValueError) as error:
+            raise RefusalError("run", str(error)) from None
+    for (name, wanted), got in zip(expected.items(), results, strict=True):
+        compare(name, wanted, got)
