@@ -24,11 +24,10 @@ Targets built_in_targets() {
 
 // The rules whose errors mean that a model runs nowhere. Whether an operator is known is for each target to say.
 Settings validity_settings(const Catalogue& catalogue) {
+  constexpr std::array categories{Category::file, Category::opset, Category::validity, Category::numerics};
   Settings settings;
   for (const Rule* rule : catalogue.rules) {
-    const Category category = rule->category;
-    const bool is_about_validity =
-        category == Category::file || category == Category::opset || category == Category::validity;
+    const bool is_about_validity = std::ranges::count(categories, rule->category) != 0;
     if (is_about_validity && rule->severity == Severity::error && rule->id != "unknown-operator") {
       settings.rules.push_back({.rule = rule});
     }

@@ -80,6 +80,13 @@ def test_a_fault_of_the_model_is_not_repeated_for_the_target(project):
     assert project.check("--target", "onnxruntime", "--select", "target", "m.onnx").rules == ["unsupported-operator"]
 
 
+@pytest.mark.parametrize(("element", "verdict"), [("int32", "fails"), ("float", "runs")])
+def test_only_integers_cannot_be_divided_by_zero(project, element, verdict):
+    save(project, "m.onnx", f"({element}[2] x) => ({element}[2] y) <{element}[2] d = {{1, 0}}> {{ y = Div(x, d) }}")
+    (model,) = matrix(project, "--target=onnxruntime", "m.onnx")
+    assert [each["verdict"] for each in model["targets"]] == [verdict]
+
+
 def test_the_matrix(project):
     save(
         project,
