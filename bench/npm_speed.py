@@ -1,6 +1,7 @@
 """Times the npm package beside the native program, on the model of 100,000 nodes."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import time
@@ -52,9 +53,11 @@ def main() -> None:
     if not (LIBRARY / "cli.js").exists():
         parser.error("there is no package; `./dev npm` makes it")
     [model] = generate("chain").paths
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)  # Or Node.js would read those certificates at every start.
     ways: dict[str, Callable[[], Times]] = {
         "The native program": lambda: whole_processes([program, "--isolated", model]),
         "The package's command": lambda: whole_processes(["node", str(LIBRARY / "cli.js"), "--isolated", model]),
+        "Of that, starting Node.js and the module": lambda: whole_processes(["node", str(LIBRARY / "cli.js"), "--version"]),
         "`check`, after its first call": lambda: later_calls(model),
     }
     print("| Way | On the clock | Processor time |\n|---|--:|--:|")

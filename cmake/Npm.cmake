@@ -14,15 +14,31 @@ add_library(libuv::libuv INTERFACE IMPORTED)
 
 target_compile_options(onnxlint_options INTERFACE -include${PROJECT_SOURCE_DIR}/npm/wasm/prelude.h)
 
-# Browsers download the code, so it is built for size, but for the layers in which a large model spends its time.
-add_library(onnxlint_fast_headers OBJECT ${PROJECT_BINARY_DIR}/generated/empty.cpp)
-target_link_libraries(onnxlint_fast_headers PRIVATE onnxlint_options fmt::fmt)
-target_precompile_headers(onnxlint_fast_headers PRIVATE ${onnxlint_common_headers})
-target_compile_options(onnxlint_fast_headers PRIVATE -O2)
-foreach(layer engine load model ops shapes structure weights)
-  target_compile_options(onnxlint_${layer} PRIVATE -O2)
-  set_property(TARGET onnxlint_${layer} PROPERTY PRECOMPILE_HEADERS_REUSE_FROM onnxlint_fast_headers)
+# Browsers download the code, so it is built for size, but for the files in which a large model spends its time.
+set(hot_sources
+  "linter/(engine|load|model|ops|shapes|shapes/symbolic|shapes/operators|structure|weights)/[^/]*"
+  "linter/analysis/(baked_inputs|softmax_axes)"
+  "linter/axes/(axis_flow|axis_rules|operands|step)"
+  "linter/platform/byte_source"
+  "linter/text/(characters|secrets)"
+  "rules/security/content/contents"
+  "rules/validity/(duplicate_node_name|unsorted_nodes)")
+list(JOIN hot_sources "|" hot_pattern)
+add_library(onnxlint_hot OBJECT)
+foreach(layer analysis axes engine load model ops platform rules shapes structure text weights)
+  get_target_property(sources onnxlint_${layer} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^(${hot_pattern})\\.cpp$")
+  target_sources(onnxlint_hot PRIVATE ${sources})
+  target_include_directories(onnxlint_hot PRIVATE $<TARGET_PROPERTY:onnxlint_${layer},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(onnxlint_hot PRIVATE $<TARGET_PROPERTY:onnxlint_${layer},COMPILE_DEFINITIONS>)
+  onnxlint_leave_out(${layer} "^(${hot_pattern})\\.cpp$")
+  target_sources(onnxlint_${layer} PRIVATE ${PROJECT_BINARY_DIR}/generated/empty.cpp)
 endforeach()
+target_link_libraries(onnxlint_hot PRIVATE onnxlint_options fmt::fmt)
+target_compile_options(onnxlint_hot PRIVATE -O2)
+target_precompile_headers(onnxlint_hot PRIVATE ${onnxlint_common_headers})
+set_target_properties(onnxlint_hot PROPERTIES UNITY_BUILD ${ONNXLINT_UNITY} UNITY_BUILD_MODE GROUP
+                                              UNITY_BUILD_RELOCATABLE ON)
 
 file(GLOB host_sources CONFIGURE_DEPENDS npm/wasm/*.cpp)
 add_library(onnxlint_wasm_host OBJECT ${host_sources})
@@ -40,10 +56,11 @@ target_link_options(onnxlint_wasm_host INTERFACE
   LINKER:--wrap=pread)
 
 # Emscripten writes one script for the machine's own files, and one for files in memory, which names nothing of Node.js.
+# Objects come before libraries, so an inline function that both have is linked in its fast form.
 add_executable(onnxlint-in-memory cli/main.cpp)
-target_link_libraries(onnxlint-in-memory PRIVATE onnxlint_cli onnxlint_wasm_host)
+target_link_libraries(onnxlint-in-memory PRIVATE onnxlint_cli onnxlint_hot onnxlint_wasm_host)
 target_link_options(onnxlint-in-memory PRIVATE -sENVIRONMENT=web,worker)
 set_target_properties(onnxlint-in-memory PROPERTIES OUTPUT_NAME onnxlint
                                                     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/in-memory)
-target_link_libraries(onnxlint PRIVATE onnxlint_wasm_host)
+target_link_libraries(onnxlint PRIVATE onnxlint_hot onnxlint_wasm_host)
 target_link_options(onnxlint PRIVATE -sENVIRONMENT=node -sNODERAWFS)

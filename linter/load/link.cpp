@@ -99,8 +99,7 @@ class Linker {
     for (std::size_t index = 0, ahead = 0; index < draft.nodes.size(); ++index) {
       for (; ahead < std::min(index + nodes_ahead, draft.nodes.size()); ++ahead) {
         std::advance(name_ahead, draft.nodes[ahead].inputs.size());
-        for (std::size_t i = 0; i < draft.nodes[ahead].outputs.size(); ++i)
-          names_.expect(NameIndex::Key(*name_ahead++));
+        for (std::size_t i = 0; i < draft.nodes[ahead].outputs.size(); ++i) names_.expect(*name_ahead++);
       }
       const Node& node = draft.nodes[index];
       const std::span slots(draft.slots[index], node.inputs.size() + node.outputs.size());

@@ -5,8 +5,12 @@
 
 namespace onnxlint {
 
+#ifdef __wasm__  // It lacks the wide multiplication of XXH3.
+NameIndex::Key::Key(std::string_view text) : name(text), hash(XXH32(text.data(), text.size(), 0)) {}
+#else
 NameIndex::Key::Key(std::string_view text)
     : name(text), hash(static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()))) {}
+#endif
 
 void NameIndex::rehash(std::size_t slot_count) {
   std::vector<Slot> larger(slot_count);

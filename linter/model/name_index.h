@@ -23,8 +23,10 @@ class NameIndex {
   }
 
   /// Starts to fetch the slot of a name that will soon be needed: in a large index, each look-up misses the cache.
-  void expect(const Key& key) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[key.hash & (slots_.size() - 1)]);
+  void expect([[maybe_unused]] std::string_view name) const {
+#ifndef __wasm__  // It cannot prefetch.
+    if (!slots_.empty()) __builtin_prefetch(&slots_[Key(name).hash & (slots_.size() - 1)]);
+#endif
   }
 
   [[nodiscard]] std::optional<std::uint32_t> find(const Key& key, const auto& name_of) const {

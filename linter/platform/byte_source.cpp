@@ -35,25 +35,23 @@ std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t lengt
   length = std::min<std::uint64_t>(length, size_ - offset);
   const std::uint64_t window_end = window_offset_ + window_.size();
   if (offset >= window_offset_ && offset + length <= window_end) {
-    return std::string_view(window_).substr(offset - window_offset_, length);
+    return window_.substr(offset - window_offset_, length);
   }
 
-  // The window grows while reading goes straight on, and shrinks after a jump over weights.
-  const bool goes_on = offset >= window_offset_ && offset <= window_end;
+  // The window grows while reading goes on or skips little, and shrinks after a jump over weights.
+  const bool goes_on = offset >= window_offset_ && offset <= window_end + smallest_window;
   const std::size_t ahead = goes_on ? std::clamp(2 * window_.size(), smallest_window, largest_window) : smallest_window;
-  window_.resize(std::min<std::uint64_t>(std::max(length, ahead), size_ - offset));
-  window_offset_ = offset;
-  try {
-    for (std::size_t filled = 0; filled < window_.size();) {
-      const std::size_t got = read_at(file_.get(), offset + filled, &window_[filled], window_.size() - filled);
-      if (got == 0) throw IoError("The file shrank while it was being read");
-      filled += got;
-    }
-  } catch (const IoError&) {
-    window_.clear();
-    throw;
+  const std::size_t size = std::min<std::uint64_t>(std::max(length, ahead), size_ - offset);
+  window_ = {};
+  if (buffer_.size() < size) buffer_.resize(size);
+  for (std::size_t filled = 0; filled < size;) {
+    const std::size_t got = read_at(file_.get(), offset + filled, &buffer_[filled], size - filled);
+    if (got == 0) throw IoError("The file shrank while it was being read");
+    filled += got;
   }
-  return std::string_view(window_).substr(0, length);
+  window_offset_ = offset;
+  window_ = {buffer_.data(), size};
+  return window_.substr(0, length);
 }
 
 }  // namespace onnxlint

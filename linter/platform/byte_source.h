@@ -20,9 +20,11 @@ class ByteSource {
   /// The same bytes through a window of their own. Throws `IoError`.
   static std::shared_ptr<ByteSource> for_other_thread(const std::shared_ptr<ByteSource>& source);
 
-  explicit ByteSource(std::string content) : size_(content.size()), window_(std::move(content)) {}
+  explicit ByteSource(std::string content) : size_(content.size()), buffer_(std::move(content)), window_(buffer_) {}
   /// Throws `IoError` unless it is a regular file.
   explicit ByteSource(Descriptor file);
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
@@ -40,7 +42,8 @@ class ByteSource {
   Descriptor file_;
   std::uint64_t size_ = 0;
   std::uint64_t window_offset_ = 0;
-  std::string window_;
+  std::string buffer_;  // It never shrinks, since growing fills it with zeros.
+  std::string_view window_;
 };
 
 }  // namespace onnxlint

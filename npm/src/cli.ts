@@ -1,12 +1,23 @@
 #!/usr/bin/env node
 // `npx onnxlint`: the program on the machine's own files and streams.
 
-import { accessSync, constants, fstatSync, fsyncSync, readFileSync, statSync, writeSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
-import { isatty } from "node:tty";
+import { createRequire } from "node:module";
 import type { FileSystem, Runtime, Transfer } from "./emscripten.js";
 import glue from "./host-glue.js";
 import { instantiate } from "./program.js";
+
+// An `import` would also load all that these modules put off, such as streams and sockets.
+const require = createRequire(import.meta.url);
+const {
+  accessSync,
+  constants,
+  fstatSync,
+  fsyncSync,
+  readFileSync,
+  statSync,
+  writeSync,
+}: typeof import("node:fs") = require("node:fs");
+const { devNull, tmpdir }: typeof import("node:os") = require("node:os");
 
 // Emscripten's numbers.
 const denied = 2;
@@ -14,6 +25,8 @@ const tryAgain = 6;
 const inputOutputError = 29;
 const brokenPipe = 64;
 const withoutWaiting = 0o4000;
+
+const newestTriedV8 = 14;
 
 const trouble = 2;
 const endedByBrokenPipe = 128 + 13;
@@ -44,12 +57,24 @@ function failureOf(work: () => void, errno: number): number {
   }
 }
 
+function isTerminal(file: number): boolean {
+  return fstatSync(file).isCharacterDevice() && (require("node:tty") as typeof import("node:tty")).isatty(file);
+}
+
+/** A run is short and needs little of the module, so most validating and optimizing would be wasted. */
+function tuneCompiler(): void {
+  // One that lacks a flag would complain on standard error.
+  if (Number.parseInt(process.versions.v8) > newestTriedV8) return;
+  const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
+  setFlagsFromString("--wasm-lazy-validation --wasm-tiering-budget=500000000");
+}
+
 /** Makes up for what Emscripten only pretends to ask of the system. */
 function connect(FS: FileSystem): void {
   FS.read = blocking(FS.read);
   FS.write = blocking(FS.write);
   FS.streams.forEach((stream, number) => {
-    if (stream) stream.tty = isatty(number);
+    if (stream) stream.tty = isTerminal(number);
   });
   FS.nodePermissions = ({ path }, wanted) =>
     wanted.includes("w") ? failureOf(() => accessSync(path, constants.W_OK), denied) : 0;
@@ -74,6 +99,7 @@ function withoutDrive(text: string): string {
 
 try {
   const asPosix = process.platform === "win32" ? withoutDrive : (text: string) => text;
+  tuneCompiler();
   const code = new WebAssembly.Module(readFileSync(new URL("./onnxlint.wasm", import.meta.url)));
   const variables = { ...process.env, TMPDIR: asPosix(tmpdir()) };
   const runtime: Runtime = await instantiate(

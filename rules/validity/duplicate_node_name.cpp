@@ -34,8 +34,7 @@ void check(const Graph& graph, Context& context) {
   std::unordered_map<const Node*, std::vector<const Node*>> bearers;  // By the first of them.
   firsts.reserve(graph.nodes.size());
   for (std::uint32_t i = 0; i < graph.nodes.size(); ++i) {
-    if (constexpr std::uint32_t ahead = 8; i + ahead < graph.nodes.size())
-      firsts.expect(NameIndex::Key(name_of(i + ahead)));
+    if (constexpr std::uint32_t ahead = 8; i + ahead < graph.nodes.size()) firsts.expect(name_of(i + ahead));
     const Node& node = graph.nodes[i];
     if (node.name.empty()) continue;
     const Node* first = &graph.nodes[firsts.find_or_add(NameIndex::Key(node.name), i, name_of)];
