@@ -10,7 +10,11 @@ from targets.backends import probes
 
 PROFILES = ROOT / "linter" / "targets" / "profiles"
 RECORDED = probes.read_probes()
-FILES = {"openvino": ["openvino"], "ncnn": ["ncnn", "_ncnn-layers"], "ncnn-legacy": ["ncnn-legacy"]}
+FILES = {
+    "openvino": ["_openvino-written"],
+    "ncnn": ["_ncnn-written", "_ncnn-layers"],
+    "ncnn-legacy": ["_ncnn-legacy-written"],
+}
 
 NEARLY_PIXEL_SHUFFLE = "a = Reshape(X, {1,2,2,2,3,8}); b = Transpose<perm=[0,1,4,2,5,3]>(a); Reshape(b, {1,2,6,16})"
 # The target gets these wrong, and the profile has no way to say so.

@@ -2,9 +2,10 @@
 
 import json
 
+import onnx
 import pytest
 from targets.backends import probes
-from targets.measured import evidence
+from targets.measured import evidence, mutations, samples
 from targets.measured.features import describe
 from targets.ort.registry import Operator
 
@@ -53,10 +54,26 @@ def test_free_sizes_are_one_cause_whatever_the_operator(project):
     assert "the same holds for 2 other nodes" in finding["notes"]
 
 
-def test_the_condition_that_is_found_is_the_cause_and_not_a_bystander():
-    def nodes(probe):
-        return describe(probes.build(probe)).nodes
+def nodes(probe):
+    return describe(probes.build(probe)).nodes
 
+
+def test_a_model_that_was_never_run_does_not_speak_against_the_cause_of_a_failing_run():
+    ran, unrun = nodes("Softmax<axis=1>(in[2,4])"), nodes("Softmax<axis=1>(in:bfloat16[2,0])")
+    failures = [evidence.Failure(nodes(f"Softmax<axis=1>(in:{each}[2,0])"), "fails", "no") for each in ("float", "double")]
+    findings = evidence.findings_from(evidence.Evidence([*ran, *unrun], failures, {*unrun}))
+    (rule,) = findings.rules[Operator("", "Softmax")]
+    assert [each.when for each in rule.features] == ["input[0].size == 0"]
+
+
+def test_a_probe_can_be_converted_as_a_whole():
+    probe = samples.from_line("BatchNormalization(X, w[4], w[4], w[4], w[4])")
+    for throughout, stored in ((False, onnx.TensorProto.FLOAT), (True, onnx.TensorProto.FLOAT16)):
+        graph = mutations.retyped(probe, "float16", throughout=throughout).model.graph
+        assert {each.data_type for each in graph.initializer} == {stored}
+
+
+def test_the_condition_that_is_found_is_the_cause_and_not_a_bystander():
     pool = "MaxPool<kernel_shape=[2,2],{}>(in[{}])".format
     taken = [pool("strides=[2,2]", "1,4,6,8"), pool("ceil_mode=1", "N,4,6,8"), pool("dilations=[1,1]", "1,4,6,8")]
     refused = [pool("dilations=[2,2]", "1,4,6,8"), pool("dilations=[1,2],pads=[1,1,1,1]", "N,4,6,8"), "Det(in[2,2])"]

@@ -45,6 +45,15 @@ def real_outcomes(name: str, version: str, paths: list[Path]) -> dict[Path, Outc
     return {path: outcome for path, outcome in found.items() if outcome.stage != "skipped"}
 
 
+def judged(real: dict[Path, Outcome], said: Verdicts) -> dict[Path, Outcome]:
+    """A model that could only be loaded counts as working. It cannot show whether a run would fail."""
+    return {
+        path: outcome._replace(stage="ok") if outcome.stage == "unrun" else outcome
+        for path, outcome in real.items()
+        if outcome.stage != "unrun" or "fails when it runs" not in said[path].get("blocker", {}).get("message", "")
+    }
+
+
 def report(title: str, said: Verdicts, real: dict[Path, Outcome], *, verbose: bool) -> None:
     missed: list[Path] = []
     warned: list[Path] = []
@@ -111,7 +120,12 @@ def compare(targets: list[str], title: str, paths: list[Path], *, verbose: bool)
         if runtime.extends or runtime.fallback:  # These only load a model, which may still fail in a kernel of the CPU.
             doubtful = [path for path in sound if real[path].stage == "ok" and said[path]["verdict"] == "fails"]
             on_cpu = native_outcomes(path for path in doubtful if runtime.extends or real[path].on_cpu)
-            real |= {path: outcome for path, outcome in on_cpu.items() if outcome.stage == "run"}
+            real |= {
+                path: real[path]._replace(stage=each.stage)
+                for path, each in on_cpu.items()
+                if each.stage in ("run", "unrun")
+            }
+        real = judged(real, said)
         report(target, said, real, verbose=verbose)
         if runtime.fallback:
             report_placement(target, said, real, verbose=verbose)

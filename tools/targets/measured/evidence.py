@@ -36,6 +36,7 @@ class Failure(NamedTuple):
 class Evidence:
     taken: list[Node] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+    unrun: set[Node] = field(default_factory=set)  # Of those that were taken.
     taken_of_model: set[Feature] = field(default_factory=set)
     is_of_placement: bool = False
 
@@ -66,8 +67,9 @@ def of_loading(outcomes: dict[Path, Outcome]) -> Evidence:
     evidence = Evidence()
     for path, outcome in outcomes.items():
         nodes, of_model = description_of(path)
-        if outcome.stage == "ok":
+        if outcome.stage in ("ok", "unrun"):
             evidence.taken += nodes
+            evidence.unrun.update(nodes if outcome.stage == "unrun" else [])
             evidence.taken_of_model |= of_model
         elif outcome.stage != "skipped":
             evidence.failures.append(Failure(nodes, EFFECTS[outcome.stage], outcome.said, of_model))
@@ -145,7 +147,7 @@ def findings_from(evidence: Evidence) -> Findings:
                 refusals[node.operator].append(Refusal(node, failure.effect, failure.said))
         for operator, listed in refusals.items():
             if operator in findings.taken:
-                findings.rules[operator] += Inducer(findings.taken[operator], listed, harmless).rules()
+                findings.rules[operator] += Inducer(findings.taken[operator], listed, harmless, evidence.unrun).rules()
             else:
                 findings.missing[operator] = listed
     return findings

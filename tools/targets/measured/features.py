@@ -67,7 +67,7 @@ def of_value(slot: str, place: str, value: Value, cost: float) -> Iterator[Featu
             yield Feature(f"{slot}.type not in ['float', 'float16']", words, cost + 1, "use `float` there")
     if value.shape is not None:
         yield from of_rank(slot, place, len(value.shape), cost)
-    if value.is_dynamic:
+    if value.is_dynamic or (value.producer and value.shape and None in value.shape):
         yield Feature(f"{slot}.dynamic", f"a free size in {place}", cost - 0.3, FIXED_SIZES)
         *others, last = (isinstance(size, str) for size in value.shape or [])
         if last:
@@ -104,15 +104,17 @@ def of_input(operator: str, index: int, value: Value) -> Iterator[Feature]:
     if value.numbers and is_zero_point and any(value.numbers):
         advice = "quantize symmetrically, with a zero point of 0"
         yield Feature(f"any({slot}.value != 0)", "a zero point other than 0", 0.5, advice)
-    if value.numbers and index and value.type in ("int32", "int64", "bool"):
+    if value.numbers and index and value.type in ("int32", "int64"):
+        whole = f"{slot}.type in ['int32', 'int64'] and"
         if min(value.numbers) < 0:
-            yield Feature(f"any({slot}.value < 0)", f"negative numbers in {place}", 1.5)
+            yield Feature(f"{whole} any({slot}.value < 0)", f"negative numbers in {place}", 1.5)
         if 0 in value.numbers:
-            yield Feature(f"any({slot}.value == 0)", f"a 0 in {place}", 2)
+            yield Feature(f"{whole} any({slot}.value == 0)", f"a 0 in {place}", 2)
         if set(value.numbers) != {1}:
-            yield Feature(f"any({slot}.value != 1)", f"numbers other than 1 in {place}", 2.2)
-        if value.type == "bool" and any(value.numbers):
-            yield Feature(f"any({slot}.value == 1)", f"`true` as {place}", 1)
+            yield Feature(f"{whole} any({slot}.value != 1)", f"numbers other than 1 in {place}", 2.2)
+    if index and value.type == "bool" and value.numbers == [1]:
+        when = f"{slot}.type == 'bool' and {slot}.size == 1 and any({slot}.value == 1)"
+        yield Feature(when, f"`true` as {place}", 1)
     if index and value.shape and isinstance(value.shape[0], str):
         yield Feature(f"0 in {slot}.free_axes", f"a free size on the first axis of {place}", 1.2, FIXED_SIZES)
     sources = [value.source, value.source and value.source.source]
@@ -203,12 +205,15 @@ def of_versions(operator: Operator, opset: int) -> Iterator[Feature]:
 
 
 def limits_sizes(operator: str, inputs: list[Value], given: dict[str, Any]) -> bool:
-    """Whether the node runs only at some free sizes. This knows it of two operators, and so claims it of no other."""
+    """Whether the node runs only at some free sizes. This knows it of three operators, and so claims it of no other."""
     shapes = [each.shape for each in inputs if each.shape]
     if operator == "Concat" and shapes and "axis" in given:
         sizes = [set(along) - {None} for along in zip(*shapes, strict=False)]
         del sizes[given["axis"]]
         return any(len(each) > 1 for each in sizes)
+    if operator == "MatMul" and len(shapes) == 2 and min(map(len, shapes)) > 1:
+        stacks = ({*pair} - {1} for pair in zip(shapes[0][-3::-1], shapes[1][-3::-1], strict=False))
+        return any(len(each - {None}) > 1 for each in [{shapes[0][-1], shapes[1][-2]}, *stacks])
     if operator == "Squeeze" and inputs[0].shape:
         axes = given.get("axes") or (inputs[1].numbers if len(inputs) > 1 else None) or []
         return any(isinstance(inputs[0].shape[int(axis)], str) for axis in axes)
@@ -238,7 +243,7 @@ def of_node(node: onnx.NodeProto, opset: int, values: dict[str, Value]) -> Itera
                 f"not input[{index}].given", f"a node without `{formal.name}`", 1.4, f"give `{formal.name}`", fix
             )
     if schema and schema.max_input > len(schema.inputs):
-        yield Feature(f"len(inputs) == {len(inputs)}", f"exactly {len(inputs)} of its inputs", 1.5)
+        yield Feature(f"len(inputs.given) == {len(inputs)}", f"exactly {len(inputs)} of its inputs", 1.5)
     for index in outputs.keys() - {0}:
         advice = "export without that output"
         yield Feature(f"output[{index}].given", f"a {ORDINALS[index]} output", 0.8, advice, "drop-outputs")
@@ -257,13 +262,22 @@ def of_node(node: onnx.NodeProto, opset: int, values: dict[str, Value]) -> Itera
         if len(first.shape) != len(second.shape):
             advice = "give them the same rank with `Unsqueeze`"
             yield Feature("input[0].rank != input[1].rank", "two inputs of different ranks", 2, advice)
-        if first.shape != second.shape and None not in (first.size, second.size):
+        if first.shape != second.shape:
             yield Feature("input[0].shape != input[1].shape", "two inputs of different shapes", 2.1)
+        if node.op_type == "PRelu" and first.shape and second.shape and second.shape[-1] not in (1, first.shape[-1]):
+            last, words = "input[1].shape[-1]", "slopes that do not match the last axis"
+            when = f"input[0].shape[-1] != {last} and {last} > 1"
+            yield Feature(when, words, 0.5, "give one slope for each channel in the shape [C,1,1]")
         if node.op_type == "Slice" and second.size is not None and second.size < len(first.shape):
             yield Feature("input[1].size < input[0].rank", "fewer `starts` than axes", 1)
     given = {attribute.name: plain(attribute) for attribute in node.attribute}
     if limits_sizes(node.op_type, list(inputs.values()), given):
         yield Feature("node.limits_sizes", "free sizes that fit only at some of their values", 0.3, FIXED_SIZES)
+    if node.op_type == "Split" and "num_outputs" in given and first.shape:
+        size = first.shape[given.get("axis", 0)]
+        if isinstance(size, int) and size % given["num_outputs"]:
+            when = "input[0].shape[axis] % num_outputs != 0"
+            yield Feature(when, "parts that cannot be equal", 0.5, "give their sizes as `split`")
     if node.op_type == "If" and branch_ranks_differ(given["then_branch"], given["else_branch"]):
         advice = "give both the same rank; for `squeeze(dim)`, fix that size when exporting, or index in its place"
         yield Feature("node.branch_ranks_differ", "branches whose results differ in rank", 0.3, advice)
@@ -294,8 +308,8 @@ def of_ports(inputs: list[Value], outputs: list[Value], *, of_model: bool) -> It
         return
     if any(each.is_dynamic for each in inputs + outputs):
         yield Feature("any(inputs.dynamic) or any(outputs.dynamic)", "free sizes", 0, FIXED_SIZES)
-    if any(each.size == 0 for each in outputs):
-        yield Feature("0 in outputs.size", "empty results", 0, "remove the empty tensor")
+    if inputs and any(each.size == 0 for each in outputs):  # A stored one only stands for an input that is left out.
+        yield Feature("input[0].given and 0 in outputs.size", "empty results", 0, "remove the empty tensor")
     for bound in range(4, max([len(each.shape or []) for each in inputs + outputs], default=0)):
         when = f"any(inputs.rank > {bound}) or any(outputs.rank > {bound})"
         yield Feature(when, f"more than {bound} axes", 0, "merge axes that stay together")

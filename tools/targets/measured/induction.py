@@ -52,9 +52,12 @@ def masks(nodes: Iterable[Node]) -> dict[Feature, int]:
 class Inducer:
     """For the nodes of one operator. `harmless` is the share of all nodes with a feature that the runtime took."""
 
-    def __init__(self, taken: Sequence[Node], refusals: Sequence[Refusal], harmless: dict[Feature, float]) -> None:
+    def __init__(
+        self, taken: Sequence[Node], refusals: Sequence[Refusal], harmless: dict[Feature, float], unrun: set[Node]
+    ) -> None:
         self.refusals, self.harmless = refusals, harmless
         self.taken, self.refused = masks(taken), masks(each.node for each in refusals)
+        self.ran = masks(each for each in taken if each not in unrun)
         self.alike: dict[str, int] = defaultdict(int)
         for index, refusal in enumerate(refusals):
             self.alike[refusal.cause] |= 1 << index
@@ -65,23 +68,24 @@ class Inducer:
     def best_for(self, index: int, unexplained: int) -> tuple[float, tuple[Feature, ...]]:
         refusal = self.refusals[index]
         wanted, said = unexplained & self.alike[refusal.cause], refusal.said.lower()
+        taken = self.taken if refusal.effect == "refused" else self.ran
         cost = {
             each: COST_OF_A_CLAUSE + each.cost + self.harmless.get(each, 0) - 0.5 * is_named(each.keyword, said)
             for each in refusal.node.features
         }
         # Of the features that hold for the same nodes, only the cheapest can win.
-        distinct = {(self.taken[each], self.refused[each]): each for each in sorted(cost, key=lambda f: (-cost[f], f))}
+        distinct = {(taken[each], self.refused[each]): each for each in sorted(cost, key=lambda f: (-cost[f], f))}
         features = list(distinct.values())
 
         def score(chosen: tuple[Feature, ...]) -> float:
             return float(1.2 * (self.covered(chosen) & wanted).bit_count() ** 0.7 - sum(cost[each] for each in chosen))
 
         def wrongly(chosen: tuple[Feature, ...]) -> int:
-            return functools.reduce(operator.and_, (self.taken[each] for each in chosen)).bit_count()
+            return functools.reduce(operator.and_, (taken[each] for each in chosen)).bit_count()
 
-        too_wide = [each for each in features if self.taken[each]]
+        too_wide = [each for each in features if taken[each]]
         pairs: dict[tuple[Feature, ...], int] = {pair: wrongly(pair) for pair in itertools.combinations(too_wide, 2)}
-        sound = [(each,) for each in features if not self.taken[each]] + [pair for pair in pairs if not pairs[pair]]
+        sound = [(each,) for each in features if not taken[each]] + [pair for pair in pairs if not pairs[pair]]
         nearest = sorted((pair for pair in pairs if pairs[pair]), key=lambda pair: pairs[pair] ** 0.5 - score(pair))
         triples = ((*pair, third) for pair in nearest[:PAIRS_EXTENDED] for third in too_wide)
         sound += [each for each in triples if not wrongly(each)]

@@ -59,10 +59,11 @@ def try_running(path: str, run: Callable[[Feed], object]) -> None:
     try:
         feed = feed_of(path)
     except Exception:  # `onnx` cannot read what the runtime could.
-        return
+        feed = None
     try:
         if feed is not None:
             run(feed)
+            return
     except Exception as error:
         runtime, reference = map(importlib.import_module, ("onnxruntime", "onnx.reference"))
         settings = runtime.SessionOptions()
@@ -76,9 +77,10 @@ def try_running(path: str, run: Callable[[Feed], object]) -> None:
                 start().run(None, feed)
             except Exception as other:
                 if "NOT_IMPLEMENTED" not in str(other):
-                    return
+                    break
             else:
                 raise RefusalError("run", str(error)) from error
+    raise RefusalError("unrun", "")
 
 
 def tensorrt_rtx() -> Judge:
@@ -195,8 +197,9 @@ def onnxruntime() -> Judge:
 
     def judge(path: str) -> list[str]:
         session = attempt("load", lambda: runtime.InferenceSession(path, settings))
-        if (feed := feed_of(path)) is not None:
-            attempt("run", lambda: session.run(None, feed))
+        if (feed := feed_of(path)) is None:
+            raise RefusalError("unrun", "")
+        attempt("run", lambda: session.run(None, feed))
         return []
 
     return judge

@@ -27,6 +27,7 @@ TYPES = [
     "uint64",
     "bool",
 ]
+OTHER_FLOATS = ("float16", "bfloat16", "double")
 RANKS = (1, 2, 3, 4, 5, 6, 9)
 OLDEST_OPSET = 6
 SUBJECT = "subject"  # The name of the node that a probe asks about.
@@ -103,14 +104,22 @@ def computed(probe: Probe) -> Probe | None:
     return checked(probe) if tensors and not probe.node.domain else None
 
 
-def retyped(probe: Probe, type_name: str) -> Probe | None:
-    """With that type for the first input, and for those that must share its type."""
+def retyped(probe: Probe, type_name: str, *, throughout: bool = False) -> Probe | None:
+    """With that type for the first input and those that must share it; or, like a converter, for all that may."""
     node, element = probe.node, getattr(TensorProto, type_name.upper())
     schema = standard_schema(operator_of(probe.model), probe.model.opset_import[0].version)
     if not schema or not node.input or f"tensor({type_name})" not in schema.inputs[0].types:
         return None
-    variables = [each.type_str for each in schema.inputs]
-    names = {name for i, name in enumerate(node.input) if variables[min(i, len(variables) - 1)] == variables[0]}
+    formals = {name: schema.inputs[min(i, len(schema.inputs) - 1)] for i, name in enumerate(node.input)}
+    names = {name for name, formal in formals.items() if formal.type_str == schema.inputs[0].type_str}
+    if throughout:
+        graph = probe.model.graph
+        floats = {each.name for each in graph.input if each.type.tensor_type.elem_type == TensorProto.FLOAT}
+        floats |= {each.name for each in graph.initializer if each.data_type == TensorProto.FLOAT}
+        others = {name for name in floats & formals.keys() if f"tensor({type_name})" in formals[name].types} - names
+        if not others:
+            return None
+        names |= others
     probe = copy.deepcopy(probe)
 
     def convert(array: np.typing.NDArray[Any]) -> np.typing.NDArray[Any]:
@@ -217,6 +226,7 @@ def quantized(probe: Probe, dtype: type[np.generic], zero: int) -> Probe | None:
 def of_one_node(probe: Probe) -> Iterator[tuple[str, Mutation]]:
     """Those that leave one node, and so can follow each other."""
     yield from ((name, partial(retyped, type_name=name)) for name in TYPES)
+    yield from ((f"all-{name}", partial(retyped, type_name=name, throughout=True)) for name in OTHER_FLOATS)
     yield from ((f"rank{rank}", partial(at_rank, rank=rank)) for rank in RANKS)
     yield from ((f"fed{position}", partial(fed, position=position)) for position in range(1, len(probe.node.input)))
     yield "batch", opened

@@ -22,6 +22,7 @@ from targets.profile_toml import PROFILES, toml_key, toml_lines, toml_value
 
 Keys = dict[str, object]
 FEWEST_FOR_CERTAINTY = 3
+FEWEST_BEYOND_WRITTEN = 2
 ADAPTER_LIMIT = "requires f16"  # The software adapter of WebGPU lacks what most GPUs have.
 LIKELY_COST = 1.25
 FEW_PROBES = "the probes that failed do not show for certain that this is the cause"
@@ -167,6 +168,10 @@ def beyond_written(name: str, version: str, paths: list[Path]) -> Iterator[tuple
     said = verdicts([target], paths)[target]
     found = outcomes(name, version, (path for path in paths if said[path]["verdict"] != "fails"))
     findings = evidence.findings_from(evidence.of_loading(found))
+    # What one probe alone shows is too often an accident of that probe.
+    findings.missing = {op: listed for op, listed in findings.missing.items() if len(listed) >= FEWEST_BEYOND_WRITTEN}
+    for rules in findings.rules.values():
+        rules[:] = [rule for rule in rules if rule.witnesses >= FEWEST_BEYOND_WRITTEN]
     for operator, refusals in sorted(findings.missing.items()):
         effect = Counter(each.effect for each in refusals).most_common(1)[0][0]
         yield (

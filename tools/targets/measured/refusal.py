@@ -1,5 +1,5 @@
-"""How a judge says that a model does not work."""
+"""How a judge says that a model was not seen to work."""
 
 
 class RefusalError(Exception):
-    """Its arguments are the stage that failed and the runtime's words."""
+    """Its arguments are the stage and the words of an `Outcome`."""

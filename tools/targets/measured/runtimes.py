@@ -21,7 +21,9 @@ CHROMIUM = "/usr/lib/chromium"  # Its Vulkan driver needs no GPU.
 
 
 class Outcome(NamedTuple):
-    stage: str  # `ok`, `skipped` if it cannot be judged, or what failed: `load`, `build`, `run`, `misread` or `crash`.
+    # `ok`, or what failed: `load`, `build`, `run`, `misread` or `crash`. It is `unrun` if the model loads and there are
+    # no values to try it on, and `skipped` if nothing can be said.
+    stage: str
     said: str
     on_cpu: list[str]  # The operator and name of each node that a provider did not take.
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from conformance_data import conformance_folder
+from devtool.locking import locked
 from onnx import helper, numpy_helper
 from targets.backends import probes
 from targets.measured import mutations
@@ -23,6 +24,7 @@ IR_VERSION = 10  # The runtimes that care take it, whatever types a model has.
 USUAL_OPSETS = (17, 18, 19, 20, 21, 22)
 LARGEST_BYTES = 100_000
 RANDOM_FOR_EACH_OPERATOR = 60
+RANDOM_FOR_EACH_FORM = 2
 ASIDE_FOR_EACH_OPERATOR = 10
 FREE_SIZE = 4
 Named = tuple[str, Probe]
@@ -139,7 +141,8 @@ def teaching_probes() -> Iterator[Named]:
             if mutant := mutate(plainest):
                 yield f"{name}-{change}", mutant
     for operator, listed in templates.items():
-        yield from at_random(listed, random.Random(operator), RANDOM_FOR_EACH_OPERATOR)
+        count = RANDOM_FOR_EACH_OPERATOR + RANDOM_FOR_EACH_FORM * len(listed)
+        yield from at_random(listed, random.Random(operator), count)
 
 
 def drawn_probes(draw: int) -> Iterator[Named]:
@@ -162,26 +165,31 @@ def at_random(templates: list[Named], chance: random.Random, count: int) -> Iter
         yield name, probe
 
 
+def write(folder: Path, named_probes: Iterable[Named], seen: set[bytes]) -> None:
+    """Beside a model lie the values that it runs at."""
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    for name, probe in named_probes:
+        if (encoded := probe.model.SerializeToString()) in seen:
+            continue
+        seen.add(encoded)
+        (partial / f"{name}.onnx").write_bytes(encoded)
+        plain = {
+            k: array for k, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1
+        }
+        np.savez(partial / f"{name}.npz", allow_pickle=False, **plain)
+    partial.rename(folder)
+
+
 def saved(part: str, probes_to_save: Iterable[Named], apart_from: Iterable[Path] = ()) -> list[Path]:
-    """Written on first use. Beside a model lie the values that it runs at."""
+    """They are written on first use."""
     sources = [HERE / "forms.txt", HERE / "samples.py", HERE / "mutations.py"]
     made_from = [*(each.read_text() for each in sources), *probes.read_probes(), onnx.__version__]
     folder = ROOT / "build" / f"target-probes-{hashlib.sha1(''.join(made_from).encode()).hexdigest()[:8]}" / part
-    if not folder.exists():
-        partial = folder.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir(parents=True)
-        seen = {path.read_bytes() for path in apart_from}
-        for name, probe in probes_to_save:
-            if (encoded := probe.model.SerializeToString()) in seen:
-                continue
-            seen.add(encoded)
-            (partial / f"{name}.onnx").write_bytes(encoded)
-            plain = {
-                k: array for k, array in probe.feed.items() if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1
-            }
-            np.savez(partial / f"{name}.npz", allow_pickle=False, **plain)
-        partial.rename(folder)
+    with locked(folder.with_suffix(".lock")):
+        if not folder.exists():
+            write(folder, probes_to_save, {path.read_bytes() for path in apart_from})
     return sorted(folder.resolve().glob("*.onnx"))
 
 

@@ -116,6 +116,9 @@ def through_onnx2ncnn(folder: Path, feeds: Arrays, outputs: list[str]) -> list[A
     if len(batches) != 1 or 0 in batches:
         raise RefusalError("skipped", "the inputs share no batch axis")
     convert(["onnx2ncnn", "m.onnx", "m.ncnn.param", "m.ncnn.bin"], folder)
+    graph = onnx.load(folder / "m.onnx").graph
+    if any(node.op_type in ("LSTM", "GRU", "RNN") and node.input[0] in feeds for node in graph.node):
+        raise RefusalError("skipped", "the first axis is that of the sequence")
     # It drops the first axis, so a batch is run one sample at a time.
     samples = [run(folder, {name: each[i] for name, each in feeds.items()}, outputs, {}) for i in range(batches.pop())]
     return [np.stack(each) for each in zip(*samples, strict=True)]

@@ -7,7 +7,7 @@ from enum import IntEnum
 import onnx
 from onnx import TensorProto, numpy_helper
 
-LARGEST_VALUE = 16
+LARGEST_VALUE = 64
 
 
 class Origin(IntEnum):
@@ -80,5 +80,7 @@ def nodes_of(graph: onnx.GraphProto, values: dict[str, Value]) -> Iterator[onnx.
         for name in filter(None, node.output):
             origin = Origin.STORED if node.op_type == "Constant" else origin
             values[name] = replace(values.get(name, Value()), origin=origin, producer=node.op_type)
+            if node.op_type in ("Identity", "Concat") and len(inputs) == 1:
+                values[name].numbers = inputs[0].numbers
             values[name].source = inputs[0] if inputs else None
         yield node

@@ -127,16 +127,29 @@ def valid_templates(operator: Operator, opset: int) -> Iterator[onnx.ModelProto]
     return filter(is_valid, (at_opset(each, opset) for each in templates().get(operator, [])))
 
 
-def retyped(model: onnx.ModelProto, type_name: str) -> onnx.ModelProto | None:
-    """With that type for the first input, and for those that must share its type."""
+def inputs_to_retype(model: onnx.ModelProto, node: onnx.NodeProto, type_name: str, *, throughout: bool) -> set[str]:
+    """The first input and those that must share its type; or, as a converter has it, also the floats that may."""
+    schema = standard_schema(operator_of(model), model.opset_import[0].version)
+    if not schema:
+        return set(node.input)
+    formals = {name: schema.inputs[min(i, len(schema.inputs) - 1)] for i, name in enumerate(node.input)}
+    floats = {each.name for each in model.graph.input if each.type.tensor_type.elem_type == onnx.TensorProto.FLOAT}
+    floats |= {each.name for each in model.graph.initializer if each.data_type == onnx.TensorProto.FLOAT}
+    return {
+        name
+        for name, formal in formals.items()
+        if formal.type_str == schema.inputs[0].type_str
+        or (throughout and name in floats and f"tensor({type_name})" in formal.types)
+    }
+
+
+def retyped(model: onnx.ModelProto, type_name: str, *, throughout: bool = False) -> onnx.ModelProto | None:
     node = model.graph.node[0]
     if type_name == "seq":
         return model if model.graph.input and model.graph.input[0].type.HasField("sequence_type") else None
     if not node.input or not hasattr(onnx.TensorProto, type_name.upper()):
         return None
-    schema = standard_schema(operator_of(model), model.opset_import[0].version)
-    variables = [each.type_str for each in schema.inputs] if schema else ["T"]
-    names = {name for index, name in enumerate(node.input) if variables[min(index, len(variables) - 1)] == variables[0]}
+    names = inputs_to_retype(model, node, type_name, throughout=throughout)
     element = getattr(onnx.TensorProto, type_name.upper())
     model = copy.deepcopy(model)
     for value in (each for each in model.graph.input if each.name in names):

@@ -1,6 +1,7 @@
 """What the registry does not say, found by loading and running one-node models in each release."""
 
 import functools
+import itertools
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -72,8 +73,9 @@ def _templates(operator: Operator, opset: int) -> list[onnx.ModelProto]:
 
 @functools.cache
 def _typed(operator: Operator, opset: int, type_name: str) -> list[Change]:
-    pairs = ((template, models.retyped(template, type_name)) for template in _templates(operator, opset))
-    return [(before.SerializeToString(), after.SerializeToString()) for before, after in pairs if after]
+    ways = itertools.product(_templates(operator, opset), (False, True))
+    pairs = ((template, models.retyped(template, type_name, throughout=whole)) for template, whole in ways)
+    return sorted({(before.SerializeToString(), after.SerializeToString()) for before, after in pairs if after})
 
 
 def expansions(
