@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
+from targets.measured import placement
 from targets.measured.runtimes import RUNTIMES, Outcome, native_outcomes, outcomes
-from targets.measured.values import Origin, Value, nodes_of
 from targets.measured.verdicts import Verdicts, verdicts, without_faults
 from targets.ort.releases import ROOT, minor
 
@@ -78,19 +78,15 @@ def report_placement(title: str, said: Verdicts, real: dict[Path, Outcome], *, v
     for path, outcome in real.items():
         if outcome.stage != "ok":
             continue
-        graph = onnx.load(path).graph
-        values: dict[str, Value] = {}
-        list(nodes_of(graph, values))
-        nodes = [node for node in graph.node if any(values[name].origin == Origin.DATA for name in node.output if name)]
-        # The optimizer's own nodes have other names. In a probe of one node, they can stand only for that.
-        on_cpu = {nodes[0].name if len(nodes) == 1 else each.split(" ", 1)[1] for each in outcome.on_cpu}
+        placed = placement.is_on_cpu(path, outcome)
         claimed = set(said[path].get("partition", {}).get("fallback_nodes", []))
-        wrong = [node for node in nodes if (node.name in on_cpu) != (node.name in claimed)]
-        agreed, total, models = agreed + len(nodes) - len(wrong), total + len(nodes), models + 1
-        accelerated += sum(node.name not in on_cpu for node in nodes)
+        wrong = [
+            node.op_type + ("" if on_cpu else " (taken)") for node, on_cpu in placed if on_cpu != (node.name in claimed)
+        ]
+        agreed, total, models = agreed + len(placed) - len(wrong), total + len(placed), models + 1
+        accelerated += sum(not on_cpu for _, on_cpu in placed)
         if verbose and wrong:
-            kinds = sorted({node.op_type + ("" if node.name in on_cpu else " (taken)") for node in wrong})
-            print(f"  placement {path.name}: {len(wrong)} of {len(nodes)}: {', '.join(kinds)}")
+            print(f"  placement {path.name}: {len(wrong)} of {len(placed)}: {', '.join(sorted(set(wrong)))}")
     print(
         f"{title}: {agreed} of {total} nodes in {models} models are placed right ({agreed / max(total, 1):.1%});",
         end=" ",
