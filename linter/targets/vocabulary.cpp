@@ -74,6 +74,10 @@ Datum free_axes(const Value& value, Analyses& analyses) {
   return axes;
 }
 
+Datum input_position(const Value& value, Analyses& /*analyses*/) {
+  return value.input ? datum_of(value.input - value.graph->inputs.data()) : Datum::absent();
+}
+
 Datum has_unnamed_size(const Value& value, Analyses& /*analyses*/) {
   const Type* const type = value.declared_type();
   if (!type || type->kind != TypeKind::tensor) return datum_of(!type);
@@ -180,6 +184,7 @@ const Property& find_property(std::string_view name) {
       {"free_axes", free_axes, say_type, true},
       {"unnamed", has_unnamed_size, say_if_true("declares a size without a name, or no shape")},
       {"declared_rank", facts::declared_rank, say_undeclared},
+      {"position", input_position, say("is listed among the inputs at the position")},
       {"external", facts::is_external, say_if_true("is stored in an external file")},
       {"used", facts::is_used, say_if_true("is used")},
       {"producer", producer_name, say_origin},

@@ -1,6 +1,7 @@
 """The profiles of OpenVINO and ncnn agree with what the real packages were recorded to do, and TensorRT's is sound."""
 
 import json
+import re
 import tomllib
 
 import onnx
@@ -84,7 +85,7 @@ def test_every_restriction_has_a_probe_that_really_goes_wrong(findings, target):
         restriction
         for name in FILES[target]
         for restriction in tomllib.loads((PROFILES / f"{name}.toml").read_text())["restriction"]
-        if "external" not in restriction.get("when", "")  # A probe is one file: see the test below.
+        if not re.search("external|position", restriction.get("when", ""))  # No line can say these: see below.
     ]
     assert [each["message"] for each in restrictions if not any(each["message"] in text for text in said)] == []
 
@@ -101,6 +102,15 @@ def test_onnx2ncnn_does_not_read_external_data(project):
     onnx.save(model, project.folder / "m.onnx", save_as_external_data=True, location="m.data", size_threshold=0)
     (finding,) = project.check("--select", "target", "--target", "ncnn-legacy", "m.onnx").findings
     assert (finding["severity"], "external data" in finding["message"]) == ("error", True)
+
+
+@pytest.mark.parametrize(("position", "count"), [(0, 1), (1, 0)])
+def test_pnnx_needs_the_input_before_the_weights(project, position, count):
+    model = probes.build("Conv<kernel_shape=[3,3]>(X, w[2,4,3,3])")
+    model.graph.input.insert(position, onnx.helper.make_tensor_value_info("c0", onnx.TensorProto.FLOAT, [2, 4, 3, 3]))
+    project.write("m.onnx", model.SerializeToString())
+    found = project.check("--select", "target", "--target", "ncnn", "m.onnx").findings
+    assert ["listed before the first input" in each["message"] for each in found] == [True] * count
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def restriction(op, when, more=""):
         ("Conv", "axis([-1, 1]) == [3, 1] and min(input[1].shape) == 1 and max(input[1].shape) == 4", True),
         ("Conv", "output[0].used and 'MaxPool' in output[0].consumers and input[0].producer == ''", True),
         ("Conv", "opset == 17 and input[0].declared_rank == 4 and not output[0].declared_rank >= 0", True),
+        ("Conv", "input[0].position == 0 and not output[0].position >= 0", True),
         # The batch size is not known, and so is no evidence either way.
         ("Conv", "input[0].shape[0] > 1", False),
         ("Conv", "not input[0].shape[0] > 1", False),

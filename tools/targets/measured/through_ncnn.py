@@ -61,6 +61,8 @@ def convert(command: list[str], folder: Path) -> None:
         done = subprocess.run(command, cwd=folder, capture_output=True, timeout=CONVERTER_SECONDS, check=False)
     except subprocess.TimeoutExpired:
         raise RefusalError("skipped", "the converter timed out") from None
+    if b"Failed to allocate memory" in done.stderr:
+        raise RefusalError("skipped", "the converter needs more memory than it is given here")
     if done.returncode or not (folder / "m.ncnn.param").exists():
         raise RefusalError("build", f"exit {done.returncode}: {done.stderr[-200:].decode(errors='replace')}")
 
