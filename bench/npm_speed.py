@@ -57,7 +57,9 @@ def main() -> None:
     ways: dict[str, Callable[[], Times]] = {
         "The native program": lambda: whole_processes([program, "--isolated", model]),
         "The package's command": lambda: whole_processes(["node", str(LIBRARY / "cli.js"), "--isolated", model]),
-        "Of that, starting Node.js and the module": lambda: whole_processes(["node", str(LIBRARY / "cli.js"), "--version"]),
+        "Of that, starting Node.js and the module": lambda: whole_processes(
+            ["node", str(LIBRARY / "cli.js"), "--version"]
+        ),
         "`check`, after its first call": lambda: later_calls(model),
     }
     print("| Way | On the clock | Processor time |\n|---|--:|--:|")

@@ -18,21 +18,15 @@ FILES = {
 }
 
 NEARLY_PIXEL_SHUFFLE = "a = Reshape(X, {1,2,2,2,3,8}); b = Transpose<perm=[0,1,4,2,5,3]>(a); Reshape(b, {1,2,6,16})"
+ONLY_THE_STATE = (
+    "@11 t = Transpose<perm=[1,0,2]>(in[1,5,4]); a, h = LSTM<hidden_size=3>(t, w[1,12,4], w[1,12,3], w[1,24]); Relu(h)"
+)
 # The target gets these wrong, and the profile has no way to say so.
 MISSED = {
     "openvino": set(),
-    "ncnn": {
-        # Five axes fit only if pnnx takes one for the batch, which depends on the layers around.
-        "Relu(in[1,2,3,4,5])",
-        "Reshape(X, {1,2,2,6,8})",
-        "Transpose<perm=[0,1,3,4,2]>(in[1,2,4,6,8])",
-        "Transpose<perm=[0,4,3,2,1]>(in[1,2,4,6,8])",
-        NEARLY_PIXEL_SHUFFLE,
-        # Nothing is left of these models.
-        "Shape(X)",
-        "Dropout(X, #0.5, w:bool[])",
-    },
-    "ncnn-legacy": {NEARLY_PIXEL_SHUFFLE, "Relu(in[1,2,3,2,2,3])", "Dropout(X, #0.5, w:bool[])"},
+    # Five axes fit only if pnnx takes one for the batch, which depends on the layers around.
+    "ncnn": {"Reshape(X, {1,2,2,6,8})", NEARLY_PIXEL_SHUFFLE},
+    "ncnn-legacy": {NEARLY_PIXEL_SHUFFLE, ONLY_THE_STATE},
 }
 # The target gets these right, and the profile warns because it cannot tell them from others.
 DOUBTED = {

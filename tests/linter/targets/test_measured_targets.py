@@ -27,6 +27,11 @@ VERDICTS = [
     ("tract", "Concat<axis=1>(in[N,4], in[M,4])", "fails", "only at some of their values"),
     ("tract", SQUEEZE_IF_ONE, "fails", "differ in rank"),
     *((each, "com.microsoft.Swirl(X)", "fails", "no operator of this name") for each in ("tract", "tensorrt-rtx")),
+    ("tract", f"BatchNormalization(in:float16[1,4,6,8]{', w:float16[4]' * 4})", "runs", ""),
+    ("tract", "@13 PRelu(in[N,4,H,W], w[4,1,1])", "runs", ""),
+    ("openvino:2025.0", "@18 Pad(X, {1,1}, , {3})", "fails", "fourth input"),
+    ("openvino:2026.5", "@18 Pad(X, {1,1}, , {3})", "runs", ""),
+    ("onnxruntime", "@23 Attention(in:double[1,2,3,4], in:double[1,2,3,4], in:double[1,2,3,4])", "falls-back", ""),
     ("onnxruntime-web", "Cast<to=1>(in:bfloat16[2,4])", "fails", "cast inside the model"),
     ("onnxruntime-web", "ai.onnx.ml.Scaler<offset=[1.0],scale=[2.0]>(in[2,4])", "runs", ""),
     ("onnxruntime-webgpu", "ai.onnx.ml.Scaler<offset=[1.0],scale=[2.0]>(in[2,4])", "fails", "WASM"),
@@ -60,7 +65,9 @@ def nodes(probe):
 
 def test_a_model_that_was_never_run_does_not_speak_against_the_cause_of_a_failing_run():
     ran, unrun = nodes("Softmax<axis=1>(in[2,4])"), nodes("Softmax<axis=1>(in:bfloat16[2,0])")
-    failures = [evidence.Failure(nodes(f"Softmax<axis=1>(in:{each}[2,0])"), "fails", "no") for each in ("float", "double")]
+    failures = [
+        evidence.Failure(nodes(f"Softmax<axis=1>(in:{each}[2,0])"), "fails", "no") for each in ("float", "double")
+    ]
     findings = evidence.findings_from(evidence.Evidence([*ran, *unrun], failures, {*unrun}))
     (rule,) = findings.rules[Operator("", "Softmax")]
     assert [each.when for each in rule.features] == ["input[0].size == 0"]
