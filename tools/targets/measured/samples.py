@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 import onnx
 from conformance_data import conformance_folder
-from devtool.locking import locked
 from onnx import helper, numpy_helper
 from targets.backends import probes
 from targets.measured import mutations
 from targets.measured.mutations import SUBJECT, Probe
 from targets.ort.models import operator_of
 from targets.ort.releases import ROOT
+
+from devtool.locking import locked
 
 HERE = Path(__file__).parent
 IR_VERSION = 10  # The runtimes that care take it, whatever types a model has.
