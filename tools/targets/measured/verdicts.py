@@ -23,7 +23,7 @@ def verdicts(targets: list[str], paths: list[Path]) -> dict[str, Verdicts]:
             Path(folder, path.name).write_text(text)
         files = (re.sub(r"^[\w-]+", r"\g<0>.toml", each) for each in targets)
         flags = ["--isolated", "--format=json", "--jobs=1", *(f"--target={each}" for each in files)]
-        command = [ONNXLINT, "targets", *flags, *paths]
+        command = [str(ONNXLINT), "targets", *flags, *map(str, paths)]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     models = json.loads(done.stdout or "{}").get("models", [])
     if len(models) < len(paths):
