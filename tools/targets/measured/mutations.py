@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
-from targets.ort.models import operator_of, standard_schema
+from targets.ort.models import inputs_to_retype, operator_of, standard_schema
 
 TYPES = [
     "float",
@@ -105,21 +105,13 @@ def computed(probe: Probe) -> Probe | None:
 
 
 def retyped(probe: Probe, type_name: str, *, throughout: bool = False) -> Probe | None:
-    """With that type for the first input and those that must share it; or, like a converter, for all that may."""
     node, element = probe.node, getattr(TensorProto, type_name.upper())
     schema = standard_schema(operator_of(probe.model), probe.model.opset_import[0].version)
     if not schema or not node.input or f"tensor({type_name})" not in schema.inputs[0].types:
         return None
-    formals = {name: schema.inputs[min(i, len(schema.inputs) - 1)] for i, name in enumerate(node.input)}
-    names = {name for name, formal in formals.items() if formal.type_str == schema.inputs[0].type_str}
-    if throughout:
-        graph = probe.model.graph
-        floats = {each.name for each in graph.input if each.type.tensor_type.elem_type == TensorProto.FLOAT}
-        floats |= {each.name for each in graph.initializer if each.data_type == TensorProto.FLOAT}
-        others = {name for name in floats & formals.keys() if f"tensor({type_name})" in formals[name].types} - names
-        if not others:
-            return None
-        names |= others
+    names = inputs_to_retype(probe.model, node, type_name, throughout=throughout)
+    if throughout and names == inputs_to_retype(probe.model, node, type_name, throughout=False):
+        return None
     probe = copy.deepcopy(probe)
 
     def convert(array: np.typing.NDArray[Any]) -> np.typing.NDArray[Any]:
