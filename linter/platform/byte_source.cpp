@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t smallest_window = 1 << 10;
 constexpr std::size_t largest_window = 128 << 10;
+constexpr std::size_t kept_behind = 128;
 
 }  // namespace
 
@@ -41,7 +42,10 @@ std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t lengt
   // The window grows while reading goes on or skips little, and shrinks after a jump over weights.
   const bool goes_on = offset >= window_offset_ && offset <= window_end + smallest_window;
   const std::size_t ahead = goes_on ? std::clamp(2 * window_.size(), smallest_window, largest_window) : smallest_window;
-  const std::size_t size = std::min<std::uint64_t>(std::max(length, ahead), size_ - offset);
+  // A reader that passes twice over a small message must not seem to jump.
+  const std::size_t behind = goes_on ? std::min<std::uint64_t>(offset, kept_behind) : 0;
+  const std::size_t size = behind + std::min<std::uint64_t>(std::max(length, ahead), size_ - offset);
+  offset -= behind;
   window_ = {};
   if (buffer_.size() < size) buffer_.resize(size);
   for (std::size_t filled = 0; filled < size;) {
@@ -51,7 +55,7 @@ std::string_view ByteSource::move_window(std::uint64_t offset, std::size_t lengt
   }
   window_offset_ = offset;
   window_ = {buffer_.data(), size};
-  return window_.substr(0, length);
+  return window_.substr(behind, length);
 }
 
 }  // namespace onnxlint
