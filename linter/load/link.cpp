@@ -27,6 +27,7 @@ class Linker {
   }
 
  private:
+  using Key = NameIndex::Key;
   using Values = std::vector<const Value*>;
 
   static constexpr std::uint32_t hidden = UINT32_MAX;
@@ -41,7 +42,7 @@ class Linker {
 
   // The innermost definition.
   [[nodiscard]] Value* find_visible(std::string_view name) const {
-    const std::optional<std::uint32_t> first = names_.find(NameIndex::Key(name), name_of());
+    const std::optional<std::uint32_t> first = names_.find(Key(name), name_of());
     return first && visible_[*first] != hidden ? values_[visible_[*first]] : nullptr;
   }
 
@@ -92,24 +93,33 @@ class Linker {
 
   // Also binds the inputs that were defined just before, which most are, and returns the others.
   std::vector<OpenInput> define_outputs(Scope& scope, const GraphDraft& draft) {
-    constexpr std::size_t nodes_ahead = 8;
     std::vector<OpenInput> open;
-    auto name = draft.names.begin();
-    auto name_ahead = name;
-    for (std::size_t index = 0, ahead = 0; index < draft.nodes.size(); ++index) {
-      for (; ahead < std::min(index + nodes_ahead, draft.nodes.size()); ++ahead) {
-        std::advance(name_ahead, draft.nodes[ahead].inputs.size());
-        for (std::size_t i = 0; i < draft.nodes[ahead].outputs.size(); ++i) names_.expect(*name_ahead++);
-      }
+    const std::string_view* name = draft.names.data();
+    const Key* key = nullptr;
+    for (std::size_t index = 0; index < draft.nodes.size(); ++index) {
+      if (index % NameIndex::batch_size == 0) key = expect_outputs(draft.nodes.subspan(index), name);
       const Node& node = draft.nodes[index];
       const std::span slots(draft.slots[index], node.inputs.size() + node.outputs.size());
       for (std::size_t slot = 0; slot < slots.size(); ++slot, ++name) {
         if (name->empty()) continue;
-        slots[slot] = slot < node.inputs.size() ? recent(scope, *name) : &define_output(scope, node, *name);
+        slots[slot] = slot < node.inputs.size() ? recent(scope, *name) : &define_output(scope, node, *key++);
         if (!slots[slot]) open.push_back({&slots[slot], *name});
       }
     }
     return open;
+  }
+
+  // The keys of the outputs that the next batch of nodes names. `name` is the first name of the first node.
+  const Key* expect_outputs(std::span<const Node> nodes, const std::string_view* name) {
+    expected_.clear();
+    for (const Node& node : nodes | std::views::take(NameIndex::batch_size)) {
+      name += node.inputs.size();
+      for (std::size_t i = 0; i < node.outputs.size(); ++i, ++name) {
+        if (!name->empty()) expected_.emplace_back(*name);
+      }
+    }
+    names_.expect(expected_);
+    return expected_.data();
   }
 
   static const Value* recent(const Scope& scope, std::string_view name) {
@@ -119,13 +129,13 @@ class Linker {
     return nullptr;
   }
 
-  Value& define(Scope& scope, std::string_view name) {
-    Value& value = model_.arena.make<Value>({.name = name, .graph = scope.graph});
+  Value& define(Scope& scope, const Key& key) {
+    Value& value = model_.arena.make<Value>({.name = key.name, .graph = scope.graph});
     value.id = static_cast<std::uint32_t>(values_.size());
     values_.push_back(&value);
     scope.values.push_back(&value);
     visible_.push_back(hidden);
-    std::uint32_t& visible = visible_[names_.find_or_add(NameIndex::Key(name), value.id, name_of())];
+    std::uint32_t& visible = visible_[names_.find_or_add(key, value.id, name_of())];
     Value* const earlier = visible == hidden ? nullptr : values_[visible];
     if (earlier && earlier->graph == scope.graph) {
       new_extras(value).redefines = earlier;
@@ -139,7 +149,7 @@ class Linker {
 
   void define_inputs(Scope& scope, std::span<ValueInfo> inputs) {
     for (ValueInfo& input : inputs) {
-      Value& value = define(scope, input.name);
+      Value& value = define(scope, Key(input.name));
       value.input = value.declared = &input;
       input.value = &value;
     }
@@ -149,7 +159,7 @@ class Linker {
   void define_initializers(Scope& scope) {
     const auto value_for = [&](std::string_view name) -> Value& {
       Value* input = find_visible(name);
-      return input && input->graph == scope.graph && input->is_required_input() ? *input : define(scope, name);
+      return input && input->graph == scope.graph && input->is_required_input() ? *input : define(scope, Key(name));
     };
     for (const Tensor& tensor : scope.graph->initializers) value_for(tensor.name).initializer = &tensor;
     for (const SparseTensor& tensor : scope.graph->sparse_initializers) {
@@ -157,15 +167,15 @@ class Linker {
     }
   }
 
-  Value& define_output(Scope& scope, const Node& node, std::string_view name) {
-    Value& value = define(scope, name);
+  Value& define_output(Scope& scope, const Node& node, const Key& key) {
+    Value& value = define(scope, key);
     value.producer = &node;
     return value;
   }
 
   Value& resolve(Scope& scope, std::string_view name) {
     Value* value = find_visible(name);
-    if (!value) return define(scope, name);
+    if (!value) return define(scope, Key(name));
     if (value->graph != scope.graph) scope.captures.push_back(value);
     return *value;
   }
@@ -211,7 +221,7 @@ class Linker {
 
   void close(const Scope& scope) {
     for (const Value* value : scope.values) {
-      const std::optional<std::uint32_t> first = names_.find(NameIndex::Key(value->name), name_of());
+      const std::optional<std::uint32_t> first = names_.find(Key(value->name), name_of());
       if (first && !value->redefines()) visible_[*first] = value->shadows() ? value->shadows()->id : hidden;
     }
   }
@@ -241,6 +251,7 @@ class Linker {
   std::vector<Value*> values_;
   NameIndex names_;                     // Gives the id of the first value that bore a name.
   std::vector<std::uint32_t> visible_;  // By such an id, that of the name's innermost definition.
+  std::vector<Key> expected_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <memory_resource>
 #include <ranges>
@@ -38,6 +39,7 @@ class Arena {
   template <class T>
   T* allocate(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T>, "an arena runs no destructors");
+    static_assert(alignof(T) <= alignof(std::max_align_t), "blocks are aligned no further");
     if (count == 0) return nullptr;
     if (count > largest_in_block / sizeof(T)) return std::pmr::polymorphic_allocator<T>(&memory_).allocate(count);
     // Texts are kept apart, so that they leave no gaps and do not thin out what analyses walk through.
@@ -48,14 +50,14 @@ class Arena {
   static constexpr std::size_t largest_in_block = block_size / 8;
 
   struct Block {
-    void* next = nullptr;
-    std::size_t room = 0;
+    char* start = nullptr;
+    std::size_t used = block_size;
   };
 
   void* take(Block& block, std::size_t size, std::size_t alignment) {
-    if (!std::align(alignment, size, block.next, block.room)) block = {memory_.allocate(block_size), block_size};
-    block.room -= size;
-    return std::exchange(block.next, static_cast<char*>(block.next) + size);
+    block.used = (block.used + alignment - 1) & ~(alignment - 1);
+    if (block.used + size > block_size) block = {static_cast<char*>(memory_.allocate(block_size)), 0};
+    return block.start + std::exchange(block.used, block.used + size);
   }
 
   std::pmr::monotonic_buffer_resource memory_{std::size_t{1} << 14};

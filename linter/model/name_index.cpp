@@ -5,12 +5,20 @@
 
 namespace onnxlint {
 
-#ifdef __wasm__  // It lacks the wide multiplication of XXH3.
-NameIndex::Key::Key(std::string_view text) : name(text), hash(XXH32(text.data(), text.size(), 0)) {}
+#ifdef __wasm__  // It lacks the wide multiplication of XXH3, and V8 is slow to rotate bits as XXH32 does.
+NameIndex::Key::Key(std::string_view text) : name(text), hash(std::hash<std::string_view>()(text)) {}
 #else
 NameIndex::Key::Key(std::string_view text)
     : name(text), hash(static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()))) {}
 #endif
+
+void NameIndex::expect(std::span<const Key> keys) const {
+  if (slots_.empty()) return;
+  const std::size_t mask = slots_.size() - 1;
+  std::uint32_t loaded = 0;
+  for (const Key& key : keys) loaded |= slots_[key.hash & mask].entry;
+  [[maybe_unused]] const volatile std::uint32_t kept = loaded;  // These are true loads: WebAssembly cannot prefetch.
+}
 
 void NameIndex::rehash(std::size_t slot_count) {
   std::vector<Slot> larger(slot_count);

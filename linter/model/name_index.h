@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -22,12 +23,10 @@ class NameIndex {
     if (2 * count > slots_.size()) rehash(std::bit_ceil(2 * count));
   }
 
-  /// Starts to fetch the slot of a name that will soon be needed: in a large index, each look-up misses the cache.
-  void expect([[maybe_unused]] std::string_view name) const {
-#ifndef __wasm__  // It cannot prefetch.
-    if (!slots_.empty()) __builtin_prefetch(&slots_[Key(name).hash & (slots_.size() - 1)]);
-#endif
-  }
+  /// About as many keys as are worth passing to `expect`.
+  static constexpr std::size_t batch_size = 64;
+  /// In a large index each look-up misses the cache, so this fetches the slots of the next ones side by side.
+  void expect(std::span<const Key> keys) const;
 
   [[nodiscard]] std::optional<std::uint32_t> find(const Key& key, const auto& name_of) const {
     const std::uint32_t entry = slots_.empty() ? 0 : slots_[probe(key, name_of)].entry;

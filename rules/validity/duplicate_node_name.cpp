@@ -33,11 +33,18 @@ void check(const Graph& graph, Context& context) {
   std::vector<const Node*> repeated;
   std::unordered_map<const Node*, std::vector<const Node*>> bearers;  // By the first of them.
   firsts.reserve(graph.nodes.size());
+  std::vector<NameIndex::Key> keys;
   for (std::uint32_t i = 0; i < graph.nodes.size(); ++i) {
-    if (constexpr std::uint32_t ahead = 8; i + ahead < graph.nodes.size()) firsts.expect(name_of(i + ahead));
+    if (i % NameIndex::batch_size == 0) {
+      keys.clear();
+      for (const Node& next : graph.nodes.subspan(i) | std::views::take(NameIndex::batch_size)) {
+        keys.emplace_back(next.name);
+      }
+      firsts.expect(keys);
+    }
     const Node& node = graph.nodes[i];
     if (node.name.empty()) continue;
-    const Node* first = &graph.nodes[firsts.find_or_add(NameIndex::Key(node.name), i, name_of)];
+    const Node* first = &graph.nodes[firsts.find_or_add(keys[i % NameIndex::batch_size], i, name_of)];
     if (first == &node) continue;
     if (bearers.try_emplace(first, 1, first).second) repeated.push_back(first);
     bearers[first].push_back(&node);
