@@ -2,6 +2,7 @@
 
 // Protobuf's wire format, walked in place. The protobuf library would copy every weight into memory.
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
@@ -49,7 +50,7 @@ class WireMessage {
       : source_(&source), place_(place), at_(place.offset), depth_(depth) {}
 
   /// Moves to the next field, without reading its content if it has a length. False at the end.
-  bool next() {
+  [[gnu::always_inline]] bool next() {
     if (at_ >= place_.end()) return false;
     // Most fields are short names or small numbers, where the tag and what follows it take a byte each.
     const std::string_view head = source_->read(at_, 2);
@@ -69,6 +70,24 @@ class WireMessage {
     tag_ = tag;
     field_start_ = std::exchange(at_, content_.end());
     return true;
+  }
+
+  /// Steps over short texts while `is_passed(field, text)` holds, much faster than `next`. It may stop at any field.
+  /// Gives the offset that it has come to. `is_passed` must not read the source.
+  template <class IsPassed>
+  std::uint64_t pass_short_texts(const IsPassed& is_passed) {
+    constexpr std::uint64_t most_at_once = 512;
+    const std::string_view bytes = source_->read(at_, std::min(most_at_once, place_.end() - at_));
+    std::size_t passed = 0;
+    while (passed + 2 <= bytes.size()) {
+      const std::uint32_t tag = static_cast<unsigned char>(bytes[passed]);
+      const std::uint32_t length = static_cast<unsigned char>(bytes[passed + 1]);
+      const bool is_short_text = (tag | length) < 0x80 && tag >> 3U != 0 && tag == bytes_tag(tag >> 3U);
+      if (!is_short_text || passed + 2 + length > bytes.size()) break;
+      if (!is_passed(tag >> 3U, std::string_view(bytes.data() + passed + 2, length))) break;
+      passed += 2 + length;
+    }
+    return at_ += passed;
   }
 
   [[nodiscard]] std::uint32_t tag() const { return tag_; }

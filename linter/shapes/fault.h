@@ -27,17 +27,18 @@ enum class FaultKind : std::uint8_t {
 /// Something wrong that inference ran into. An operator's rule throws one to give up on its node.
 class Fault : public std::exception {
  public:
-  Fault(FaultKind what_kind, const Site& where, std::string text)
+  /// Faults are rare, so the code that words one stays out of the way of inference.
+  [[gnu::cold]] Fault(FaultKind what_kind, const Site& where, std::string text)
       : kind(what_kind), site(where), message(std::move(text)) {}
 
   template <class... Args>
-  Fault note(fmt::format_string<const Args&...> text, const Args&... args) && {
+  [[gnu::cold]] Fault note(fmt::format_string<const Args&...> text, const Args&... args) && {
     notes.push_back(fmt::vformat(text.get(), fmt::make_format_args(args...)));
     return std::move(*this);
   }
 
   template <class... Args>
-  Fault help(fmt::format_string<const Args&...> text, const Args&... args) && {
+  [[gnu::cold]] Fault help(fmt::format_string<const Args&...> text, const Args&... args) && {
     advice = fmt::vformat(text.get(), fmt::make_format_args(args...));
     return std::move(*this);
   }

@@ -15,13 +15,19 @@ namespace {
 using Why = Contents::Skipped::Why;
 
 constexpr std::size_t longest_label = 200;
+constexpr std::uint32_t node_input = 1;
+
+// Most of a graph is such fields, at the start of each node.
+constexpr auto is_harmless_name = [](std::uint32_t field, std::string_view text) {
+  return is_name(Content::node, field) && is_printable_ascii(text) && (field == node_input || !find_secret(text));
+};
 
 class Walker {
  public:
   Walker(ByteSource& bytes, Contents& found) : bytes_(bytes), found_(found) {}
 
   void walk(WireMessage message, Content owner) {
-    std::uint64_t end = message.place().offset;
+    std::uint64_t end = owner == Content::node ? message.pass_short_texts(is_harmless_name) : message.place().offset;
     std::optional<Place> raw_data;
     while (message.next()) {
       const Place place = message.content();
@@ -93,7 +99,7 @@ class Walker {
         label_ = text.substr(0, longest_label);
       }
       // An input's name is checked where its value is defined.
-      if (part.owner == Content::node && part.number == 1) return;
+      if (part.owner == Content::node && part.number == node_input) return;
       check_secrets(part, text, at == 0 && !names ? label_ : std::string_view());
       // A module may be called `home`, and its nodes then look like paths. Some converters name a graph after its file.
       if (!names || part.owner == Content::graph) check_path(part, text);
