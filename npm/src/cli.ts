@@ -1,23 +1,12 @@
 #!/usr/bin/env node
 // `npx onnxlint`: the program on the machine's own files and streams.
+// It is compiled to CommonJS, which Node.js starts sooner: see tsconfig.command.json.
 
-import { createRequire } from "node:module";
-import type { FileSystem, Runtime, Transfer } from "./emscripten.js";
-import glue from "./host-glue.js";
+import { accessSync, closeSync, constants, fstatSync, fsyncSync, openSync, read, statSync, writeSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { FileSystem, Glue, Runtime, Transfer } from "./emscripten.js";
 import { instantiate } from "./program.js";
-
-// An `import` would also load all that these modules put off, such as streams and sockets.
-const require = createRequire(import.meta.url);
-const {
-  accessSync,
-  constants,
-  fstatSync,
-  fsyncSync,
-  readFileSync,
-  statSync,
-  writeSync,
-}: typeof import("node:fs") = require("node:fs");
-const { devNull, tmpdir }: typeof import("node:os") = require("node:os");
 
 // Emscripten's numbers.
 const denied = 2;
@@ -66,7 +55,19 @@ function tuneCompiler(): void {
   // One that lacks a flag would complain on standard error.
   if (Number.parseInt(process.versions.v8) > newestTriedV8) return;
   const { setFlagsFromString }: typeof import("node:v8") = require("node:v8");
-  setFlagsFromString("--wasm-lazy-validation --wasm-tiering-budget=500000000");
+  setFlagsFromString("--wasm-lazy-validation --wasm-tiering-budget=2000000000");
+}
+
+/** One read on another thread. `readFile` would wait for this thread after each piece. */
+function readModule(): Promise<Uint8Array<ArrayBuffer>> {
+  const file = openSync(join(__dirname, "../lib/onnxlint.wasm"), "r");
+  return new Promise((resolve, reject) =>
+    read(file, Buffer.allocUnsafeSlow(fstatSync(file).size), (error, size, bytes) => {
+      closeSync(file);
+      if (error) reject(error);
+      else resolve(bytes.subarray(0, size));
+    }),
+  );
 }
 
 /** Makes up for what Emscripten only pretends to ask of the system. */
@@ -74,7 +75,7 @@ function connect(FS: FileSystem): void {
   FS.read = blocking(FS.read);
   FS.write = blocking(FS.write);
   FS.streams.forEach((stream, number) => {
-    if (stream) stream.tty = isTerminal(number);
+    if (stream) Object.defineProperty(stream, "tty", { get: () => isTerminal(number) });
   });
   FS.nodePermissions = ({ path }, wanted) =>
     wanted.includes("w") ? failureOf(() => accessSync(path, constants.W_OK), denied) : 0;
@@ -97,10 +98,14 @@ function withoutDrive(text: string): string {
   return drive ? slashed.replace(new RegExp(`(^|=)${drive}/`, "i"), "$1/") : slashed;
 }
 
-try {
+async function main(): Promise<never> {
+  const bytes = readModule();
+  const glue: Glue = require("./host-glue.js");
   const asPosix = process.platform === "win32" ? withoutDrive : (text: string) => text;
   tuneCompiler();
-  const code = new WebAssembly.Module(readFileSync(new URL("./onnxlint.wasm", import.meta.url)));
+  // The glue needs only a clock, for which Node.js would load all of its measuring.
+  Object.defineProperty(globalThis, "performance", { value: { now: () => process.uptime() * 1000 } });
+  const code = new WebAssembly.Module(await bytes);
   const variables = { ...process.env, TMPDIR: asPosix(tmpdir()) };
   const runtime: Runtime = await instantiate(
     glue,
@@ -112,8 +117,10 @@ try {
   connect(runtime.FS);
   runtime.FS.cwd = () => asPosix(process.cwd());
   process.exit(runtime.callMain(process.argv.slice(2).map(asPosix)));
-} catch (error) {
-  // Node's own exit code, 1, would pass for "there are findings".
-  writeSync(2, `onnxlint: error: ${(error as Error).message}\n`);
-  process.exit(trouble);
 }
+
+main().catch((error: Error) => {
+  // Node's own exit code, 1, would pass for "there are findings".
+  writeSync(2, `onnxlint: error: ${error.message}\n`);
+  process.exit(trouble);
+});

@@ -23,12 +23,23 @@ from devtool.stamps import Stamp
 EMSCRIPTEN = Recipe("emscripten", ROOT / "tools" / "environments" / "emscripten.yml")
 SOURCE = ROOT / "npm"
 TREE = RELEASE.folder / "npm"
-PACKAGE = TREE / "package"  # npm/tsconfig.json names it too.
+PACKAGE = TREE / "package"  # npm/tsconfig*.json name it too.
 LARGEST_ARCHIVE = 3_000_000
 
 FEATURES = "-fwasm-exceptions -msimd128"
 # The first gives `std::stop_token`, and the second leaves the operators' manual out of libonnx.
 DEFINITIONS = "-D_LIBCPP_ENABLE_EXPERIMENTAL -D__ONNX_NO_DOC_STRINGS"
+OPTIMIZATIONS = (
+    "-O3",
+    "--detect-features",
+    # Lets loads and stores add their own offsets. Only a stack that is about to overflow reaches the lowest addresses.
+    "--low-memory-unused",
+    "--zero-filled-memory",
+    # V8 compiles a function when it is first called, and a call under way never moves on to faster code.
+    "--one-caller-inline-max-function-size=60",
+    "--always-inline-max-function-size=10",
+    "--flexible-inline-max-function-size=12",
+)
 
 
 def make_npm_package(arguments: Sequence[str]) -> None:
@@ -59,7 +70,8 @@ def assemble() -> None:
     if not filecmp.cmp(TREE / "bin" / "onnxlint.wasm", TREE / "in-memory" / "onnxlint.wasm", shallow=False):
         raise DevError("Emscripten's two scripts no longer share one module; see cmake/Npm.cmake")
     shutil.copy(_shrunk(TREE / "bin" / "onnxlint.wasm"), library / "onnxlint.wasm")
-    shutil.copy(TREE / "bin" / "onnxlint.js", library / "host-glue.js")
+    shutil.copy(TREE / "bin" / "onnxlint.js", PACKAGE / "bin" / "host-glue.js")
+    (PACKAGE / "bin" / "package.json").write_text(json.dumps({"type": "commonjs"}), encoding="utf-8")
     shutil.copy(TREE / "in-memory" / "onnxlint.js", library / "memory-glue.js")
     shutil.copy(SOURCE / "src" / "report.d.ts", library)
     shutil.copytree(ROOT / "schemas", PACKAGE / "schemas")
@@ -115,10 +127,10 @@ def _compile() -> None:
 def _shrunk(module: Path) -> Path:
     """Emscripten would do this only at a level of optimization that cmake/Npm.cmake cannot use."""
     emscripten, shrunk = EMSCRIPTEN.ensure(), TREE / "shrunk.wasm"
-    stamp = Stamp(TREE / "shrunk.stamp", hashlib.sha256(module.read_bytes()).hexdigest())
+    stamp = Stamp(TREE / "shrunk.stamp", f"{hashlib.sha256(module.read_bytes()).hexdigest()} {OPTIMIZATIONS}")
     if not stamp.is_current():
         stamp.remove()
-        run([emscripten.program("wasm-opt"), "-Os", "--detect-features", module, "-o", shrunk], emscripten.variables())
+        run([emscripten.program("wasm-opt"), *OPTIMIZATIONS, module, "-o", shrunk], emscripten.variables())
         stamp.write()
     return shrunk
 
