@@ -254,3 +254,22 @@ def test_a_baseline_accepts_only_the_payload_that_it_recorded(project, in_tensor
     assert project.check(".").findings == []
     save(TEXT.upper())
     assert project.check(".").rules == ["embedded-payload"]
+
+
+@pytest.mark.parametrize("names", [1, 40], ids=["few", "more than are passed at once"])
+@pytest.mark.parametrize(
+    ("rule", "extra", "message"),
+    [
+        ("embedded-payload", b"\x5a\x02v2", "2 bytes are hidden in field 11"),
+        ("embedded-payload", b"\x5b" + field(1, TEXT) + b"\x5c", "a protobuf group"),
+        ("leaked-secret", b"\x12\x25hf_" + made_up(34).encode(), "the name of an output"),
+        ("deceptive-name", b"\x0a\x03a\nb", "the name of an input"),
+        ("leaked-path", b"\x32\x12/home/ada/train.py", "the home folder `/home/ada`"),
+    ],
+    ids=["unknown", "group", "secret", "deceptive", "path"],
+)
+def test_nothing_hides_behind_the_plain_names_of_a_node(project, names, rule, extra, message):
+    node = helper.make_node("Sum", [f"layers.{index}.output" for index in range(names)], ["sum"], name="total")
+    model = plain_model().SerializeToString() + field(7, field(1, node.SerializeToString() + extra))
+    (found,) = findings(project, rule, model)
+    assert message in found["message"]

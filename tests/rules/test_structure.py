@@ -59,3 +59,10 @@ def test_the_limits_of_the_checker_on_functions(project, depth, expected):
     assert [finding["severity"] for finding in found] == ["warning"] * len(expected)
     for text in expected:
         assert any(text in finding["message"] for finding in found)
+
+
+def test_a_name_that_recurs_far_apart_is_found(project):
+    names = ["" if index % 7 == 0 else f"[n{index % 290}]" for index in range(292)]
+    nodes = " ".join(f"{name} v{index + 1} = Neg(v{index})" for index, name in enumerate(names))
+    (found,) = faults(project, graph(f"v0 = Relu(x) {nodes} y = Relu(v292)"))
+    assert found["message"] == "2 nodes of the main graph are named `n1`"

@@ -42,6 +42,39 @@ TEST_CASE("a value knows its uses in subgraphs, and a node what its subgraphs ca
   CHECK(outer.attribute("else_branch")->graph()->outputs[0].value->shadows() == &x);
 }
 
+TEST_CASE("every name finds its value in a long graph with outputs left out") {
+  constexpr int count = 300;
+  std::string graph;
+  for (int i = 0; i < count; ++i) {
+    const std::string outputs = (i % 3 == 0 ? field(2, "") : "") + field(2, fmt::format("v{}", i));
+    graph += field(1, field(1, fmt::format("v{}", count - 1 - i)) + outputs + field(4, "Split"));
+  }
+  const auto model = must_load(model_of(graph));
+  for (int i = 0; i < count; ++i) {
+    const Node& node = model->graph->nodes[i];
+    REQUIRE(node.outputs.back()->name == fmt::format("v{}", i));
+    REQUIRE(node.input(0) == model->graph->nodes[count - 1 - i].outputs.back());
+  }
+}
+
+TEST_CASE("a file gives its own bytes, however the reader steps forth and back") {
+  std::string content;
+  for (int i = 0; content.size() < 400'000; ++i) content += std::to_string(i);
+  std::FILE* file = std::tmpfile();
+  REQUIRE(file);
+  write_all(fileno(file), content);
+  const auto bytes = ByteSource::duplicate(fileno(file));
+  std::fclose(file);
+
+  for (const std::size_t back : {0, 30, 200, 5000}) {
+    for (std::size_t at = 0; at < content.size(); at += 997) {
+      const std::size_t earlier = at - std::min(at, back);
+      REQUIRE(bytes->read(at, 1000) == content.substr(at, 1000));
+      REQUIRE(bytes->read(earlier, 50) == content.substr(earlier, 50));
+    }
+  }
+}
+
 TEST_CASE("faulty wiring is kept as it is") {
   const auto model = as_binary("g (x) => (y) { y = Clip(later, , nowhere)  later = Neg(x)  later = Abs(x) }");
   const Node& clip = model->graph->nodes[0];
