@@ -75,7 +75,7 @@ function connect(FS: FileSystem): void {
   FS.read = blocking(FS.read);
   FS.write = blocking(FS.write);
   FS.streams.forEach((stream, number) => {
-    if (stream) Object.defineProperty(stream, "tty", { get: () => isTerminal(number) });
+    if (stream) Object.defineProperty(stream, "tty", { get: () => isTerminal(number), enumerable: true });
   });
   FS.nodePermissions = ({ path }, wanted) =>
     wanted.includes("w") ? failureOf(() => accessSync(path, constants.W_OK), denied) : 0;
@@ -119,8 +119,9 @@ async function main(): Promise<never> {
   process.exit(runtime.callMain(process.argv.slice(2).map(asPosix)));
 }
 
+// Node's own exit codes, 0 and 1, would pass for verdicts.
+process.exitCode = trouble;
 main().catch((error: Error) => {
-  // Node's own exit code, 1, would pass for "there are findings".
   writeSync(2, `onnxlint: error: ${error.message}\n`);
-  process.exit(trouble);
+  process.exit();
 });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { chain, example, execute, folderWith, native, program, root, rulesOf } from "./installed.mjs";
-import { withExternalNaN } from "./installed.mjs";
+import { installed, withExternalNaN } from "./installed.mjs";
 
 const good = example("fusion/good.onnx");
 
@@ -12,6 +12,15 @@ test("npx finds the program", () => {
     cwd: folderWith({ "m.onnx": good }),
   });
   assert.equal(result.status, 0, result.stderr);
+});
+
+test("a damaged package ends in an error, and not in a verdict", () => {
+  const copy = folderWith({});
+  cpSync(installed, copy, { recursive: true });
+  truncateSync(join(copy, "lib", "onnxlint.wasm"), 100_000);
+  const result = execute(process.execPath, [join(copy, "bin", "cli.js"), "--version"]);
+  assert.equal(result.status, 2);
+  assert.match(result.stderr, /^onnxlint: error: WebAssembly/);
 });
 
 for (const command of [

@@ -34,7 +34,6 @@ OPTIMIZATIONS = (
     "--detect-features",
     # Lets loads and stores add their own offsets. Only a stack that is about to overflow reaches the lowest addresses.
     "--low-memory-unused",
-    "--zero-filled-memory",
     # V8 compiles a function when it is first called, and a call under way never moves on to faster code.
     "--one-caller-inline-max-function-size=60",
     "--always-inline-max-function-size=10",
