@@ -17,7 +17,7 @@ using Why = Contents::Skipped::Why;
 constexpr std::size_t longest_label = 200;
 constexpr std::uint32_t node_input = 1;
 
-// Most of a graph is such fields, at the start of each node.
+// Most of a graph is such fields, at the start of each node. `Walker::read` must have nothing to find in one.
 constexpr auto is_harmless_name = [](std::uint32_t field, std::string_view text) {
   return is_name(Content::node, field) && is_printable_ascii(text) && (field == node_input || !find_secret(text));
 };
